@@ -1,0 +1,1 @@
+"""Crawl a site, judge every link, and question the result."""

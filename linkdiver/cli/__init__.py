@@ -1,0 +1,63 @@
+"""The `linkdiver` command. Each subcommand is the `command` of the module with its name."""
+
+import os
+import sqlite3
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+
+import click
+
+from linkdiver.errors import InputError
+from linkdiver.version import VERSION
+
+BAD_INPUT, NOT_CHECKED = 2, 3
+
+
+class Commands(click.Group):
+    """Imports a subcommand only when it is named, so that `query` does not pay for Scrapy."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name.replace("_", "-") for module in iter_modules(__path__) if not module.name.startswith("_")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(VERSION, message="linkdiver %(version)s")
+def linkdiver() -> None:
+    """Crawl a site, judge every link, and question the result."""
+
+
+def _complain(message: str, status: int) -> int:
+    click.echo(f"linkdiver: {message}", err=True)
+    return status
+
+
+def _run() -> int:
+    try:
+        status = linkdiver.main(prog_name="linkdiver", standalone_mode=False) or 0
+        sys.stdout.flush()
+        return int(status)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        return BAD_INPUT
+    except click.ClickException as error:
+        return _complain(" ".join(error.format_message().split()), BAD_INPUT)
+    except InputError as error:
+        return _complain(str(error), BAD_INPUT)
+    except sqlite3.DatabaseError as error:
+        return _complain(f"cannot use the run's file: {error}", BAD_INPUT)
+    except (click.Abort, KeyboardInterrupt):
+        return _complain("interrupted", NOT_CHECKED)
+    except BrokenPipeError:  # as in `| head`: the reader has what it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def main() -> None:
+    sys.exit(_run())

@@ -1,0 +1,1 @@
+"""What to request, in which order, and at what pace."""

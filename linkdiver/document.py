@@ -1,0 +1,92 @@
+"""A parsed page, stylesheet or sitemap, and the links in it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from linkdiver.link_type import LinkType
+
+
+class Kind(StrEnum):
+    PAGE = auto()
+    STYLESHEET = auto()
+    SITEMAP = auto()
+
+
+class Role(StrEnum):
+    """How far a link's fate follows its target's."""
+
+    PLAIN = auto()
+    GUESS = auto()  # only a script would request it, so it is at worst a warning
+    NOT_A_GET = auto()
+    MIXED = auto()  # an http script, style or frame on an https page
+
+
+class Need:
+    """What is wanted of a target's body, as bits. Plain ints, because enum flags are too slow to use per link."""
+
+    STATUS = 0
+    ANCHORS = 1
+    STYLESHEET = 2
+    PAGE = 4
+    SITEMAP = 8
+
+
+class Element(NamedTuple):
+    """What the markup says about a link. Thousands of links share one."""
+
+    tag: str
+    attribute: str
+    type: LinkType | None = None  # None where only the target can tell
+    role: Role = Role.PLAIN
+    visible: bool = True
+
+    @property
+    def navigates(self) -> bool:
+        """Whether the target is shown as a page, so that a fragment names a place in it."""
+        return self.type in (None, LinkType.PAGE, LinkType.FRAME)
+
+
+class Link(NamedTuple):
+    href: str
+    url: str
+    tag: str
+    attribute: str
+    type: LinkType | None
+    line: int | None
+    text: str
+    visible: bool
+
+
+@dataclass(slots=True)
+class Links:
+    """A document's links, as columns: an object for each of a million links would cost more than the crawl."""
+
+    hrefs: Sequence[str] = ()
+    urls: Sequence[str] = ()
+    elements: Sequence[Element] = ()
+    lines: Sequence[int | None] = ()
+    texts: Sequence[str] = ()
+
+    def __len__(self) -> int:
+        return len(self.urls)
+
+    def __iter__(self) -> Iterator[Link]:
+        columns = zip(self.hrefs, self.urls, self.elements, self.lines, self.texts, strict=True)
+        for href, url, element, line, text in columns:
+            yield Link(href, url, element.tag, element.attribute, element.type, line, text, element.visible)
+
+
+@dataclass(slots=True)
+class Document:
+    kind: Kind
+    links: Links = field(default_factory=Links)
+    leads: dict[str, int] = field(default_factory=dict)  # each target to request, with the Need that its links have
+    logins: dict[str, str] = field(default_factory=dict)  # Authorization headers, from links that hold a password
+    title: str | None = None
+    anchors: list[str] = field(default_factory=list)
+    refresh: str | None = None  # where an instant <meta refresh> sends the visitor
+    canonical: str | None = None
+    noindex: bool = False
+    has_scripts: bool = False

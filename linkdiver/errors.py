@@ -1,0 +1,21 @@
+"""The error that a user can mend."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A bad option, query, file or folder. The message is one line that names the cause."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """The tail of a message about an unknown word.
+
+    >>> did_you_mean("exlude", ["exclude", "timeout"])
+    "; did you mean 'exclude'?"
+    >>> did_you_mean("zzz", ["exclude"])
+    ''
+    """
+    from difflib import get_close_matches
+
+    close = get_close_matches(word.lower(), list(known), n=1, cutoff=0.7)
+    return f"; did you mean '{close[0]}'?" if close else ""

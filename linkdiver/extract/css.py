@@ -1,0 +1,56 @@
+"""The URLs in a stylesheet or a style attribute."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import tinycss2
+
+from linkdiver.document import Document, Element, Kind
+from linkdiver.extract.resolver import Reference, Resolver
+from linkdiver.link_type import LinkType
+
+MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)
+TAKES_STRINGS = ("url", "image-set", "-webkit-image-set")
+IMPORT = Element("css", "import", LinkType.STYLESHEET)
+FONT = Element("css", "url", LinkType.FONT)
+IMAGE = Element("css", "url", LinkType.IMAGE)
+
+
+def _urls(tokens: list[Any], element: Element, strings_count: bool = False) -> Iterator[Reference]:
+    at_rule = None  # the at-rule whose prelude we are in
+    for token in tokens:
+        if token.type == "at-keyword":
+            at_rule = token.lower_value
+        elif token.type == "{} block":
+            yield from _urls(token.content, FONT if at_rule == "font-face" else element)
+            at_rule = None
+        elif token == ";":
+            at_rule = None
+        elif at_rule not in (None, "import"):
+            continue  # @namespace, @supports and @document name URLs that nobody loads
+        elif token.type == "url" or (token.type == "string" and (strings_count or at_rule)):
+            # `url(#id)` points into the page that uses the style.
+            if token.value.strip() and not token.value.startswith("#"):
+                yield token.value, IMPORT if at_rule else element, token.source_line, ""
+        elif token.type == "function" and (not at_rule or token.lower_name == "url"):
+            yield from _urls(token.arguments, IMPORT if at_rule else element, token.lower_name in TAKES_STRINGS)
+
+
+@lru_cache(64)  # every page of a site tends to inline the same styles
+def css_references(css: str) -> tuple[Reference, ...]:
+    """
+    >>> [href for href, *_ in css_references('@import "a.css"; /* url(no) */ p { background: url( b.png ) }')]
+    ['a.css', 'b.png']
+    """
+    if not MAY_HOLD_URL.search(css):
+        return ()
+    return tuple(_urls(tinycss2.parse_component_value_list(css, skip_comments=True), IMAGE))
+
+
+def read_stylesheet(body: bytes, url: str, charset: str | None, resolver: Resolver) -> Document:
+    css, encoding = tinycss2.bytes.decode_stylesheet_bytes(body, charset)
+    document = Document(Kind.STYLESHEET)
+    resolver.fill(document, css_references.__wrapped__(css), url, url, encoding.name)
+    return document

@@ -1,0 +1,166 @@
+"""Which attributes of which elements hold URLs, and what each says about its target."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import turbohtml
+
+from linkdiver.document import Role
+from linkdiver.link_type import LinkType, type_of_media
+
+Node = turbohtml.Element
+Meaning = tuple[LinkType | None, Role]
+
+ASSIGNED_LOCATION = re.compile(r"""\blocation(?:\.href)?\s*=\s*(["'])(.*?)\1""")
+SPELLED_URL = re.compile(r"""https?://[^\s"'`]+""")
+
+TYPE_BY_REL = {
+    "stylesheet": LinkType.STYLESHEET,
+    "icon": LinkType.IMAGE,
+    "apple-touch-icon": LinkType.IMAGE,
+    "apple-touch-icon-precomposed": LinkType.IMAGE,
+    "apple-touch-startup-image": LinkType.IMAGE,
+    "mask-icon": LinkType.IMAGE,
+    "modulepreload": LinkType.SCRIPT,
+    "manifest": LinkType.OTHER,
+}
+TYPE_BY_PRELOAD = {
+    "style": LinkType.STYLESHEET,
+    "script": LinkType.SCRIPT,
+    "font": LinkType.FONT,
+    "image": LinkType.IMAGE,
+    "audio": LinkType.AUDIO,
+    "video": LinkType.VIDEO,
+}
+# Hints about a host, and endpoints that take a POST.
+RELS_NOT_FETCHED = {"preconnect", "dns-prefetch", "pingback", "webmention", "micropub", "hub", "token_endpoint"}
+TYPE_BY_META = {
+    "og:url": LinkType.PAGE,
+    "twitter:image": LinkType.IMAGE,
+    **{
+        f"og:{medium}{suffix}": medium
+        for medium in (LinkType.IMAGE, LinkType.AUDIO, LinkType.VIDEO)
+        for suffix in ("", ":url", ":secure_url")
+    },
+}
+TYPE_BY_PARENT = {"audio": LinkType.AUDIO, "video": LinkType.VIDEO}
+
+
+def lowered(node: Node, attribute: str) -> str:
+    return (node.attr(attribute) or "").strip().lower()
+
+
+def whole(value: str) -> Iterable[str]:
+    return (value,)
+
+
+def srcset(value: str) -> Iterable[str]:
+    """
+    >>> list(srcset("w_1,h_1/a.png 1x,b.png 2x"))
+    ['w_1,h_1/a.png', 'b.png']
+    """
+    return [link.url for link in Node("img", {"srcset": value}).links()]
+
+
+def refresh(value: str) -> Iterable[str]:
+    return [link.url for link in Node("meta", {"http-equiv": "refresh", "content": value}).links()]
+
+
+def handler(script: str) -> Iterable[str]:
+    """
+    >>> handler("window.location.href = '/shop'"), handler("open('https://a.test/x')"), handler("toggle()")
+    (['/shop'], ['https://a.test/x'], [])
+    """
+    if assigned := ASSIGNED_LOCATION.search(script):
+        return [assigned[2]]
+    return SPELLED_URL.findall(script)[:1]
+
+
+def _link(node: Node) -> Meaning:
+    rels = lowered(node, "rel").split()
+    for rel in rels:
+        if rel in TYPE_BY_REL:
+            return TYPE_BY_REL[rel], Role.PLAIN
+    if "preload" in rels or "prefetch" in rels:
+        return TYPE_BY_PRELOAD.get(lowered(node, "as")), Role.PLAIN
+    if RELS_NOT_FETCHED.intersection(rels):
+        return LinkType.OTHER, Role.NOT_A_GET
+    return None, Role.PLAIN
+
+
+def _script(node: Node) -> Meaning:
+    declared = lowered(node, "type")
+    runs = declared in ("", "module") or type_of_media(declared) is LinkType.SCRIPT
+    return LinkType.SCRIPT, Role.PLAIN if runs else Role.GUESS
+
+
+def _source(node: Node) -> Meaning | None:
+    medium = TYPE_BY_PARENT.get(node.parent.tag) if isinstance(node.parent, Node) else None
+    return medium and (medium, Role.PLAIN)
+
+
+def _form(node: Node) -> Meaning:
+    form = node.closest("form")
+    method = lowered(node, "formmethod") or (lowered(form, "method") if form else "post")
+    return LinkType.FORM, Role.NOT_A_GET if method in ("post", "dialog") else Role.PLAIN
+
+
+def _open_graph(node: Node) -> Meaning | None:
+    medium = TYPE_BY_META.get(lowered(node, "property") or lowered(node, "name"))
+    return medium and (medium, Role.PLAIN)
+
+
+def _only_if(test: Callable[[Node], bool], link_type: LinkType) -> Callable[[Node], Meaning | None]:
+    return lambda node: (link_type, Role.PLAIN) if test(node) else None
+
+
+def _always(link_type: LinkType | None, role: Role = Role.PLAIN) -> Callable[[Node], Meaning]:
+    return lambda _: (link_type, role)
+
+
+class Rule(NamedTuple):
+    attribute: str
+    meaning: Callable[[Node], Meaning | None]  # None where a browser would ignore the attribute
+    split: Callable[[str], Iterable[str]] = whole
+
+
+_image = _always(LinkType.IMAGE)
+_lazy_image = _always(LinkType.IMAGE, Role.GUESS)
+_HYPERLINK = (Rule("href", _always(None)), Rule("ping", _always(LinkType.OTHER, Role.NOT_A_GET), str.split))
+_IMAGE_SET = (Rule("srcset", _image, srcset), Rule("data-srcset", _lazy_image, srcset))
+_SVG_IMAGE = (Rule("href", _image), Rule("xlink:href", _image))
+
+RULES: dict[str, tuple[Rule, ...]] = {
+    "a": (*_HYPERLINK, Rule("xlink:href", _always(None))),
+    "area": _HYPERLINK,
+    "link": (Rule("href", _link), Rule("imagesrcset", _image, srcset)),
+    "img": (Rule("src", _image), Rule("data-src", _lazy_image), *_IMAGE_SET),
+    "source": (Rule("src", _source), *_IMAGE_SET),
+    "script": (Rule("src", _script), Rule("href", _script), Rule("xlink:href", _script)),
+    "iframe": (Rule("src", _only_if(lambda node: node.attr("srcdoc") is None, LinkType.FRAME)),),
+    "frame": (Rule("src", _always(LinkType.FRAME)),),
+    "embed": (Rule("src", _always(None)),),
+    "object": (Rule("data", _always(None)),),
+    "audio": (Rule("src", _always(LinkType.AUDIO)),),
+    "video": (Rule("src", _always(LinkType.VIDEO)), Rule("poster", _image)),
+    "track": (Rule("src", _always(LinkType.OTHER)),),
+    "form": (Rule("action", _form),),
+    "button": (Rule("formaction", _form),),
+    "input": (
+        Rule("src", _only_if(lambda node: lowered(node, "type") == "image", LinkType.IMAGE)),
+        Rule("formaction", _form),
+    ),
+    "meta": (
+        Rule("content", _open_graph),
+        Rule("content", _only_if(lambda node: lowered(node, "http-equiv") == "refresh", LinkType.PAGE), refresh),
+    ),
+    "image": _SVG_IMAGE,
+    "use": _SVG_IMAGE,
+    "feImage": _SVG_IMAGE,
+}
+# On any element.
+ONCLICK = Rule("onclick", _always(None, Role.GUESS), handler)
+BACKGROUND = Rule(
+    "background", _only_if(lambda node: node.tag in ("body", "table", "tr", "td", "th"), LinkType.IMAGE)
+)

@@ -1,0 +1,11 @@
+"""Bounds on what a site can make us do. Each lies well above real use; docs/verdicts.md states them."""
+
+BODY_BYTES = 50 * 2**20  # after decompression; also the sitemap protocol's limit
+HEAD_BYTES = 256 * 2**10  # of a reply's headers, as in Chromium
+LINKS_PER_PAGE = 500_000
+URL_LENGTH = 2 * 2**20  # as in Chromium
+TEXT_LENGTH = 200  # of a link's text or a page's title; the rest is cut
+SRCDOC_NESTING = 10
+PARSE_SECONDS = 30
+REDIRECTS = 20
+PATIENCE_SECONDS = 60  # of waiting for a host that makes no progress

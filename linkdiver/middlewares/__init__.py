@@ -1,0 +1,1 @@
+"""Scrapy middlewares, one to a file. `linkdiver.settings` orders them."""

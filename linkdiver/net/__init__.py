@@ -1,0 +1,1 @@
+"""HTTP as a browser speaks it."""

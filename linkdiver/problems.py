@@ -1,0 +1,104 @@
+"""Problems: all links with one URL and one reason, which make one thing to fix."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linkdiver.store.run import Run
+from linkdiver.verdict import Reason, State, Verdict
+
+
+class Place(NamedTuple):
+    page: str
+    file: str | None
+    line: int | None
+    text: str
+    href: str
+    tag: str
+
+
+@dataclass
+class Problem:
+    url: str
+    verdict: Verdict
+    reason: Reason
+    state: State | None
+    first_seen: str | None
+    suggestion: str | None
+    status_code: int | None
+    detail: str | None
+    internal: bool
+    chain: list[tuple[int, str]]  # each redirect's status, and where it led
+    links: int
+    refs: list[int]
+    pages: int = 0
+    places: list[Place] = field(default_factory=list)  # the first few, in document order
+    owners: dict[str | None, int] = field(default_factory=dict)  # how many of its pages each owner has
+
+
+def count_problems(run: Run, where: str) -> int:
+    """How many problems there are among the `judged_refs` that meet an SQL condition."""
+    sql = f"SELECT count(*) FROM (SELECT 1 FROM judged_refs WHERE {where} GROUP BY url, verdict, reason)"
+    return int(run.db.execute(sql).fetchone()[0])
+
+
+def with_verdict(*verdicts: Verdict) -> str:
+    """The SQL condition for links that are on the site now, have one of these verdicts, and are not ignored."""
+    names = ", ".join(f"'{verdict}'" for verdict in verdicts)
+    return f"verdict IN ({names}) AND NOT gone AND state IS NOT 'ignored'"
+
+
+def find_problems(run: Run, where: str, limit: int = -1, places: int = 5) -> list[Problem]:
+    """The problems among the `judged_refs` that meet an SQL condition: by verdict, new ones first, then by size."""
+    worst_first = " ".join(f"WHEN '{verdict}' THEN {rank}" for rank, verdict in enumerate(Verdict))
+    rows = run.db.execute(
+        f"""SELECT url, verdict, reason, state, first_seen, suggestion, status_code, detail, internal, chain,
+                   sum(uses) AS links, json_group_array(id)
+            FROM judged_refs WHERE {where} GROUP BY url, verdict, reason
+            ORDER BY CASE verdict {worst_first} END, state IS NOT 'new', links DESC, url LIMIT ?""",
+        (limit,),
+    )
+    problems = [
+        Problem(
+            *(url, Verdict(verdict), Reason(reason), state and State(state), first_seen, suggestion, status, detail),
+            internal=bool(internal),
+            chain=[tuple(hop) for hop in json.loads(chain or "[]")],
+            links=links,
+            refs=json.loads(refs),
+        )
+        for url, verdict, reason, state, first_seen, suggestion, status, detail, internal, chain, links, refs in rows
+    ]
+    if problems:
+        _locate(run, problems, places)
+    return problems
+
+
+def _locate(run: Run, problems: Iterable[Problem], most: int) -> None:
+    """Finds the pages of all the problems in one pass over the links."""
+    by_ref = {ref: problem for problem in problems for ref in problem.refs}
+    last_page: dict[int, int] = {}
+    for link, ref, document, owner in run.db.execute(
+        """SELECT links.id, ref, document, owner FROM links CROSS JOIN documents ON documents.id = document
+           WHERE ref IN (SELECT value FROM json_each(?)) ORDER BY rank, links.id""",
+        (json.dumps(list(by_ref)),),
+    ):
+        problem = by_ref[ref]
+        if last_page.get(id(problem)) != document:
+            last_page[id(problem)] = document
+            problem.pages += 1
+            problem.owners[owner] = problem.owners.get(owner, 0) + 1
+        if len(problem.places) < most:
+            problem.places.append(_place(run, link))
+
+
+def _place(run: Run, link: int) -> Place:
+    row = run.db.execute(
+        """SELECT targets.url, file, line, texts.text, hrefs.text, tag FROM links
+           JOIN documents ON documents.id = links.document JOIN targets ON targets.id = documents.target
+           JOIN refs ON refs.id = links.ref JOIN elements ON elements.id = refs.element
+           JOIN strings AS texts ON texts.id = links.text JOIN strings AS hrefs ON hrefs.id = links.href
+           WHERE links.id = ?""",
+        (link,),
+    ).fetchone()
+    return Place(*row)

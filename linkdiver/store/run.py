@@ -1,0 +1,86 @@
+"""Opens a run's file for reading."""
+
+import json
+import sqlite3
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from linkdiver.errors import InputError
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"LkDv")
+
+
+@dataclass
+class Night:
+    """One point of the trend. Counts are of problems."""
+
+    started: str
+    broken: int
+    new: int
+    fixed: int
+    partial: bool
+
+
+@dataclass
+class RunInfo:
+    """All that a report needs to know beside the links."""
+
+    id: str
+    start: list[str]  # the start URLs; for a folder, its base URL
+    started: str  # ISO 8601, UTC
+    version: str
+    folder: str | None = None  # as the user named it
+    sitemap: bool = False  # whether a sitemap was read, so that orphan pages could be found
+    seconds: float = 0.0
+    pages: int = 0
+    links: int = 0
+    verdicts: dict[str, int] = field(default_factory=dict)  # links with each verdict
+    gaps: list[str] = field(default_factory=list)  # why the run is partial, as sentences; empty if it is whole
+    notes: list[str] = field(default_factory=list)  # what else a reader should know, as sentences
+    start_failed: bool = False  # a start page gave no HTML to crawl
+    resumable: bool = False
+    queries: dict[str, str] = field(default_factory=dict)  # saved queries by title
+    compared_with: str | None = None  # when the run that `state` compares with started
+    trend: list[Night] = field(default_factory=list)  # oldest first, ending with this run
+    stale_ignores: list[str] = field(default_factory=list)  # those that have expired or match nothing, as sentences
+    crawl: dict[str, Any] = field(default_factory=dict)  # the options that shaped the crawl, without secrets
+
+    def save(self, db: sqlite3.Connection) -> None:
+        rows = [(key, json.dumps(value)) for key, value in asdict(self).items()]
+        db.executemany("INSERT OR REPLACE INTO info VALUES (?, ?)", rows)
+
+    @classmethod
+    def load(cls, db: sqlite3.Connection) -> Self:
+        values = {key: json.loads(value) for key, value in db.execute("SELECT key, value FROM info")}
+        return cls(**values | {"trend": [Night(**night) for night in values["trend"]]})
+
+
+class Run:
+    """A stored run. `db` has the tables of `schema.sql`, read-only; temporary tables may be added."""
+
+    def __init__(self, path: Path, mode: str = "ro") -> None:
+        self.path = path
+        try:
+            self.db = sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True, check_same_thread=False)
+            self._check_format()
+            self.info = RunInfo.load(self.db)
+        except (sqlite3.DatabaseError, json.JSONDecodeError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged ({error}); move it away and run the check again") from None
+
+    def _check_format(self) -> None:
+        if self.db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise sqlite3.DatabaseError("not a linkdiver run")
+        (version,) = self.db.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT:
+            raise InputError(f"{self.path} is from a newer linkdiver (format {version}); upgrade to open it")
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

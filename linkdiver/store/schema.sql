@@ -1,0 +1,119 @@
+-- One run. `PRAGMA user_version` holds the format's version.
+-- A link is five small integers; every text is stored once and referred to by id.
+
+-- The fields of `RunInfo`, each as JSON.
+CREATE TABLE info (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+------ Written during the crawl
+
+-- A URL without its fragment, after --remap and --strip-param. One without an outcome has not been requested.
+CREATE TABLE targets (id INTEGER PRIMARY KEY, url TEXT NOT NULL);
+
+-- What one request gave. Each hop of a redirect is a target of its own.
+CREATE TABLE outcomes (
+    target INTEGER PRIMARY KEY REFERENCES targets,
+    status INTEGER,            -- 0: tried, no reply. NULL: not requested after all
+    content_type TEXT,         -- 'none' if the header was absent
+    location TEXT,             -- where a redirect leads; with status 200, the main address of the same file
+    verdict TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    detail TEXT,               -- what went wrong, in the words of the network or the parser
+    need INTEGER NOT NULL,     -- the Need that the request met
+    etag TEXT,                 -- validators, kept only if they can tell versions apart
+    last_modified TEXT,
+    fetched REAL NOT NULL      -- when the target was last downloaded, in Unix time
+);
+
+-- The places that a fragment can name in an HTML target, crawled or not.
+CREATE TABLE anchors (
+    target INTEGER PRIMARY KEY REFERENCES targets,
+    names TEXT NOT NULL,       -- a JSON list
+    refresh TEXT,              -- where an instant <meta refresh> leads
+    has_scripts INTEGER NOT NULL
+);
+
+-- What holds links: a crawled page, stylesheet or sitemap.
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY,
+    target INTEGER NOT NULL REFERENCES targets,
+    kind TEXT NOT NULL,        -- page, stylesheet or sitemap
+    first_link INTEGER NOT NULL,  -- its links have the ids from here on, in document order
+    link_count INTEGER NOT NULL,
+    file TEXT,                 -- its path in a checked folder
+    title TEXT,
+    canonical TEXT,
+    noindex INTEGER NOT NULL DEFAULT 0,
+    -- Filled in at the end:
+    depth INTEGER,             -- NULL if no hyperlinks lead here from a start page
+    rank INTEGER,              -- its place in "document order" across the site: by depth, then URL
+    owner TEXT,
+    gone INTEGER NOT NULL DEFAULT 0  -- 1: holds only links that were broken in the previous run and have been removed
+);
+
+CREATE TABLE elements (
+    id INTEGER PRIMARY KEY,
+    tag TEXT NOT NULL,         -- with its rel: 'link/stylesheet'
+    attribute TEXT NOT NULL,
+    type TEXT,                 -- NULL where only the target can tell
+    role TEXT NOT NULL,
+    visible INTEGER NOT NULL
+);
+
+-- A URL as used by one kind of element. All links with the same ref have the same verdict.
+CREATE TABLE refs (
+    id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL,
+    target INTEGER NOT NULL REFERENCES targets,
+    element INTEGER NOT NULL REFERENCES elements
+);
+
+-- Hrefs and link texts. On a large site a string can have several ids, so compare the text.
+CREATE TABLE strings (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+
+CREATE TABLE links (
+    id INTEGER PRIMARY KEY,
+    document INTEGER NOT NULL REFERENCES documents,
+    ref INTEGER NOT NULL REFERENCES refs,
+    line INTEGER,
+    href INTEGER NOT NULL REFERENCES strings,
+    text INTEGER NOT NULL REFERENCES strings
+);
+
+------ Written at the end, when every link is judged
+
+-- Where each target ends up, after redirects.
+CREATE TABLE destinations (
+    target INTEGER PRIMARY KEY REFERENCES targets,
+    host TEXT,
+    internal INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    status_code INTEGER,       -- NULL: not requested
+    content_type TEXT,
+    final_url TEXT,
+    final INTEGER REFERENCES targets,  -- the target whose reply decided; `documents.target` for a crawled page
+    chain TEXT,                -- the redirects as a JSON list of [status, URL led to], or NULL
+    detail TEXT
+);
+
+-- One row for each ref that some link has.
+CREATE TABLE findings (
+    ref INTEGER PRIMARY KEY REFERENCES refs,
+    uses INTEGER NOT NULL,     -- how many links have this ref
+    verdict TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    suggestion TEXT,
+    state TEXT,                -- new, still, fixed, ignored or NULL
+    first_seen TEXT,           -- when the URL first broke: ISO 8601, UTC
+    gone INTEGER NOT NULL DEFAULT 0  -- 1: used only by `gone` documents
+);
+
+-- All that links with the same ref have in common.
+CREATE VIEW judged_refs AS
+SELECT refs.id, refs.url, refs.target, uses, gone, tag, attribute, visible,
+       coalesce(elements.type, destinations.type) AS type,
+       host, internal, status_code, content_type, final_url, final, chain, detail,
+       verdict, reason, suggestion, state, first_seen
+FROM findings
+JOIN refs ON refs.id = findings.ref
+LEFT JOIN elements ON elements.id = refs.element
+LEFT JOIN destinations ON destinations.target = refs.target;

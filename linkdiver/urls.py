@@ -1,0 +1,101 @@
+"""URLs as browsers read them, and the target that each one stands for."""
+
+import re
+from dataclasses import dataclass
+
+import can_ada
+
+WEB_SCHEMES = ("http://", "https://")
+
+
+def parse(url: str) -> can_ada.URL | None:
+    try:
+        return can_ada.parse(url)
+    except (ValueError, TypeError):  # TypeError: a lone surrogate
+        return None
+
+
+def join(base: str, reference: str) -> str | None:
+    r"""The absolute form of a reference, or None if a browser could not parse it.
+
+    >>> join("https://a.test/x/y", " ..\\a b?c#d"), join("https://a.test/", "http://[oops")
+    ('https://a.test/a%20b?c#d', None)
+    """
+    try:
+        return (can_ada.parse(base) + reference).href
+    except (ValueError, TypeError):
+        return None
+
+
+def is_web(url: str) -> bool:
+    """Whether this is an address that we could request."""
+    return url.startswith(WEB_SCHEMES) and can_ada.can_parse(url)
+
+
+def origin_of(url: str) -> str:
+    """The origin of a web URL that `join` has spelled.
+
+    >>> origin_of("https://a.test:8443/x?y")
+    'https://a.test:8443'
+    """
+    return url[: url.find("/", 8)]
+
+
+def host_of(url: str) -> str | None:
+    """
+    >>> host_of("https://a.test:8443/x"), host_of("mailto:a@a.test")
+    ('a.test:8443', None)
+    """
+    parsed = parse(url)
+    return (parsed and parsed.host) or None
+
+
+def folder_of(url: str) -> str:
+    """
+    >>> folder_of("https://a.test/docs/intro?from=/home")
+    'https://a.test/docs/'
+    """
+    return url[: url.partition("?")[0].rfind("/") + 1]
+
+
+def split_login(url: str) -> tuple[str, str | None]:
+    """A URL without its user name and password, and the Authorization header that they stand for.
+
+    >>> split_login("https://ann:s%40lt@a.test/")
+    ('https://a.test/', 'Basic YW5uOnNAbHQ=')
+    """
+    if "@" not in url or not (parsed := parse(url)) or not parsed.has_credentials():
+        return url, None
+    from urllib.parse import unquote
+
+    from w3lib.http import basic_auth_header
+
+    header = basic_auth_header(unquote(parsed.username), unquote(parsed.password), "utf-8").decode()
+    parsed.username = parsed.password = ""
+    return parsed.href, header
+
+
+@dataclass(frozen=True)
+class Rewrites:
+    """The user's rules for which target a URL stands for: --strip-param and --remap."""
+
+    strip_params: tuple[str, ...] = ()
+    remaps: tuple[tuple[re.Pattern[str], str], ...] = ()
+
+    def target(self, url: str) -> str:
+        """
+        >>> Rewrites(("sid",)).target("https://a.test/?sid=1&page=2#top")
+        'https://a.test/?page=2'
+        """
+        # Servers never see the fragment, so /faq#billing and /faq#login need only one fetch.
+        target = url.partition("#")[0]
+        for pattern, replacement in self.remaps:
+            remapped, found = pattern.subn(replacement, target, count=1)
+            if found:
+                target = (join(target, remapped) or remapped).partition("#")[0]
+                break
+        if self.strip_params and any(name in target for name in self.strip_params):
+            from w3lib.url import url_query_cleaner
+
+            target = url_query_cleaner(target, self.strip_params, remove=True, unique=False)
+        return target

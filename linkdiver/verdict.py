@@ -1,0 +1,90 @@
+"""Verdicts, the reasons for them, and what each reason means to a site's owner."""
+
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+
+class Verdict(StrEnum):
+    """Worst first."""
+
+    BROKEN = "broken"
+    WARNING = "warning"
+    UNVERIFIED = "unverified"
+    SKIPPED = "skipped"
+    OK = "ok"
+
+
+BROKEN, WARNING, UNVERIFIED, SKIPPED, OK = Verdict
+
+
+class Reason(StrEnum):
+    """A reason code, with its verdict on the own site and elsewhere, and its meaning in plain words."""
+
+    own: Verdict
+    external: Verdict
+    message: str
+
+    def __new__(cls, code: str, own: Verdict = OK, external: Verdict = OK, message: str = "") -> Self:
+        reason = str.__new__(cls, code)
+        reason._value_, reason.own, reason.external, reason.message = code, own, external, message
+        return reason
+
+    NOT_FOUND = "not-found", BROKEN, BROKEN, "Nothing is at this address. Correct the link or restore its target."
+    INVALID_URL = "invalid-url", BROKEN, BROKEN, "A browser cannot read this as an address. Correct its spelling."
+    NO_SUCH_HOST = "no-such-host", BROKEN, BROKEN, "The host name does not exist. It is mistyped or has lapsed."
+    REFUSED = "refused", BROKEN, BROKEN, "No server listens at this host and port."
+    REDIRECT_LOOP = "redirect-loop", BROKEN, BROKEN, "The redirects never arrive at a page."
+    BAD_CERTIFICATE = "bad-certificate", BROKEN, BROKEN, "Browsers refuse the site's certificate and show a warning."
+    FORBIDDEN = "forbidden", BROKEN, UNVERIFIED, "Access was denied. Object stores say this of a missing file."
+    CLIENT_ERROR = "client-error", BROKEN, UNVERIFIED, "The server rejected the request."
+    SERVER_ERROR = "server-error", BROKEN, UNVERIFIED, "The server failed on each try."
+    TIMEOUT = "timeout", BROKEN, UNVERIFIED, "No complete answer came in time on any try."
+    CONNECTION_FAILED = "connection-failed", BROKEN, UNVERIFIED, "The connection failed on each try."
+    MISSING_ANCHOR = "missing-anchor", BROKEN, WARNING, "The page exists, but has nothing named as the part after #."
+    SOFT_404 = "soft-404", WARNING, OK, "The site gives this same page for a made-up address, so it is likely missing."
+    MIXED_CONTENT = "mixed-content", WARNING, WARNING, "Browsers block this http resource on an https page. Use https."
+    WEAK_TLS = "weak-tls", WARNING, UNVERIFIED, "Browsers get past this server's TLS set-up, but other clients do not."
+    TRUNCATED = "truncated", WARNING, OK, "The reply ended before its declared length."
+    TOO_LARGE = "too-large", WARNING, OK, "The document is over a size limit, so its links were not checked."
+    UNREADABLE = "unreadable", WARNING, OK, "The document could not be parsed, so its links were not checked."
+    TRAP = "trap", WARNING, OK, "This address is one of an endless series, so it was checked but not crawled."
+    NEEDS_LOGIN = "needs-login", UNVERIFIED, UNVERIFIED, "The server asks for a login. Pass -H or --cookies."
+    BOT_WALL = "bot-wall", UNVERIFIED, UNVERIFIED, "The site turns robots away. Try the link in a browser."
+    RATE_LIMITED = "rate-limited", UNVERIFIED, UNVERIFIED, "The host asked us to wait for longer than we could."
+    OUTAGE = "outage", UNVERIFIED, UNVERIFIED, "The whole site stopped answering during the run."
+    OFFLINE = "offline", UNVERIFIED, UNVERIFIED, "This machine could not reach the network. The link may be fine."
+    EXCLUDED = "excluded", SKIPPED, SKIPPED, "Left out by --exclude or --include."
+    EXTERNAL = "external", SKIPPED, SKIPPED, "Outside the site, and --no-external was given."
+    ROBOTS = "robots", SKIPPED, SKIPPED, "robots.txt forbids the request. On your own site, pass --ignore-robots."
+    SCHEME = "scheme", SKIPPED, SKIPPED, "Only http and https addresses are requested."
+    PRIVATE_ADDRESS = "private-address", SKIPPED, SKIPPED, "The host is on a private network. See --allow-private."
+    NOT_A_GET = "not-a-get", SKIPPED, SKIPPED, "A browser would not fetch this address with a plain request."
+    LOGOUT = "logout", SKIPPED, SKIPPED, "Following this link might end the login that the run uses."
+    LIMIT = "limit", SKIPPED, SKIPPED, "The run ended before it reached this link."
+    MOVED = "moved", OK, OK, "The target has moved for good. Link to its new address."
+    REDIRECTED = "redirected", OK, OK, "The link works, after a temporary redirect."
+    FINE = "ok", OK, OK, "The link works."
+
+    def verdict(self, own: bool) -> Verdict:
+        """
+        >>> Reason.FORBIDDEN.verdict(own=True), Reason.FORBIDDEN.verdict(own=False)
+        (<Verdict.BROKEN: 'broken'>, <Verdict.UNVERIFIED: 'unverified'>)
+        """
+        return self.own if own else self.external
+
+
+class Finding(NamedTuple):
+    """What we say about a link."""
+
+    verdict: Verdict
+    reason: Reason
+    suggestion: str | None = None
+
+
+class State(StrEnum):
+    """How a link compares with the previous run."""
+
+    NEW = "new"
+    STILL = "still"
+    FIXED = "fixed"
+    IGNORED = "ignored"

@@ -1,0 +1,1 @@
+"""The item pipelines. Installed as `linkdiver.pipelines`."""

@@ -1,0 +1,1 @@
+"""Exporters and templates, one format to a file. Installed as `linkdiver.reports`."""

@@ -1,0 +1,1 @@
+"""The spiders. Installed as `linkdiver.spiders`."""
