@@ -27,7 +27,11 @@ CONTACT_SCHEMES = ("mailto:", "tel:", "sms:", "callto:", "fax:", "sip:", "xmpp:"
 TYPE_BY_MEDIA_PREFIX = {
     LinkType.PAGE: tuple(HTML_TYPES),
     LinkType.STYLESHEET: ("text/css",),
-    LinkType.SCRIPT: ("text/javascript", "application/javascript", "application/x-javascript", "text/ecmascript"),
+    LinkType.SCRIPT: (
+        *("text/javascript", "text/x-javascript", "application/javascript", "application/x-javascript"),
+        *("text/ecmascript", "text/x-ecmascript", "application/ecmascript", "application/x-ecmascript"),
+        *("text/jscript", "text/livescript"),
+    ),
     LinkType.IMAGE: ("image/",),
     LinkType.AUDIO: ("audio/",),
     LinkType.VIDEO: ("video/",),
@@ -75,6 +79,8 @@ NEWER_EXTENSIONS = {
     ".iso": "application/octet-stream",
     ".dmg": "application/octet-stream",
 }
+# Python's table knows these as source code, but a server runs them and may answer with anything.
+SERVER_PAGES = (".php", ".pl")
 
 
 @cache
@@ -82,7 +88,8 @@ def _media_by_extension() -> dict[str, str]:
     import mimetypes
 
     # A fresh table holds Python's defaults alone, so the answer is the same on every machine.
-    return mimetypes.MimeTypes().types_map[True] | NEWER_EXTENSIONS
+    table = mimetypes.MimeTypes().types_map[True] | NEWER_EXTENSIONS
+    return {extension: media for extension, media in table.items() if extension not in SERVER_PAGES}
 
 
 def media_type_of_path(path: str) -> str | None:
@@ -90,7 +97,9 @@ def media_type_of_path(path: str) -> str | None:
     >>> media_type_of_path("/img/Logo.PNG"), media_type_of_path("/shop.php")
     ('image/png', None)
     """
-    return _media_by_extension().get(posixpath.splitext(path)[1].lower())
+    name = path.rpartition("/")[2]
+    # Java servers put the session after the name: /logo.png;jsessionid=…
+    return _media_by_extension().get(posixpath.splitext(name.partition(";jsessionid=")[0])[1].lower())
 
 
 def type_of_media(media_type: str) -> LinkType:

@@ -1,0 +1,13 @@
+"""The library's errors, in the module where surflink's users look for them."""
+
+
+class NotExistsError(Exception):
+    """Something that the call needs is missing."""
+
+
+class TagNotExists(NotExistsError):
+    """The markup has no element with the name given as `start_tag`."""
+
+
+class BaseUrlNotExists(NotExistsError):
+    """There is no absolute URL to resolve references against."""

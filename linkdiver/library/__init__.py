@@ -1,0 +1,1 @@
+"""What `import linkdiver` offers. The names are published in `linkdiver/__init__.py`."""

@@ -1,0 +1,106 @@
+"""The `extract_*` functions, and the `Document` that holds the same links as objects."""
+
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+from linkdiver.library.link import Link
+from linkdiver.library.links import Links
+from linkdiver.library.markup import Markup
+
+
+class _Extractor(Protocol):
+    def __call__(
+        self,
+        html_markup: str | bytes,
+        *,
+        base_url: str | None = None,
+        attrs: Iterable[str] | None = None,
+        start_tag: str | None = None,
+        unique: bool = False,
+        make_absolute: bool = False,
+        strict: bool = False,
+    ) -> list[str]: ...
+
+
+def _extractor(name: str, keep: Callable[[Link], bool] | None, summary: str) -> _Extractor:
+    def extract(
+        html_markup: str | bytes,
+        *,
+        base_url: str | None = None,
+        attrs: Iterable[str] | None = None,
+        start_tag: str | None = None,
+        unique: bool = False,
+        make_absolute: bool = False,
+        strict: bool = False,
+    ) -> list[str]:
+        markup = Markup(html_markup, base_url, attrs, start_tag, make_absolute)
+        if keep:
+            urls = [link.link for link in markup.links(strict) if keep(link)]
+        else:
+            urls = [url for url, _, _ in markup.found()]
+        # Repeats go last, so that an image is not lost because a hyperlink to it came first.
+        return list(dict.fromkeys(urls)) if unique else urls
+
+    extract.__name__ = extract.__qualname__ = name
+    extract.__doc__ = f"{summary}, as strings in document order."
+    return extract
+
+
+extract_urls = _extractor("extract_urls", None, "All the URLs in the markup")
+extract_image_urls = _extractor("extract_image_urls", Link.is_image, "The URLs of images")
+extract_audio_urls = _extractor("extract_audio_urls", Link.is_audio, "The URLs of audio")
+extract_video_urls = _extractor("extract_video_urls", Link.is_video, "The URLs of videos")
+extract_stylesheet_urls = _extractor("extract_stylesheet_urls", Link.is_stylesheet, "The URLs of CSS")
+extract_javascript_urls = _extractor("extract_javascript_urls", Link.is_javascript, "The URLs of JavaScript")
+extract_script_urls = _extractor("extract_script_urls", Link.is_script, "The URLs on <script>, and of JavaScript")
+extract_html_urls = _extractor("extract_html_urls", Link.is_html, "The URLs of HTML")
+extract_webpage_urls = _extractor("extract_webpage_urls", Link.is_webpage, "The URLs of HTML not on <link> or <script>")
+extract_hyperlink_urls = _extractor("extract_hyperlink_urls", Link.is_hyperlink, "The URLs on <a>")
+extract_resource_urls = _extractor("extract_resource_urls", Link.is_resource, "The URLs in src, on <link> or <script>")
+extract_weblink_urls = _extractor("extract_weblink_urls", Link.is_weblink, "The http, https and ftp URLs")
+
+
+def extract_base_url(
+    html_markup: str | bytes,
+    *,
+    base_url: str | None = None,
+    attrs: Iterable[str] | None = None,
+    start_tag: str | None = None,
+    unique: bool = False,
+    make_absolute: bool = False,
+    strict: bool = False,
+) -> str | None:
+    """`base_url`, else the first `<base href>`, else None. It takes the other functions' options, to no effect."""
+    base = Markup(html_markup, base_url, attrs, start_tag, make_absolute=False).base
+    return base.link if base else None
+
+
+class Document(Links):
+    """The links of a piece of markup, under the options of the `extract_*` functions."""
+
+    def __init__(
+        self,
+        html_markup: str | bytes,
+        base_url: str | None = None,
+        attrs: Iterable[str] | None = None,
+        start_tag: str | None = None,
+        unique: bool = False,
+        make_absolute: bool = False,
+        strict: bool = False,
+    ) -> None:
+        markup = Markup(html_markup, base_url, attrs, start_tag, make_absolute)
+        links: Iterable[Link] = markup.links(strict)
+        if unique:
+            first: dict[str, Link] = {}
+            for link in links:
+                first.setdefault(link.link, link)
+            links = first.values()
+        super().__init__(links)
+        self._base = markup.base
+
+    def get_base_link(self) -> Link | None:
+        """`base_url`, else the first `<base href>`, else None."""
+        return self._base
+
+
+create_document = Document
