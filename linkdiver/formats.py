@@ -1,0 +1,22 @@
+"""The formats that a query's results can be written in."""
+
+from io import TextIOWrapper
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    from linkdiver.query import Results
+
+# Each writer is imported only when it is used.
+WRITERS = {
+    name: f"linkdiver.reports.{name}:write"
+    for name in ("text", "json", "jsonl", "csv", "markdown", "junit", "sarif", "github")
+}
+NAMES = tuple(WRITERS)
+
+
+def write(name: str, results: "Results", stream: TextIO) -> None:
+    if isinstance(stream, TextIOWrapper):
+        # Text is for the terminal, whatever its encoding. The programs that read the other formats expect UTF-8.
+        stream.reconfigure(encoding=None if name == "text" else "utf-8", errors="backslashreplace")
+    resolve_name(WRITERS[name])(results, stream)

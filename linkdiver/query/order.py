@@ -1,0 +1,32 @@
+"""The orders that links can come in."""
+
+from enum import StrEnum
+from typing import Self
+
+
+class Order(StrEnum):
+    label: str  # in a menu
+    sql: str
+
+    def __new__(cls, name: str, label: str = "", sql: str = "") -> Self:
+        order = str.__new__(cls, name)
+        order._value_, order.label, order.sql = name, label, sql
+        return order
+
+    DOM = "dom", "DOM", "kept_document.id, links.id"
+    DOM_REVERSE = "dom-reverse", "DOM (Reverse)", "kept_document.id DESC, links.id DESC"
+    A_Z = "a-z", "A-Z", "kept_ref.rank, kept_document.id, links.id"
+    Z_A = "z-a", "Z-A", "kept_ref.rank DESC, kept_document.id, links.id"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        """
+        >>> Order("DOM (Reverse)"), Order("A-z")
+        (<Order.DOM_REVERSE: 'dom-reverse'>, <Order.A_Z: 'a-z'>)
+        """
+        return next((order for order in cls if str(value).lower() in (order, order.label.lower())), None)
+
+    @property
+    def by_ref(self) -> bool:
+        """Whether links have to be sorted. They are stored in document order."""
+        return self in (Order.A_Z, Order.Z_A)

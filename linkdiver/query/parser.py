@@ -1,0 +1,153 @@
+"""Reads the text of a query."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from linkdiver.errors import did_you_mean
+from linkdiver.query.conditions import Condition, joined, pattern_of, unknown
+from linkdiver.query.fields import BY_KEY, BY_MODIFIER, STATE, URL, Field
+from linkdiver.query.groups import SORTS, Grouping
+from linkdiver.query.tokens import QueryError, Token, tokenize
+
+MAX_VALUES = 500  # in all filters together; SQLite refuses an expression twice as long
+
+SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel", "data", "javascript", "localhost"})
+IN_GROUPING = ("regexp", "rewrite", "sort")
+# Natural guesses that spelling alone would not set right.
+MEANT = {"url": "regexp", "href": "regexp", "status": "status_code"}
+
+
+@dataclass
+class Query:
+    text: str
+    filters: list[tuple[Field, Condition]] = field(default_factory=list)
+    grouping: Grouping | None = None
+    approx: str | None = None
+    marked: list[re.Pattern[str]] = field(default_factory=list)
+    # Valid, but surely not meant: a type, verdict or reason that no link can have.
+    doubts: list[QueryError] = field(default_factory=list)
+
+    @property
+    def names_state(self) -> bool:
+        return any(named is STATE for named, _ in self.filters) or bool(self.grouping and self.grouping.field is STATE)
+
+    def marks(self, url: str) -> list[tuple[int, int]]:
+        """The start and end of each stretch of a URL that the URL filters match, in order and apart.
+
+        >>> parse("a. b not:c").marks("abc-ab")
+        [(0, 2), (4, 6)]
+        """
+        spans: list[tuple[int, int]] = []
+        for start, end in sorted(match.span() for pattern in self.marked for match in pattern.finditer(url)):
+            if spans and start <= spans[-1][1]:
+                spans[-1] = spans[-1][0], max(end, spans[-1][1])
+            elif start < end:
+                spans.append((start, end))
+        return spans
+
+
+def parse(text: str) -> Query:
+    """
+    >>> parse("stauts_code:404")
+    Traceback (most recent call last):
+    linkdiver.query.tokens.QueryError: query, position 1: unknown modifier 'stauts_code:'; did you mean 'status_code:'?
+    """
+    query, tokens = Query(text), tokenize(text)
+    has_grouping, values = False, 0
+    for token in tokens:
+        if token.source == "{":
+            if has_grouping:
+                raise token.error("a query can have only one grouping")
+            query.grouping, has_grouping = _grouping(token, tokens), True
+        elif token.source == "}":
+            raise token.error("this brace closes nothing; a grouping starts with '{' after a space")
+        elif token.modifier == "approx":
+            if query.approx is not None:
+                raise token.error("a query can have only one 'approx:'")
+            query.approx = token.after_modifier().value
+        else:
+            query.filters.append(_filter(token, query))
+            values += len(query.filters[-1][1].values)
+            if values > MAX_VALUES:
+                raise token.error(f"a query's filters can have at most {MAX_VALUES} values")
+    return query
+
+
+def _filter(token: Token, query: Query) -> tuple[Field, Condition]:
+    negated = False
+    while token.modifier == "not":
+        negated, token = not negated, token.after_modifier()
+    named, value = _field_and_value(token)
+    parts = list(_alternatives(value)) if named.any_of else [value]
+    for part in parts:
+        if named.words and part.value.lower() not in named.words:
+            doubt = part.error(unknown(named.key, part.value, named.words))
+            if named is STATE:
+                raise doubt
+            query.doubts.append(doubt)
+    condition = joined("OR", (named.read(named.column, part) for part in parts))
+    if negated:  # NOT would also drop the links that have no value
+        return named, condition._replace(sql=f"({condition.sql}) IS NOT TRUE")
+    if named is URL:
+        query.marked.append(pattern_of(value))
+    return named, condition
+
+
+def _field_and_value(token: Token) -> tuple[Field, Token]:
+    word = token.modifier
+    if word in BY_MODIFIER:
+        return BY_MODIFIER[word], token.after_modifier()
+    if word is None or word.lower() in SCHEMES or token.source.startswith(f"{word}://"):
+        return URL, token
+    if word == "approx":
+        raise token.error("'approx:' is not a filter, so 'not:' cannot apply to it")
+    if word in IN_GROUPING:
+        raise token.error(f"'{word}:' belongs inside a grouping, as in {{ regexp:(.*)/ rewrite:$1 sort:size }}")
+    hint = did_you_mean(f"{MEANT.get(word, word)}:", (f"{known}:" for known in (*BY_MODIFIER, "not", "approx")))
+    raise token.error(f"unknown modifier '{word}:'" + (hint or f"; to find it in URLs, write regexp:{token.source}"))
+
+
+def _alternatives(token: Token) -> Iterator[Token]:
+    position = token.position + token.source.startswith('"')
+    for value in token.value.split(","):
+        if not value:
+            raise token.error(f"a value is missing in '{token.value}'")
+        yield Token('"' + value.replace('"', '\\"') + '"' if '"' in value else value, position)
+        position += len(value) + 1
+
+
+def _grouping(brace: Token, tokens: Iterator[Token]) -> Grouping | None:
+    """Reads up to the closing brace."""
+    parts: dict[str, Token] = {}
+    for token in tokens:
+        if token.source == "}":
+            return _grouping_of(parts)
+        if token.source == "{":
+            raise token.error("a query can have only one grouping")
+        if token.modifier and token.modifier not in IN_GROUPING:
+            if all(later.source != "}" for later in tokens):
+                break
+            hint = did_you_mean(f"{token.modifier}:", (f"{known}:" for known in IN_GROUPING))
+            raise token.error(f"unknown modifier '{token.modifier}:' in a grouping{hint or '; filters go outside it'}")
+        part = f"'{token.modifier}:'" if token.modifier else "key"
+        if (token.modifier or "key") in parts:
+            raise token.error(f"a grouping can have only one {part}")
+        parts[token.modifier or "key"] = token
+    raise brace.error("this brace is never closed")
+
+
+def _grouping_of(parts: dict[str, Token]) -> Grouping | None:
+    key, sort = parts.get("key"), None
+    if key and key.value not in (*BY_KEY, "none"):
+        raise key.error(unknown("group key", key.value, (*BY_KEY, "none")))
+    if "sort" in parts:
+        name = parts["sort"].after_modifier()
+        if (sort := SORTS.get(name.value)) is None:
+            raise name.error(unknown("sort", name.value, SORTS))
+    if "regexp" in parts:
+        rewrite = parts["rewrite"].after_modifier().value if "rewrite" in parts else None
+        return Grouping(URL, sort, pattern_of(parts["regexp"].after_modifier()), rewrite)
+    if "rewrite" in parts:
+        raise parts["rewrite"].error("'rewrite:' needs a 'regexp:' in the same grouping")
+    return Grouping(BY_KEY[key.value], sort) if key and key.value != "none" else None

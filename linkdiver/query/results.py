@@ -1,0 +1,129 @@
+"""The answer to a query. Nothing is computed until it is asked for, and links are never all in memory."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import groupby, islice
+from operator import attrgetter, itemgetter
+
+from linkdiver.query.groups import Group, counted, in_order
+from linkdiver.query.order import Order
+from linkdiver.query.parser import Query
+from linkdiver.query.record import LinkRecord, records
+from linkdiver.query.selection import FIRST_ROWS, Selection
+from linkdiver.store.run import Run
+
+BATCH_LINKS = 100_000
+
+
+class Results:
+    """The links of a run that a query keeps. Iterate for their records.
+
+    `order` replaces document order, and also the query's `approx:`. `limit` and `offset` cut a window out of the
+    links; counts and groups still speak of them all. With `ignored=False`, ignored links are left out of everything.
+    """
+
+    def __init__(
+        self,
+        run: Run,
+        query: Query,
+        order: Order | str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        ignored: bool = True,
+    ) -> None:
+        if offset < 0 or (limit or 0) < 0:
+            raise ValueError("limit and offset cannot be negative")
+        self.run, self.query, self.limit, self.offset = run, query, limit, offset
+        self._selection = Selection(run, query, None if order is None else Order(order), ignored)
+
+    @cached_property
+    def _sizes(self) -> dict[str, int]:
+        return self._selection.sizes()
+
+    @cached_property
+    def count(self) -> int:
+        return sum(self._sizes.values()) if self.query.grouping else self._selection.count()
+
+    @property
+    def group_count(self) -> int:
+        return len(self._sizes)
+
+    @property
+    def shown(self) -> int:
+        """How many links are in the window."""
+        rest = max(self.count - self.offset, 0)
+        return rest if self.limit is None else min(rest, self.limit)
+
+    @property
+    def header(self) -> str:
+        """As in `12 URLs` or `3 Groups, 12 URLs`."""
+        groups = f"{counted(self.group_count, 'Group')}, " if self.query.grouping else ""
+        return groups + counted(self.count, "URL")
+
+    def _group(self, key: str) -> Group:
+        return Group(key, self._sizes[key], self._sizes[key] / self.count)
+
+    def groups(self) -> Iterator[Group]:
+        """The groups in their order; none if the query does not group."""
+        sort = self.query.grouping.sort if self.query.grouping else None
+        return map(self._group, in_order(self._sizes, sort, self._selection.keys()))
+
+    def __iter__(self) -> Iterator[LinkRecord]:
+        return records(self._selection.db, self._window())
+
+    def _window(self) -> Iterator[tuple[int, str | None]]:
+        if not self.shown:
+            return
+        if not self.query.grouping:
+            yield from self._selection.links(self.offset, self.shown)
+            return
+        offset, wanted = self.offset, self.shown
+        for keys, size in _batches(self.groups(), offset + min(wanted, FIRST_ROWS)):
+            if (taken := min(size - offset, wanted)) > 0:
+                yield from self._selection.links_of(keys, offset, taken)
+                if not (wanted := wanted - taken):
+                    return
+            offset = max(offset - size, 0)
+
+    def sections(self) -> Iterator[tuple[Group | None, Iterator[LinkRecord]]]:
+        """The window's links, each run of them with its group. Without a grouping, there is one run at most."""
+        for key, links in groupby(self, attrgetter("group")):
+            yield None if key is None else self._group(key), links
+
+    def samples(self, groups: int, links: int) -> Iterator[tuple[Group, list[LinkRecord]]]:
+        """The first so many groups, each with its first so many links."""
+        for keys, _ in _batches(islice(self.groups(), groups), BATCH_LINKS):
+            found = self._selection.links_of(keys, limit=links if len(keys) == 1 else -1)
+            firsts = {key: list(islice(rows, links)) for key, rows in groupby(found, itemgetter(1))}
+            for key in keys:
+                yield self._group(key), list(records(self._selection.db, iter(firsts.get(key, ()))))
+
+    def documents(self) -> set[int]:
+        """The `documents.id` of each document that holds a matching link."""
+        return self._selection.documents()
+
+    def marks(self, url: str) -> list[tuple[int, int]]:
+        """The start and end of each stretch to mark in a link's URL."""
+        return self.query.marks(url)
+
+
+def _batches(groups: Iterable[Group], enough: int) -> Iterator[tuple[list[str], int]]:
+    """Runs of groups to fetch in one pass over the links: their keys, and how many links they have.
+
+    Small groups share a pass and are then sorted apart; a large one comes alone, and needs no sort. A batch also
+    ends where `enough` links are reached, so that the first rows do not wait for the order of later groups.
+    """
+    keys: list[str] = []
+    size = 0
+    for group in groups:
+        if keys and size + group.count > BATCH_LINKS:
+            yield keys, size
+            keys, size = [], 0
+        keys.append(group.key)
+        size += group.count
+        if 0 < enough <= group.count:
+            yield keys, size
+            keys, size = [], 0
+        enough -= group.count
+    if keys:
+        yield keys, size

@@ -1,0 +1,57 @@
+"""A link as the formats for CI tell of it: how bad it is, where, and in what words."""
+
+import os
+from enum import StrEnum, auto
+from functools import lru_cache
+from pathlib import Path
+
+from linkdiver.printable import printable
+from linkdiver.query import LinkRecord
+from linkdiver.verdict import Reason, State, Verdict
+
+PARTIAL = "The site was not fully checked"
+
+
+class Level(StrEnum):
+    """Named as in SARIF."""
+
+    ERROR = auto()
+    WARNING = auto()
+    NOTE = auto()  # neither known to work nor held against the site
+    NONE = auto()
+
+
+LEVEL_BY_VERDICT: dict[str, Level] = {
+    Verdict.BROKEN: Level.ERROR,
+    Verdict.WARNING: Level.WARNING,
+    Verdict.UNVERIFIED: Level.NOTE,
+    Verdict.SKIPPED: Level.NOTE,
+    Verdict.OK: Level.NONE,
+}
+LEVEL_BY_STATE: dict[str | None, Level] = {State.IGNORED: Level.NOTE, State.FIXED: Level.NONE}
+MEANING_OF_STATE: dict[str | None, str] = {
+    State.IGNORED: "The configuration ignores this link.",
+    State.FIXED: "This link was broken in the previous run, and has been fixed or removed.",
+}
+
+
+def level_of(link: LinkRecord) -> Level:
+    return LEVEL_BY_STATE.get(link.state) or LEVEL_BY_VERDICT[link.verdict]
+
+
+def message_of(link: LinkRecord) -> str:
+    status = f" (HTTP {link.status_code})" if link.status_code else ""
+    suggestion = f" Try {link.suggestion}" if link.suggestion else ""
+    meaning = MEANING_OF_STATE.get(link.state) or Reason(link.reason).message
+    return printable(f"{link.url}{status}: {meaning}{suggestion}")
+
+
+def partial_message(gap: str) -> str:
+    return printable(f"{PARTIAL}. {gap}")
+
+
+@lru_cache(64)
+def source_path(folder: str | None, file: str) -> str:
+    """A file of a checked folder, as CI names it: from the working directory, which is the repository's root."""
+    path = Path(os.path.normpath(Path(folder or "", file)))
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()

@@ -1,0 +1,40 @@
+"""Writes JSON whose long lists are never in memory."""
+
+import json
+from collections.abc import Iterator
+from typing import TextIO
+
+
+def dump(value: object, stream: TextIO) -> None:
+    """As `json.dump`, but an iterator among dicts and lists becomes a list, with one item on each line.
+
+    >>> import sys
+    >>> dump({"a": [1, {"b": iter([2, 3])}]}, sys.stdout)
+    {"a": [1, {"b": [
+    2,
+    3
+    ]}]}
+    """
+    stream.writelines(_pieces(value))
+    stream.write("\n")
+
+
+def _pieces(value: object) -> Iterator[str]:
+    if isinstance(value, Iterator):
+        yield "["
+        yield from (f"{',' if index else ''}\n{json.dumps(item)}" for index, item in enumerate(value))
+        yield "\n]"
+    elif isinstance(value, dict):
+        yield "{"
+        for index, (key, item) in enumerate(value.items()):
+            yield f"{', ' if index else ''}{json.dumps(key)}: "
+            yield from _pieces(item)
+        yield "}"
+    elif isinstance(value, list):
+        yield "["
+        for index, item in enumerate(value):
+            yield ", " if index else ""
+            yield from _pieces(item)
+        yield "]"
+    else:
+        yield json.dumps(value)

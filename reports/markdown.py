@@ -1,0 +1,68 @@
+"""GitHub-flavoured Markdown, cut to fit a CI job's summary."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TextIO
+
+from linkdiver.printable import printable
+from linkdiver.query import Group, LinkRecord, Results
+
+from .alert import PARTIAL
+
+MAX_BYTES = 1_000_000  # GitHub drops a summary that is over 1 MiB
+MAX_LINKS = 1000
+LINKS_PER_GROUP = 10  # once there are too many for all, so that the first group does not crowd out the rest
+MAX_CELL = 300
+
+TABLE_HEAD = "\n| Verdict | Status | URL | Where | Text | Suggestion |\n|---|--:|---|---|---|---|\n"
+PLAIN_WEB_URL = re.compile(r"https?://[\w.~:/?#@!$&'()*+,;=%\[\]-]+", re.ASCII)
+
+
+def _code(text: str) -> str:
+    """A code span, the one place where Markdown gives no character a meaning."""
+    text = printable(text if len(text) <= MAX_CELL else text[:MAX_CELL] + "…")
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if "`" in text else ""
+    return text and f"{fence}{padding}{text}{padding}{fence}"
+
+
+def _address(url: str) -> str:
+    return f"<{url}>" if len(url) <= MAX_CELL and PLAIN_WEB_URL.fullmatch(url) else _code(url)
+
+
+def _row(link: LinkRecord) -> str:
+    verdict = ", ".join(dict.fromkeys(filter(None, (link.verdict, link.reason, link.state))))
+    status = "" if link.status_code is None else str(link.status_code)
+    where = _code(link.place) if link.file else _address(link.page) + (f" line {link.line}" if link.line else "")
+    cells = (verdict, status, _address(link.url), where, _code(link.text), _address(link.suggestion or ""))
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
+
+
+def _rows(results: Results) -> Iterator[str]:
+    """One for each link. The first of a table brings the table's heading."""
+    sections: Iterable[tuple[Group | None, Iterable[LinkRecord]]] = results.sections()
+    if results.query.grouping and results.shown == results.count > MAX_LINKS:
+        sections = results.samples(MAX_LINKS, max(LINKS_PER_GROUP, MAX_LINKS // results.group_count))
+    for group, links in sections:
+        head = (f"\n### {_code(group.label)}: {group.summary}\n" if group else "") + TABLE_HEAD
+        for link in links:
+            yield head + _row(link)
+            head = ""
+
+
+def write(results: Results, stream: TextIO) -> None:
+    info, query = results.run.info, results.query.text
+    top = f"## {f'⚠️ {PARTIAL}' if info.gaps else 'Links'}: {results.header}\n"
+    top += "".join(f"\n> {_code(gap)}\n" for gap in info.gaps)
+    top += f"\nSite: {_code(info.folder) if info.folder else ', '.join(map(_address, info.start[:5]))}"
+    top += f" · Query: {_code(query)}\n" if query.strip() else "\n"
+    stream.write(top)
+    size, shown = len(top.encode()), 0
+    for row in islice(_rows(results), MAX_LINKS):
+        if (size := size + len(row.encode())) > MAX_BYTES:
+            break
+        stream.write(row)
+        shown += 1
+    if shown < results.count:
+        stream.write(f"\nShowing {shown} of {results.count}. `linkdiver query` with `--format csv` lists them all.\n")

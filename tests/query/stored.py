@@ -1,0 +1,74 @@
+"""Stores a run with exactly the links that a test names, including states that take a crawl several nights to reach."""
+
+import sqlite3
+from importlib.resources import files
+from itertools import groupby
+
+from linkdiver.query import LinkRecord
+from linkdiver.store.run import APPLICATION_ID, FORMAT, Run, RunInfo
+from linkdiver.urls import host_of
+
+SITE = "https://bakery.test/"
+DEFAULTS = dict.fromkeys(LinkRecord._fields) | {
+    **{"page": SITE, "line": 1, "tag": "a", "attribute": "href", "text": "", "type": "page", "depth": 0},
+    **{"visible": True, "status_code": 200, "content_type": "text/html", "verdict": "ok", "reason": "ok"},
+}
+BROKEN = {"status_code": 404, "verdict": "broken", "reason": "not-found"}
+UNCHECKED = {"status_code": None, "content_type": None, "verdict": "skipped", "reason": "external"}
+
+
+def link(url, **fields):
+    url = SITE + url[1:] if url.startswith("/") else url
+    derived = {"url": url, "href": url, "host": host_of(url), "internal": url.startswith(SITE)}
+    return LinkRecord(**DEFAULTS | derived | fields)
+
+
+def store(out, links, gone=(), **info):
+    """A run whose links are in this document order, followed by those that were fixed by removal."""
+    path = out / "runs" / f"{info.setdefault('id', '20260101-000000-000')}.sqlite"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    db = sqlite3.connect(path)
+    db.executescript(
+        f"PRAGMA synchronous = OFF; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}"
+    )
+    db.executescript(files("linkdiver.store").joinpath("schema.sql").read_text())
+
+    def insert(table, **values):
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+        return db.execute(sql, tuple(values.values())).lastrowid
+
+    def some(record, names):
+        return {name: getattr(record, name) for name in names.split()}
+
+    def new_ref(record, is_gone):
+        target = insert("targets", url=record.url)
+        element = insert("elements", role="plain", **some(record, "tag attribute visible"))
+        ref = insert("refs", url=record.url, target=target, element=element)
+        insert("destinations", target=target, **some(record, "host internal type status_code content_type final_url"))
+        insert("findings", ref=ref, uses=0, gone=is_gone, **some(record, "verdict reason suggestion state first_seen"))
+        return ref
+
+    documents = [
+        (is_gone, list(held))
+        for is_gone, records in enumerate((links, gone))
+        for _, held in groupby(records, lambda record: some(record, "page file depth owner"))
+    ]
+    refs, count = {}, 0
+    # Replies come in any order, so ids must say nothing about document order.
+    for rank, (is_gone, held) in sorted(enumerate(documents), key=lambda pair: (pair[0] % 2, -pair[0])):
+        document = insert(
+            "documents",
+            target=insert("targets", url=held[0].page),
+            **{"kind": "page", "first_link": count + 1, "link_count": len(held), "rank": rank, "gone": is_gone},
+            **some(held[0], "file depth owner"),
+        )
+        for record in held:
+            shared = is_gone, record._replace(**dict.fromkeys(["page", "file", "depth", "owner", "line", "text"]))
+            ref = refs[shared] = refs.get(shared) or new_ref(record, is_gone)
+            db.execute("UPDATE findings SET uses = uses + 1 WHERE ref = ?", (ref,))
+            href, text = insert("strings", text=record.href), insert("strings", text=record.text)
+            count = insert("links", document=document, ref=ref, line=record.line, href=href, text=text)
+    RunInfo(start=[SITE], started="2026-01-01T00:00:00Z", version="0", **info).save(db)
+    db.commit()
+    db.close()
+    return Run(path)
