@@ -69,7 +69,7 @@ class Results:
         return map(self._group, in_order(self._sizes, sort, self._selection.keys()))
 
     def __iter__(self) -> Iterator[LinkRecord]:
-        return records(self._selection.db, self._window())
+        yield from records(self._selection.db, self._window())  # a generator keeps `self` and its connection alive
 
     def _window(self) -> Iterator[tuple[int, str | None]]:
         if not self.shown:

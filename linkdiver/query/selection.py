@@ -4,7 +4,6 @@ Filters are settled over documents, refs and texts, into a temporary table `kept
 speaks of. A link is kept if its document, ref and text all are. The tables also hold the group keys.
 """
 
-import json
 import sqlite3
 import weakref
 from collections.abc import Iterator, Sequence
@@ -20,6 +19,7 @@ from linkdiver.store.run import Run
 
 # A sort that keeps only so many rows is quick, so these are on their way before the full sort starts.
 FIRST_ROWS = 200
+ALWAYS = Condition("TRUE")
 
 # Each table's columns, and the rows to put in it. A document's id here is its place in document order.
 TABLES = {
@@ -38,7 +38,6 @@ class Selection:
         # On a connection of its own, the temporary tables meet no others and vanish with it.
         self.db = Run(run.path).db
         weakref.finalize(self, self.db.close)
-        self.db.isolation_level = None
         for name, function in FUNCTIONS.items():
             self.db.create_function(name, -1, function, deterministic=True)
         self._grouping = query.grouping
@@ -130,18 +129,18 @@ class Selection:
         return self._in_order("links.id, NULL", offset, limit)
 
     def links_of(self, keys: Sequence[str], offset: int = 0, limit: int = -1) -> Iterator[tuple[int, str]]:
-        """The id and key of the links in some groups, one group after another."""
+        """The id and key of the links in some groups, one group after another. Several groups are sorted in memory."""
         key = f"kept_{self._key_scope}.key"
-        where = f"{key} IN (SELECT value FROM json_each(?))"
         if len(keys) == 1:
             return self._in_order(f"links.id, {key}", offset, limit, Condition(f"{key} = ?", (keys[0],)))
+        self.db.execute("CREATE TEMP TABLE IF NOT EXISTS batch (key)")
+        self.db.execute("DELETE FROM batch")
+        self.db.executemany("INSERT INTO batch VALUES (?)", zip(keys))
         place = {key: place for place, key in enumerate(keys)}
-        rows = self._in_order(f"links.id, {key}", where=Condition(where, (json.dumps(keys),)))
+        rows = self._in_order(f"links.id, {key}", where=Condition(f"{key} IN batch"))
         return iter(sorted(rows, key=lambda row: place[row[1]])[offset : None if limit < 0 else offset + limit])
 
-    def _in_order(
-        self, columns: str, offset: int = 0, limit: int = -1, where: Condition = Condition("TRUE")
-    ) -> Iterator[Any]:
+    def _in_order(self, columns: str, offset: int = 0, limit: int = -1, where: Condition = ALWAYS) -> Iterator[Any]:
         links = self._links(self._key_scope, REF if self._order.by_ref else None)
         sql = f"SELECT {columns} FROM {links} WHERE {where.sql} ORDER BY {self._order.sql} LIMIT ? OFFSET ?"
         if self._order.by_ref and not 0 <= limit <= FIRST_ROWS:
