@@ -51,6 +51,13 @@ def with_verdict(*verdicts: Verdict) -> str:
 
 def find_problems(run: Run, where: str, limit: int = -1, places: int = 5) -> list[Problem]:
     """The problems among the `judged_refs` that meet an SQL condition: by verdict, new ones first, then by size."""
+    problems = list_problems(run, where, limit)
+    locate(run, problems, places)
+    return problems
+
+
+def list_problems(run: Run, where: str, limit: int = -1) -> list[Problem]:
+    """As `find_problems`, but their pages, places and owners are left for `locate`."""
     worst_first = " ".join(f"WHEN '{verdict}' THEN {rank}" for rank, verdict in enumerate(Verdict))
     rows = run.db.execute(
         f"""SELECT url, verdict, reason, state, first_seen, suggestion, status_code, detail, internal, chain,
@@ -59,7 +66,7 @@ def find_problems(run: Run, where: str, limit: int = -1, places: int = 5) -> lis
             ORDER BY CASE verdict {worst_first} END, state IS NOT 'new', links DESC, url LIMIT ?""",
         (limit,),
     )
-    problems = [
+    return [
         Problem(
             *(url, Verdict(verdict), Reason(reason), state and State(state), first_seen, suggestion, status, detail),
             internal=bool(internal),
@@ -69,14 +76,13 @@ def find_problems(run: Run, where: str, limit: int = -1, places: int = 5) -> lis
         )
         for url, verdict, reason, state, first_seen, suggestion, status, detail, internal, chain, links, refs in rows
     ]
-    if problems:
-        _locate(run, problems, places)
-    return problems
 
 
-def _locate(run: Run, problems: Iterable[Problem], most: int) -> None:
+def locate(run: Run, problems: Iterable[Problem], most: int) -> None:
     """Finds the pages of all the problems in one pass over the links."""
     by_ref = {ref: problem for problem in problems for ref in problem.refs}
+    if not by_ref:
+        return
     last_page: dict[int, int] = {}
     for link, ref, document, owner in run.db.execute(
         """SELECT links.id, ref, document, owner FROM links CROSS JOIN documents ON documents.id = document

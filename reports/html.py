@@ -1,15 +1,53 @@
 """The report: one HTML file that opens from disk with no network."""
 
+from base64 import b64encode
+from hashlib import sha256
 from typing import BinaryIO
 
-from jinja2 import Environment, PackageLoader
-
-from linkdiver.problems import find_problems, with_verdict
+from linkdiver.problems import count_problems, with_verdict
+from linkdiver.store.out import Out
 from linkdiver.store.run import Run
-from linkdiver.verdict import BROKEN, UNVERIFIED, WARNING
+from linkdiver.urls import origin_of
+from linkdiver.verdict import BROKEN, Verdict
+
+from . import charts
+from .page_tree import page_tree
+from .problem_lists import problem_lists, skipped_links
+from .rendering import environment, source
+from .saved_queries import answers
 
 
 def write(run: Run, file: BinaryIO) -> None:
-    templates = Environment(loader=PackageLoader(__package__), autoescape=True)
-    problems = find_problems(run, with_verdict(BROKEN, WARNING, UNVERIFIED), limit=500)
-    file.write(templates.get_template("report.html").render(info=run.info, problems=problems).encode())
+    style, script = source("style.css"), source("controls.js")
+    queries = list(answers(run))
+    page = environment().get_template("report.html")
+    html = page.render(
+        style=style,
+        script=script,
+        # Should a site's text ever get through as markup, it still cannot run or load anything.
+        policy=f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; img-src data:; "
+        "base-uri 'none'; form-action 'none'",
+        info=run.info,
+        home=origin_of(run.info.start[0]),
+        out=_name_for_queries(run),
+        verdicts=[charts.Bar(verdict, run.info.verdicts.get(verdict, 0), verdict) for verdict in Verdict],
+        status_codes=charts.status_codes(run),
+        depths=charts.depths(run),
+        lists=problem_lists(run),
+        new=count_problems(run, f"{with_verdict(BROKEN)} AND state = 'new'") if run.info.compared_with else 0,
+        skipped=skipped_links(run),
+        queries=queries,
+        limits=[(each.title, each.results.documents()) for each in queries if each.results.query.filters],
+        tree=page_tree(run),
+    )
+    file.write(html.encode(errors="replace"))  # a file's name need not be valid UTF-8
+
+
+def _digest(text: str) -> str:
+    return f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}"
+
+
+def _name_for_queries(run: Run) -> str:
+    """What to hand `linkdiver query` for this run."""
+    out = Out(run.path.parent.parent)
+    return str(out.path if out.files()[:1] == [run.path] else run.path)

@@ -1,0 +1,38 @@
+"""The numbers behind the report's charts."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from linkdiver.store.run import Run
+
+MOST_STATUSES = 6
+MOST_DEPTHS = 10
+TONE_BY_STATUS_CLASS = {2: "ok", 3: "warning"}
+
+
+class Bar(NamedTuple):
+    label: str
+    value: int
+    tone: str = "plain"  # the class that colours it
+
+
+def status_codes(run: Run) -> list[Bar]:
+    """How many requests got each status; the rarest share one bar."""
+    counts = Counter(dict(run.db.execute("SELECT status, count(*) FROM outcomes WHERE status NOT NULL GROUP BY 1")))
+    shown = dict(counts.most_common(MOST_STATUSES - (len(counts) > MOST_STATUSES)))
+    bars = [
+        Bar(str(status or "no reply"), number, TONE_BY_STATUS_CLASS.get(status // 100, "broken"))
+        for status, number in sorted(shown.items(), key=lambda item: item[0] or 1000)
+    ]
+    if rest := counts.total() - sum(shown.values()):
+        bars.append(Bar("other", rest, "skipped"))
+    return bars
+
+
+def depths(run: Run) -> list[Bar]:
+    """How many pages lie at each depth; the deepest share one bar."""
+    sql = "SELECT min(depth, ?), count(*) FROM documents WHERE kind = 'page' AND NOT gone GROUP BY 1"
+    return [
+        Bar("orphan", pages, "warning") if depth is None else Bar(f"{depth}{'+' * (depth == MOST_DEPTHS)}", pages)
+        for depth, pages in run.db.execute(f"{sql} ORDER BY 1 NULLS LAST", (MOST_DEPTHS,))
+    ]

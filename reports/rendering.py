@@ -1,0 +1,42 @@
+"""The Jinja environment for linkdiver's pages."""
+
+from contextlib import suppress
+from functools import cache
+
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
+from markupsafe import Markup
+
+from linkdiver.version import VERSION
+
+from . import wording
+
+LOADER = PackageLoader(__package__)
+FILTERS = (
+    *(wording.count, wording.duration, wording.date, wording.clip, wording.short, wording.is_linkable),
+    *(wording.pieces, wording.meaning, wording.difference, wording.advice, wording.url_filter, wording.command),
+)
+
+
+class CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling the templates takes longer than filling them in for most sites, so it is done once on a machine."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # a full disk only costs time
+            super().dump_bytecode(bucket)
+
+
+@cache
+def environment() -> Environment:
+    templates = Environment(
+        loader=LOADER, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    templates.filters.update({function.__name__: function for function in FILTERS})
+    with suppress(OSError, RuntimeError):  # there is no private temporary folder
+        templates.bytecode_cache = CompiledTemplates(pattern=f"linkdiver-{VERSION}-%s.cache")
+    return templates
+
+
+def source(name: str) -> Markup:
+    """A stylesheet or script from among the templates, as written."""
+    return Markup(LOADER.get_source(environment(), name)[0])

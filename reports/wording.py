@@ -1,0 +1,149 @@
+"""How the report spells numbers, times, URLs and commands. Each function is a filter in the templates."""
+
+import re
+import shlex
+from datetime import datetime
+from itertools import chain, pairwise
+from os.path import commonprefix
+
+from linkdiver.printable import printable
+from linkdiver.urls import WEB_SCHEMES
+from linkdiver.verdict import Reason
+
+SHOWN_LENGTH = 240
+LINKED_LENGTH = 4096  # a longer URL is shown cut, and is not a link
+PLACEHOLDER = re.compile(r"https?://[^/]*\.invalid(:\d+)?/")
+SPECIAL_IN_REGEXP = re.compile(r"[.^$*+?()[\]|]")
+SPECIAL_IN_QUERY = re.compile(r"[^!-~]|[\"'\\{}]")
+
+
+def count(number: int, noun: str = "") -> str:
+    """
+    >>> count(1, "page"), count(9000, "page"), count(1200)
+    ('1 page', '9,000 pages', '1,200')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}" if noun else f"{number:,}"
+
+
+def duration(seconds: float) -> str:
+    """
+    >>> duration(0.42), duration(59.97), duration(7260)
+    ('0.4 s', '1 min 0 s', '2 h 1 min')
+    """
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+def date(moment: str, pattern: str = "%-d %b %Y, %H:%M UTC") -> str:
+    """
+    >>> date("2027-03-04T05:06:07Z")
+    '4 Mar 2027, 05:06 UTC'
+    """
+    return datetime.fromisoformat(moment).strftime(pattern)
+
+
+def clip(text: str) -> str:
+    """A site's text, fit to show. The middle of a long one goes, since URLs differ most at their ends."""
+    if len(text) > SHOWN_LENGTH:
+        text = f"{text[: SHOWN_LENGTH * 2 // 3]}…{text[-SHOWN_LENGTH // 3 :]}"
+    return printable(text)
+
+
+def short(url: str, home: str) -> str:
+    """A URL without the site's own origin.
+
+    >>> short("https://a.test/x", "https://a.test"), short("https://a.test:81/x", "https://a.test")
+    ('/x', 'https://a.test:81/x')
+    """
+    return url[len(home) :] if url.startswith(f"{home}/") else url
+
+
+def pieces(url: str, marks: list[tuple[int, int]], home: str) -> list[tuple[str, bool]]:
+    """A URL as shown, cut at the marks; each piece says whether it is marked.
+
+    >>> pieces("https://a.test/x.png", [(16, 20)], "https://a.test")
+    [('/x', False), ('.png', True), ('', False)]
+    """
+    text = short(url, home)
+    start = len(url) - len(text)
+    if marks and marks[0][0] < start:
+        text, start = url, 0
+    if len(text) > SHOWN_LENGTH:
+        return [(clip(text), False)]
+    cuts = pairwise([start, *chain.from_iterable(marks), len(url)])
+    return [(printable(url[left:right]), index % 2 == 1) for index, (left, right) in enumerate(cuts)]
+
+
+def meaning(reason: str) -> str:
+    return Reason(reason).message
+
+
+def is_placeholder(url: str) -> bool:
+    """Whether the URL only stands in for that of a folder which is not deployed."""
+    return PLACEHOLDER.match(url) is not None
+
+
+def is_linkable(url: str) -> bool:
+    """
+    >>> is_linkable("https://a.test/"), is_linkable("javascript:go()"), is_linkable("https://site.invalid/")
+    (True, False, False)
+    """
+    return url.startswith(WEB_SCHEMES) and len(url) <= LINKED_LENGTH and not is_placeholder(url)
+
+
+def difference(new: str, old: str) -> tuple[str, str, str]:
+    """Cuts a text around the words in which it differs from another.
+
+    >>> difference("/recipes/sourdough.html", "/recipes/sourdogh.html")
+    ('/recipes/', 'sourdough', '.html')
+    """
+    start = len(commonprefix([new, old]))  # noqa: RUF071
+    end = len(new) - len(commonprefix([new[start:][::-1], old[start:][::-1]]))  # noqa: RUF071
+    while start and new[start - 1].isalnum():
+        start -= 1
+    while end < len(new) and new[end].isalnum():
+        end += 1
+    return new[:start], new[start:end], new[end:]
+
+
+def advice(suggestion: str, url: str) -> str:
+    """What kind of fix a suggestion is.
+
+    >>> advice("https://a.test/rye.svg", "https://a.test/Rye.svg"), advice("https://b.test/", "https://a.test/b.test")
+    ('Letter case differs. Use', 'The https:// is missing. Use')
+    """
+    kinds = {
+        "An archived copy may be at": suggestion.startswith("https://web.archive.org/"),
+        "Letter case differs. Use": suggestion.lower() == url.lower(),
+        "The nearest anchor is": suggestion.partition("#")[0] == url.partition("#")[0],
+        "The https:// is missing. Use": url.rstrip("/").endswith("/" + suggestion.removeprefix("https://").rstrip("/"))
+        and not url.partition("//")[2].startswith(suggestion.removeprefix("https://")),
+    }
+    return next((kind for kind, fits in kinds.items() if fits), "Try")
+
+
+def url_filter(url: str) -> str:
+    r"""The query for one URL, or for the start of a long one.
+
+    >>> print(url_filter("https://a.test/a b?c"))
+    regexp:^https://a\.test/a\x20b\?c$
+    """
+    pieces = (
+        _by_number(char) if SPECIAL_IN_QUERY.match(char) else SPECIAL_IN_REGEXP.sub(r"\\\g<0>", char)
+        for char in url[:SHOWN_LENGTH]
+    )
+    return f"regexp:^{''.join(pieces)}{'$' if len(url) <= SHOWN_LENGTH else ''}"
+
+
+def _by_number(char: str) -> str:
+    return rf"\x{ord(char):02x}" if ord(char) < 256 else rf"\U{ord(char):08x}"
+
+
+def command(query: str, out: str) -> str:
+    """
+    >>> print(command("verdict:broken { page }", "my out"))
+    linkdiver query 'my out' 'verdict:broken { page }'
+    """
+    return shlex.join(["linkdiver", "query", out, query])
