@@ -58,6 +58,15 @@ def folder_of(url: str) -> str:
     return url[: url.partition("?")[0].rfind("/") + 1]
 
 
+def without_password(text: str) -> str:
+    """For text that may not be a valid URL.
+
+    >>> without_password("http://ann:salt@[oops")
+    'http://[oops'
+    """
+    return re.sub(r"(?<=//)[^/@:]*:[^/]*@", "", text)
+
+
 def split_login(url: str) -> tuple[str, str | None]:
     """A URL without its user name and password, and the Authorization header that they stand for.
 
@@ -87,15 +96,19 @@ class Rewrites:
         >>> Rewrites(("sid",)).target("https://a.test/?sid=1&page=2#top")
         'https://a.test/?page=2'
         """
+        target = self.hop(url)
+        if self.strip_params and any(name in target for name in self.strip_params):
+            from w3lib.url import url_query_cleaner
+
+            target = url_query_cleaner(target, self.strip_params, remove=True, unique=False)
+        return target
+
+    def hop(self, url: str) -> str:
+        """The target of a redirect. It keeps its parameters, since a server that adds one would add it for ever."""
         # Servers never see the fragment, so /faq#billing and /faq#login need only one fetch.
         target = url.partition("#")[0]
         for pattern, replacement in self.remaps:
             remapped, found = pattern.subn(replacement, target, count=1)
             if found:
-                target = (join(target, remapped) or remapped).partition("#")[0]
-                break
-        if self.strip_params and any(name in target for name in self.strip_params):
-            from w3lib.url import url_query_cleaner
-
-            target = url_query_cleaner(target, self.strip_params, remove=True, unique=False)
+                return (join(target, remapped) or remapped).partition("#")[0]
         return target

@@ -9,9 +9,8 @@ from pkgutil import iter_modules
 import click
 
 from linkdiver.errors import InputError
+from linkdiver.exit_status import ExitStatus
 from linkdiver.version import VERSION
-
-BAD_INPUT, NOT_CHECKED = 2, 3
 
 
 class Commands(click.Group):
@@ -41,19 +40,20 @@ def _complain(message: str, status: int) -> int:
 def _run() -> int:
     try:
         status = linkdiver.main(prog_name="linkdiver", standalone_mode=False) or 0
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
         return int(status)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
-        return BAD_INPUT
+        return ExitStatus.BAD_INPUT
     except click.ClickException as error:
-        return _complain(" ".join(error.format_message().split()), BAD_INPUT)
+        return _complain(" ".join(error.format_message().split()), ExitStatus.BAD_INPUT)
     except InputError as error:
-        return _complain(str(error), BAD_INPUT)
+        return _complain(str(error), ExitStatus.BAD_INPUT)
     except sqlite3.DatabaseError as error:
-        return _complain(f"cannot use the run's file: {error}", BAD_INPUT)
+        return _complain(f"cannot use the run's file: {error}", ExitStatus.BAD_INPUT)
     except (click.Abort, KeyboardInterrupt):
-        return _complain("interrupted", NOT_CHECKED)
+        return _complain("interrupted", ExitStatus.NOT_CHECKED)
     except BrokenPipeError:  # as in `| head`: the reader has what it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

@@ -161,6 +161,4 @@ RULES: dict[str, tuple[Rule, ...]] = {
 }
 # On any element.
 ONCLICK = Rule("onclick", _always(None, Role.GUESS), handler)
-BACKGROUND = Rule(
-    "background", _only_if(lambda node: node.tag in ("body", "table", "tr", "td", "th"), LinkType.IMAGE)
-)
+BACKGROUND = Rule("background", _only_if(lambda node: node.tag in ("body", "table", "tr", "td", "th"), LinkType.IMAGE))

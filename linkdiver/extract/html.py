@@ -48,7 +48,9 @@ def _text(node: Node) -> str:
 def _hidden(tree: turbohtml.Document, marked: list[Node]) -> set[Node]:
     """The elements that the markup itself hides."""
     roots = [node for node in tree.iter_elements(HIDING_TAGS) if node.tag in ("head", "noscript")]
-    roots += [node for node in marked if node.attr("hidden") is not None or DISPLAY_NONE.search(node.attr("style") or "")]
+    roots += [
+        node for node in marked if node.attr("hidden") is not None or DISPLAY_NONE.search(node.attr("style") or "")
+    ]
     hidden: set[Node] = set()
     for root in roots:
         if root not in hidden:

@@ -17,7 +17,6 @@ BLOCKED_IF_MIXED = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FRAME)
 SHOWN_OF_LONG_URL = 100
 CACHED_REFERENCES = 50_000
 NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-PASSWORD = re.compile(r"(?<=//)[^/@:]*:[^/@]*@")
 
 
 class TooLarge(Exception):
@@ -95,7 +94,7 @@ class Resolver:
                 try:
                     url = (parsed_base + (encode_query(href, encoding) if legacy and not href.isascii() else href)).href
                 except ValueError:
-                    url = hrefs[index] = PASSWORD.sub("", href)
+                    url = hrefs[index] = urls.without_password(href)
                 if "@" in url or len(url) > SHOWN_OF_LONG_URL:
                     url = self._shorten(url, hrefs, index, logins)
                 pair = url, self._target(url)

@@ -50,6 +50,13 @@ CREATE TABLE documents (
     gone INTEGER NOT NULL DEFAULT 0  -- 1: holds only links that were broken in the previous run and have been removed
 );
 
+-- What a document makes the crawl request, so that an unchanged one need not be read again.
+CREATE TABLE leads (
+    document INTEGER PRIMARY KEY REFERENCES documents,
+    targets TEXT NOT NULL,     -- a JSON list of target ids
+    needs TEXT NOT NULL        -- a JSON list with the Need of each
+);
+
 CREATE TABLE elements (
     id INTEGER PRIMARY KEY,
     tag TEXT NOT NULL,         -- with its rel: 'link/stylesheet'
@@ -71,7 +78,7 @@ CREATE TABLE refs (
 CREATE TABLE strings (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 
 CREATE TABLE links (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so a document's range can be known before it is written
     document INTEGER NOT NULL REFERENCES documents,
     ref INTEGER NOT NULL REFERENCES refs,
     line INTEGER,
@@ -105,6 +112,20 @@ CREATE TABLE findings (
     state TEXT,                -- new, still, fixed, ignored or NULL
     first_seen TEXT,           -- when the URL first broke: ISO 8601, UTC
     gone INTEGER NOT NULL DEFAULT 0  -- 1: used only by `gone` documents
+);
+
+-- What the next run must know: the URLs that are broken or in trouble, or were when they were last judged.
+CREATE TABLE history (
+    url TEXT PRIMARY KEY,
+    first_seen TEXT,           -- NULL while it is in trouble but not yet broken
+    troubled_since TEXT,
+    troubled_runs INTEGER NOT NULL
+);
+
+-- Each page that held a URL of `history` when it was last crawled, with its first link to it.
+CREATE TABLE holders (
+    url TEXT NOT NULL, page TEXT NOT NULL, file TEXT,
+    line INTEGER, href TEXT NOT NULL, text TEXT NOT NULL, tag TEXT NOT NULL, attribute TEXT NOT NULL, type TEXT
 );
 
 -- All that links with the same ref have in common.

@@ -1,0 +1,34 @@
+"""Recognises the challenge pages that sites show to robots in place of their content."""
+
+import re
+from collections.abc import Callable
+
+# Cloudflare, AWS WAF and Vercel.
+HEADERS = (b"Cf-Mitigated", b"X-Amzn-Waf-Action", b"X-Vercel-Mitigated")
+# Whole titles only, since a page may well write about these things.
+TITLE = re.compile(
+    rb"""<title[^<>]*>\s*(
+        just\ a\ moment | attention\ required!\ \|\ cloudflare | one\ moment,\ please | ddos-guard
+      | checking\ your\ browser(\ before\ accessing\ [^<]{1,80})? | making\ sure\ you(\S{1,6})re\ not\ a\ bot
+      | vercel\ security\ checkpoint | client\ challenge | pardon\ our\ interruption | robot\ check
+      | are\ you\ a\ (robot|human) | human\ verification | verify(ing)?\ (that\ )?you\ are\ (a\ )?human
+      | access\ to\ this\ page\ has\ been\ denied
+    )(\.*|[!?]|\xe2\x80\xa6)\s*</title""",
+    re.IGNORECASE | re.VERBOSE,
+)
+SCRIPT = re.compile(rb"_cf_chl_opt|captcha-delivery\.com|_Incapsula_Resource|px-captcha|/\.well-known/sgcaptcha/")
+LARGEST_WALL = 64 * 2**10
+
+
+def is_bot_wall(status: int, has_header: Callable[[bytes], bool], body: bytes) -> bool:
+    """
+    >>> is_bot_wall(200, lambda name: False, b"<title>Just a moment...</title>")
+    True
+    >>> is_bot_wall(200, lambda name: False, b"<title>Just a moment of calm</title><p>_cf_chl_opt")
+    False
+    """
+    if any(map(has_header, HEADERS)):
+        return True
+    if len(body) > LARGEST_WALL:
+        return False
+    return bool(TITLE.search(body, 0, 2048) or (status in (403, 429, 503) and SCRIPT.search(body)))

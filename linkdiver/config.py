@@ -1,0 +1,64 @@
+"""Builds the options of a check from the configuration file and from what the user passed, which wins."""
+
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from linkdiver import values
+from linkdiver.declaration import as_flag, as_key, declarations, field_name, read_options
+from linkdiver.errors import InputError
+from linkdiver.options import Options
+from linkdiver.text_file import read_text
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(file))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def _our_table(file: Path) -> Any:
+    table = _read_toml(file)
+    tool = table.get("tool")
+    if isinstance(tool, dict) and "linkdiver" in tool:
+        return tool["linkdiver"]
+    return {} if file.name == "pyproject.toml" else table
+
+
+def _beside(file: Path, key: str, value: Any) -> Any:
+    """A path in the file is relative to the file, so that it means the same from any working folder."""
+    declared = declarations(Options).get(field_name(key))
+    if isinstance(value, list):
+        return [_beside(file, key, each) for each in value]
+    if isinstance(value, str) and value and declared:
+        path = file.parent / Path(value).expanduser()
+        if declared.read is values.path or (field_name(key) == "start" and "://" not in value and path.is_dir()):
+            return path
+    return value
+
+
+def _from_file(file: Path, overridden: set[str]) -> dict[str, Any]:
+    table = _our_table(file)
+    try:
+        keys = {key: value for key, value in values.table(table).items() if field_name(key) not in overridden}
+        return read_options(Options, {key: _beside(file, key, value) for key, value in keys.items()}, as_key)
+    except ValueError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def load_options(given: Mapping[str, Any], spell: Callable[[str], str] = as_flag) -> Options:
+    """`spell` gives an option's name as this user writes it, for messages."""
+    read = read_options(Options, given, lambda name: "start" if name == "start" else spell(name))
+    usual = (file for file in map(Path, ("linkdiver.toml", "pyproject.toml")) if file.is_file())
+    if file := read.get("config") or next(usual, None):
+        read = _from_file(file, overridden=set(read)) | read
+    options = Options(**read, given=frozenset(read))
+    if not options.start:
+        raise InputError("nothing to check: name a URL or a folder, or set `start` in linkdiver.toml")
+    if options.folder and len(options.start) > 1:
+        raise InputError("a folder is checked alone: name one folder, or any number of URLs")
+    if "base_url" in given and not options.folder:
+        raise InputError(f"{spell('base_url')} says where a folder will be deployed, but no folder was named")
+    return options

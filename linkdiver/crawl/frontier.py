@@ -1,0 +1,251 @@
+"""Breadth-first order and the limits: which target to request next, and what is wanted of it."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from linkdiver import limits, urls
+from linkdiver.crawl.traps import nests
+from linkdiver.document import Document, Kind, Need
+from linkdiver.extract.read import needs_met
+from linkdiver.options import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES, Options
+from linkdiver.outcome import Outcome
+from linkdiver.scope import Scope
+
+UNLINKED = 1_000_000  # depths from here on count from a file or a sitemap's entry, not from a start page
+UNREACHED = 2 * UNLINKED  # the depth of a target that nobody wants crawled
+CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP
+EVERYTHING = CRAWLING | Need.ANCHORS
+VISITS_IN_A_LOOP = 3
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    url: str
+    allowed: int | None  # the Need that scope permits; None if it is not to be requested
+    wanted: int = Need.STATUS  # the Need of all the links to it
+    met: int | None = None  # the Need that its outcome meets
+    depth: int = UNREACHED
+    hops: int = limits.REDIRECTS + 1  # the fewest redirects or imports between a link and it
+    busy: bool = False
+    admitted: bool = False  # it counts against --max-pages, and may be crawled as a page
+    is_start: bool = False
+    kind: Kind | None = None  # as what it was crawled
+    visits: int = 0
+    location: "Node | None" = None
+    refresh: "Node | None" = None
+    # What it leads to, in case a shorter way to it turns up after it was crawled.
+    pages: tuple["Node", ...] = ()
+    imports: tuple["Node", ...] = ()
+
+    @property
+    def need(self) -> int:
+        need = self.wanted & (self.allowed or 0)
+        return need if self.admitted else need & ~Need.PAGE
+
+
+class Frontier:
+    """Calls `send` for each target to request, and is told each outcome through `record`.
+
+    Pages are normally admitted as soon as they are found, and a depth is corrected when a shorter way turns up.
+    Under --max-pages that would let a fast deep page take the place of a slow shallow one, so pages are then admitted
+    in rounds, by depth and URL, and external targets come last, where they cannot hold up a round.
+    """
+
+    def __init__(self, options: Options, scope: Scope, send: Callable[[str], None]) -> None:
+        self._options, self._scope, self._send = options, scope, send
+        self._in_rounds = options.max_pages is not None
+        self._room = options.max_pages or DEFAULT_MAX_PAGES
+        self._nodes: dict[str, Node] = {}
+        self._steps: deque[tuple[Node, int, int, int]] = deque()
+        self._opening: list[tuple[Node, Document]] | None = []  # start pages, until all have shown where they lead
+        self._waiting: set[Node] = set()  # for admission
+        self._external: set[Node] = set()
+        self._unlinked: list[tuple[str, int]] = []
+        self._left_out: set[Node] = set()
+        self.busy = self.done = self.pages = 0
+
+    def begin(self) -> None:
+        for url in self._options.start_urls:
+            self._start_at(url, 0)
+        self._advance()
+
+    def add_unlinked(self, targets: Iterable[str], need: int) -> None:
+        """Targets that no page need link to. They wait until the links have been followed."""
+        self._unlinked += [(url, need) for url in targets]
+
+    def need_of(self, url: str) -> int:
+        return self._nodes[url].need
+
+    def record(self, outcome: Outcome, document: Document | None) -> None:
+        node = self._nodes[outcome.url]
+        node.busy, node.visits, node.location = False, node.visits + 1, None
+        self.busy, self.done = self.busy - 1, self.done + 1
+        has_body = outcome.succeeded and not outcome.location
+        node.met = needs_met(outcome.need, outcome.content_type or "") if has_body else EVERYTHING
+        if outcome.leads_on:
+            self._redirect(node, outcome.leads_on)
+        elif document:
+            self._read(node, document, crawled=document.kind is not Kind.PAGE or bool(outcome.need & Need.PAGE))
+        if node.admitted and node.kind is not Kind.PAGE and node.met & Need.PAGE:
+            node.admitted, self._room = False, self._room + 1
+        self._consider(node)
+        self._advance()
+
+    def depths(self) -> dict[str, int | None]:
+        """Of each crawled document."""
+        return {url: node.depth if node.depth < UNLINKED else None for url, node in self._nodes.items() if node.kind}
+
+    def pages_left_out(self) -> int:
+        """How many pages a limit kept from being crawled."""
+        return sum(not node.kind and not (node.met or 0) & Need.PAGE for node in self._left_out)
+
+    @property
+    def finished(self) -> bool:
+        return self._opening is None and not self.busy
+
+    def _node(self, url: str) -> Node:
+        node = self._nodes.get(url)
+        if not node:
+            node = self._nodes[url] = Node(url, self._allowed(url))
+        return node
+
+    def _allowed(self, url: str) -> int | None:
+        if self._scope.reason_to_skip(url):
+            return None
+        return EVERYTHING if self._scope.crawls(url) and not nests(url) else Need.ANCHORS | Need.SITEMAP
+
+    def _start_at(self, url: str, hops: int) -> None:
+        node = self._node(url)
+        if not node.is_start and node.allowed is not None:
+            node.is_start, node.allowed = True, EVERYTHING
+            self._steps.append((node, Need.PAGE, 0, hops))
+
+    def _redirect(self, node: Node, location: str) -> None:
+        url = self._options.rewrites.hop(location)
+        if node.is_start:
+            self._scope.move_start(node.url, url)
+            self._start_at(url, node.hops + 1)
+        node.location = following = self._node(url)
+        self._steps.append((following, node.wanted, node.depth, node.hops + 1))
+        for _ in range(limits.REDIRECTS):
+            if following is node:
+                # What looks like a loop may only be waiting for a cookie that one of its hops has just set.
+                if node.location.visits < VISITS_IN_A_LOOP and not node.location.busy:
+                    self._request(node.location)
+                break
+            following = following.location or following
+
+    def _read(self, node: Node, document: Document, crawled: bool) -> None:
+        if crawled:
+            self.pages += document.kind is Kind.PAGE and not node.kind
+            node.kind = document.kind
+        if self._opening is not None:
+            if document.refresh and document.refresh.startswith(urls.origin_of(node.url) + "/"):
+                self._scope.move_start(None, document.refresh.partition("#")[0])
+            self._opening.append((node, document))
+        else:
+            self._follow(node, document)
+
+    def _follow(self, node: Node, document: Document) -> None:
+        nodes, pages, imports = self._nodes, [], []
+        for url, need in document.leads.items():
+            lead = nodes.get(url) or self._node(url)
+            if need & Need.PAGE:
+                pages.append(lead)
+                depth, hops = node.depth + 1, 0
+            elif need & CRAWLING:
+                imports.append(lead)
+                depth, hops = node.depth, 0 if node.kind is Kind.PAGE else node.hops + 1
+            else:
+                depth, hops = UNREACHED, 0
+            if depth < lead.depth or need & ~lead.wanted or hops < lead.hops:
+                self._steps.append((lead, need, depth, hops))
+        node.pages, node.imports = tuple(pages), tuple(imports)
+        if document.refresh:
+            node.refresh = self._node(self._options.rewrites.target(document.refresh))
+            self._pass_on_anchors(node)
+
+    def _pass_on_anchors(self, node: Node) -> None:
+        if node.refresh and node.wanted & Need.ANCHORS:
+            self._steps.append((node.refresh, Need.ANCHORS, UNREACHED, node.hops + 1))
+
+    def _reach(self, node: Node, need: int, depth: int, hops: int) -> None:
+        """Notes one more way to a target, and passes on whatever that improves."""
+        if depth >= node.depth and not need & ~node.wanted and hops >= node.hops:
+            return
+        node.wanted, node.hops = node.wanted | need, min(node.hops, hops)
+        if depth < node.depth:
+            node.depth = depth
+            self._steps.extend((page, Need.STATUS, depth + 1, page.hops) for page in node.pages)
+            self._steps.extend((imported, Need.STATUS, depth, imported.hops) for imported in node.imports)
+        if node.location:
+            self._steps.append((node.location, node.wanted, node.depth, node.hops + 1))
+        self._pass_on_anchors(node)
+        self._consider(node)
+
+    def _consider(self, node: Node) -> None:
+        if node.allowed is None or node.hops > limits.REDIRECTS:
+            return
+        if node.wanted & node.allowed & Need.PAGE and not node.admitted and not (node.met or 0) & Need.PAGE:
+            if not node.is_start and (self._in_rounds or self._room <= 0 or self._too_deep(node)):
+                if node not in self._left_out or (not self._too_deep(node) and self._room > 0):
+                    self._waiting.add(node)
+                    return
+            else:
+                self._admit(node)
+        if self._in_rounds and not node.visits and not self._scope.is_own(node.url):
+            self._external.add(node)
+        else:
+            self._request_if_needed(node)
+
+    def _too_deep(self, node: Node) -> bool:
+        most = self._options.max_depth
+        return node.depth % UNLINKED > DEFAULT_MAX_DEPTH if most is None else node.depth > most
+
+    def _admit(self, node: Node) -> None:
+        node.admitted, self._room = True, self._room - 1
+        self._waiting.discard(node)
+
+    def _request_if_needed(self, node: Node) -> None:
+        if not node.busy and (node.met is None or node.need & ~node.met):
+            self._request(node)
+
+    def _request(self, node: Node) -> None:
+        node.busy, self.busy = True, self.busy + 1
+        self._send(node.url)
+
+    def _advance(self) -> None:
+        while True:
+            while self._steps:
+                self._reach(*self._steps.popleft())
+            if self.busy or not self._next_round():
+                return
+
+    def _next_round(self) -> bool:
+        """With nothing in flight, starts what has been waiting for that. False if nothing has."""
+        if self._opening is not None:
+            opening, self._opening = self._opening, None
+            for node, document in opening:
+                self._follow(node, document)
+        elif self._room > 0 and (fitting := [node for node in self._waiting if not self._too_deep(node)]):
+            shallowest = min(node.depth for node in fitting)
+            level = sorted((node for node in fitting if node.depth == shallowest), key=lambda node: node.url)
+            for node in level[: self._room]:
+                self._admit(node)
+                self._request_if_needed(node)
+        elif self._unlinked:
+            for url, need in self._unlinked:
+                node = self._node(url)
+                if node.allowed is not None:
+                    node.allowed |= need  # a file is a page even if its path looks like a trap
+                    self._steps.append((node, need, UNLINKED, 0))
+            self._unlinked.clear()
+        elif self._waiting or self._external:  # beyond the limits a page is checked, but not crawled
+            self._left_out |= self._waiting
+            for node in sorted(self._waiting | self._external, key=lambda node: node.url):
+                self._request_if_needed(node)
+            self._waiting, self._external = set(), set()
+        else:
+            return False
+        return True

@@ -1,0 +1,94 @@
+"""Decides what a run starts from: nothing, the previous run's documents, or its own interrupted self."""
+
+import sqlite3
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from linkdiver.crawl.earlier import DOWNLOAD_AGAIN_SECONDS, Earlier
+from linkdiver.errors import InputError
+from linkdiver.options import Options
+from linkdiver.store.draft import Draft, new_draft, resumed_draft
+from linkdiver.store.out import UNJUDGED, Out
+from linkdiver.store.outcomes import load_outcomes
+from linkdiver.store.run import Run, RunInfo
+from linkdiver.store.shelf import Shelf, verified
+from linkdiver.version import VERSION
+
+
+class Opening(NamedTuple):
+    path: Path
+    draft: Draft
+    info: RunInfo
+    earlier: Earlier
+    previous: Run | None  # what `state` compares with
+
+
+def shape_of(options: Options) -> dict[str, Any]:
+    """All that decides what a request gives and which links are read from it. It is stored, so it holds no secret."""
+    return {
+        "version": VERSION,
+        "folder": bool(options.folder),
+        "scope": options.scope,
+        "include": [pattern.pattern for pattern in options.include],
+        "exclude": [pattern.pattern for pattern in options.exclude],
+        "no-external": options.no_external,
+        "ignore-robots": options.ignore_robots,
+        "strip-param": list(options.strip_param),
+        "remap": [[pattern.pattern, replacement] for pattern, replacement in options.remap],
+        "header": {origin: sorted(headers) for origin, headers in options.origin_headers.items()},
+        "cookies": bool(options.cookies),
+        "user-agent": options.user_agent,
+        "accept": sorted(options.accept or ()),
+        "allow-private": options.allow_private,
+    }
+
+
+def _baseline(options: Options) -> Run | None:
+    if not options.baseline:
+        return None
+    out = Out(options.baseline)
+    return Shelf(out, options.start_urls).latest() or out.open()
+
+
+def _new_info(options: Options, path: Path, started: str) -> RunInfo:
+    folder = str(options.folder) if options.folder else None
+    queries = options.queries or {}
+    return RunInfo(path.stem, options.start_urls, started, VERSION, folder, queries=queries, crawl=shape_of(options))
+
+
+def open_run(options: Options, out: Out) -> Opening:
+    shelf = Shelf(out, options.start_urls)
+    interrupted = shelf.interrupted() if options.resume else None
+    last = shelf.latest(besides=interrupted.path if interrupted else None)
+    previous = _baseline(options) or last
+    for run in {interrupted, last, previous}:
+        if run:
+            verified(run)
+    earlier, now = Earlier(), datetime.now(UTC)
+    if last and not options.fresh and last.info.crawl == shape_of(options):
+        earlier.previous = load_outcomes(last.db)
+        earlier.trusted_since = time.time() - options.trust_ok if options.trust_ok else None
+    try:
+        if interrupted:
+            return _resume(options, interrupted, earlier, previous)
+        ages = [outcome.fetched for outcome in earlier.previous.values() if outcome.etag or outcome.last_modified]
+        earlier.has_documents = bool(ages) and min(ages) > time.time() - DOWNLOAD_AGAIN_SECONDS
+        path = out.new_file(now)
+        info = _new_info(options, path, now.isoformat(timespec="seconds"))
+        draft = new_draft(path, info, like=last.path if last and earlier.has_documents else None)
+    except (OSError, sqlite3.OperationalError) as error:
+        raise InputError(f"cannot write to {out.path}: {getattr(error, 'strerror', error)}") from None
+    return Opening(path, draft, info, earlier, previous)
+
+
+def _resume(options: Options, run: Run, earlier: Earlier, previous: Run | None) -> Opening:
+    if changed := [key for key, value in shape_of(options).items() if run.info.crawl.get(key) != value]:
+        raise InputError(f"the interrupted run had another {changed[0]}; use the same options, or leave out --resume")
+    earlier.resumed = load_outcomes(run.db)
+    run.close()
+    path = run.path.rename(run.path.with_suffix(UNJUDGED))
+    info = _new_info(options, path, run.info.started)
+    info.seconds = run.info.seconds
+    return Opening(path, resumed_draft(path, info), info, earlier, previous)

@@ -1,0 +1,29 @@
+"""Runs one spider in this process, as `scrapy crawl` would, but quietly and from any folder."""
+
+import gc
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from scrapy import Spider
+
+
+def run_spider(name: str, settings: dict[str, Any] | None = None, **arguments: Any) -> "Spider":
+    """`name` is "module:Class". Returns the spider once it has closed; an error at its start is raised here."""
+    gc.disable()  # the imports make many objects and no garbage
+    from scrapy.crawler import AsyncCrawlerProcess
+    from scrapy.settings import Settings
+
+    project = Settings()
+    project.setmodule("linkdiver.settings", "project")
+    project.setdict({"LOG_LEVEL": "ERROR", "LOG_VERSIONS": [], "SPIDER_MODULES": [], **(settings or {})}, "cmdline")
+    process = AsyncCrawlerProcess(project)
+    crawler = process.create_crawler(resolve_name(name))
+    gc.freeze()
+    gc.enable()
+    crawl = process.crawl(crawler, **arguments)
+    process.start()
+    if crawl.done():
+        crawl.result()
+    assert crawler.spider
+    return crawler.spider

@@ -1,0 +1,18 @@
+"""Builds the requests of a check."""
+
+from collections.abc import Callable
+from typing import Any
+
+from scrapy import Request
+
+
+def request_for(
+    url: str,
+    need: int,
+    callback: Callable[..., Any] | None = None,
+    errback: Callable[..., Any] | None = None,
+    **meta: Any,
+) -> Request:
+    # The URL is already spelled as a browser would, and the pacer does what Scrapy's slots are for.
+    meta.update(need=need, verbatim_url=True, download_handler="web", download_slot="paced")
+    return Request(url, callback, errback=errback, meta=meta, dont_filter=True)

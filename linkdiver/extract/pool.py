@@ -1,0 +1,126 @@
+"""Parses on the other cores.
+
+`ProcessPoolExecutor` would not do: one crash fails all its work, it cannot stop a task that hangs, and its processes
+outlive a parent that is killed.
+"""
+
+import asyncio
+import os
+import pickle
+import socket
+import subprocess
+import sys
+from collections import deque
+
+from linkdiver.document import Document
+from linkdiver.extract.read import Order
+from linkdiver.outcome import FetchError
+from linkdiver.urls import Rewrites
+from linkdiver.verdict import Reason
+
+BACKLOG_FOR_ANOTHER = 4 * 2**20  # bytes that wait for each parser before one more is started
+SOCKET_BUFFER = 4 * 2**20  # so that a parser does not wait while the crawl is busy
+
+Answer = Document | FetchError
+Task = tuple[Order, asyncio.Future[Answer]]
+_warm: list[tuple["subprocess.Popen[bytes]", socket.socket]] = []
+
+
+def _start_process() -> tuple["subprocess.Popen[bytes]", socket.socket]:
+    ours, theirs = socket.socketpair()
+    with theirs:
+        for end in (ours, theirs):
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SOCKET_BUFFER)
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "linkdiver.extract.worker"],
+            stdin=theirs.fileno(),
+            stdout=theirs.fileno(),
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},  # under scrapyd, the egg
+            process_group=0,  # Ctrl-C is for the crawl, which still needs the parser
+        )
+    return process, ours
+
+
+def warm_up() -> None:
+    """Starts the first parser now, so that it loads while Scrapy does."""
+    _warm.append(_start_process())
+
+
+class Parser(asyncio.Protocol):
+    """One process, which answers its orders in turn."""
+
+    def __init__(self, pool: "ParserPool") -> None:
+        self._pool, self._buffer = pool, bytearray()
+        self._process, connection = _warm.pop() if _warm else _start_process()
+        self._transport: asyncio.WriteTransport | None = None
+        self._tasks: deque[Task] = deque()
+        self.backlog = 0
+        self._connecting = asyncio.create_task(
+            asyncio.get_running_loop().create_connection(lambda: self, sock=connection)
+        )
+
+    def submit(self, task: Task) -> None:
+        self._tasks.append(task)
+        self.backlog += len(task[0].body)
+        self._send(tuple(task[0]))
+
+    def _send(self, message: object) -> None:
+        if self._transport and not self._transport.is_closing():
+            self._transport.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = transport  # type: ignore[assignment]
+        self._send(self._pool.rewrites)
+        for order, _ in self._tasks:
+            self._send(tuple(order))
+
+    def data_received(self, data: bytes) -> None:
+        buffer = self._buffer
+        buffer += data
+        while len(buffer) >= (end := 4 + int.from_bytes(buffer[:4])):
+            self._answer(pickle.loads(buffer[4:end]))
+            del buffer[:end]
+
+    def _answer(self, answer: Answer) -> None:
+        order, future = self._tasks.popleft()
+        self.backlog -= len(order.body)
+        if not future.done():
+            future.set_result(answer)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.stop()
+        if self._tasks:  # the first is the one that it died of
+            self._answer(FetchError(Reason.UNREADABLE, "the parser crashed or ran out of time"))
+        self._pool.replace(self, self._tasks)
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+
+class ParserPool:
+    def __init__(self, rewrites: Rewrites) -> None:
+        self.rewrites = rewrites
+        self._most = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._parsers: list[Parser] = []
+
+    def read(self, order: Order) -> asyncio.Future[Answer]:
+        future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+        self._submit((order, future))
+        return future
+
+    def _submit(self, task: Task) -> None:
+        parser = min(self._parsers, key=lambda each: each.backlog, default=None)
+        if not parser or (parser.backlog > BACKLOG_FOR_ANOTHER and len(self._parsers) < self._most):
+            self._parsers.append(parser := Parser(self))
+        parser.submit(task)
+
+    def replace(self, dead: Parser, unanswered: deque[Task]) -> None:
+        if dead in self._parsers:
+            self._parsers.remove(dead)
+            for task in unanswered:
+                self._submit(task)
+
+    def close(self) -> None:
+        while self._parsers:
+            self._parsers.pop().stop()

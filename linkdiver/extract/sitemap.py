@@ -1,0 +1,48 @@
+"""The entries of a sitemap or a sitemap index: XML or plain text, gzipped or not."""
+
+import gzip
+import io
+
+from linkdiver import limits
+from linkdiver.document import Document, Element, Kind
+from linkdiver.extract.resolver import Reference, Resolver, TooLarge
+from linkdiver.link_type import LinkType
+
+ELEMENT_BY_PARENT = {"url": Element("url", "loc"), "sitemap": Element("sitemap", "loc", LinkType.OTHER)}
+
+
+def _from_xml(body: bytes) -> list[Reference]:
+    from lxml import etree
+
+    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, remove_comments=True)
+    # Servers often print a blank line or a warning before the declaration, which XML forbids.
+    root = etree.fromstring(body[max(0, body.find(b"<?xml")) :], parser)
+
+    def name(node: etree._Element | None) -> str:
+        return "" if node is None else str(node.tag).rpartition("}")[2].lower()
+
+    if name(root) not in ("urlset", "sitemapindex"):
+        raise ValueError("it is not a sitemap")
+    return [
+        (node.text.strip(), ELEMENT_BY_PARENT[name(node.getparent())], node.sourceline, "")
+        for node in root.iter()
+        if name(node) == "loc" and name(node.getparent()) in ELEMENT_BY_PARENT and node.text and node.text.strip()
+    ]
+
+
+def _from_lines(body: bytes) -> list[Reference]:
+    lines = enumerate(map(str.strip, body.decode("utf-8-sig", "replace").splitlines()), 1)
+    entries = [(line, ELEMENT_BY_PARENT["url"], number, "") for number, line in lines if line[:4].lower() == "http"]
+    if not entries:
+        raise ValueError("it is not a sitemap")
+    return list(entries)
+
+
+def read_sitemap(body: bytes, url: str, resolver: Resolver) -> Document:
+    if body.startswith(b"\x1f\x8b"):
+        body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(limits.BODY_BYTES + 1)
+        if len(body) > limits.BODY_BYTES:
+            raise TooLarge(f"more than {limits.BODY_BYTES >> 20} MB")
+    document = Document(Kind.SITEMAP)
+    resolver.fill(document, _from_xml(body) if b"<" in body else _from_lines(body), url, url, "UTF-8")
+    return document

@@ -1,0 +1,85 @@
+"""Where a target ends up, once its redirects are followed."""
+
+from collections.abc import Container, Mapping
+from typing import NamedTuple
+
+from linkdiver import limits, urls
+from linkdiver.crawl.traps import nests
+from linkdiver.link_type import HTML_TYPES
+from linkdiver.outcome import LOOKUP_FAILED, PERMANENT_REDIRECTS, Outcome
+from linkdiver.scope import Scope
+from linkdiver.verdict import Finding, Reason, Verdict
+
+NAMES_TO_TELL_OFFLINE = 5
+
+
+class Destination(NamedTuple):
+    finding: Finding
+    target: str  # the last one
+    outcome: Outcome | None  # of the last target, if it has one
+    chain: list[tuple[int, str]]  # each redirect's status, and where it led
+
+
+def lookup_failed(outcome: Outcome) -> bool:
+    return outcome.reason is Reason.NO_SUCH_HOST or outcome.detail == LOOKUP_FAILED
+
+
+def is_offline(outcomes: Mapping[str, Outcome], scope: Scope) -> bool:
+    """Whether several external names were looked up, and not one resolved."""
+    failed = set()
+    for url, outcome in outcomes.items():
+        if lookup_failed(outcome) and not scope.is_own(url):
+            failed.add((urls.host_of(url) or "").partition(":")[0])
+    if len(failed) < NAMES_TO_TELL_OFFLINE:
+        return False
+    from linkdiver.net.dns import fixed_addresses
+
+    def resolved(url: str) -> bool:
+        parsed = urls.parse(url)
+        return bool(parsed and not fixed_addresses(parsed.hostname) and not scope.is_own(url))
+
+    return not any(resolved(url) for url, outcome in outcomes.items() if not lookup_failed(outcome))
+
+
+class Destinations:
+    def __init__(
+        self, outcomes: Mapping[str, Outcome], scope: Scope, rewrites: urls.Rewrites, crawled: Container[str]
+    ) -> None:
+        self._outcomes, self._scope, self._rewrites, self._crawled = outcomes, scope, rewrites, crawled
+        self.offline = is_offline(outcomes, scope)
+
+    def of(self, target: str) -> Destination:
+        chain: list[tuple[int, str]] = []
+        seen = {target}
+        while (outcome := self._outcomes.get(target)) and (location := outcome.leads_on):
+            if not outcome.succeeded:  # else it is the same file under its main address, and no visitor sees a hop
+                chain.append((outcome.status_code or 0, location))
+            following = self._rewrites.hop(location)
+            if following in seen or len(chain) > limits.REDIRECTS:
+                return Destination(Finding(Verdict.BROKEN, Reason.REDIRECT_LOOP), target, outcome, chain)
+            seen.add(target := following)
+        finding = self._judge(target, outcome)
+        if chain and finding.reason is Reason.FINE:
+            finding = _redirected(chain)
+        return Destination(finding, target, outcome, chain)
+
+    def _judge(self, target: str, outcome: Outcome | None) -> Finding:
+        if not (outcome and outcome.verdict and outcome.reason):
+            reason = self._scope.reason_to_skip(target) or Reason.LIMIT
+            return Finding(reason.own, reason)
+        if self.offline and lookup_failed(outcome) and not self._scope.is_own(target):
+            return Finding(Verdict.UNVERIFIED, Reason.OFFLINE)
+        uncrawled = outcome.reason is Reason.FINE and outcome.content_type in HTML_TYPES and target not in self._crawled
+        if uncrawled and self._scope.crawls(target) and nests(target):
+            return Finding(Verdict.WARNING, Reason.TRAP)
+        return Finding(outcome.verdict, outcome.reason, outcome.location)
+
+
+def _redirected(chain: list[tuple[int, str]]) -> Finding:
+    """The address to write instead is the last one that only permanent redirects lead to."""
+    moved_to = None
+    for status, location in chain:
+        if status not in PERMANENT_REDIRECTS:
+            break
+        moved_to = location
+    return Finding(Verdict.OK, Reason.MOVED if moved_to else Reason.REDIRECTED, moved_to)

@@ -1,0 +1,34 @@
+"""Whether a fragment names a place in a page, by the HTML standard."""
+
+from collections.abc import Collection
+from urllib.parse import quote, unquote
+
+TEXT_DIRECTIVE = ":~:"
+FORGE_PREFIX = "user-content-"  # which GitHub and its like put before ids, and take off again with a script
+
+
+def is_found(fragment: str, anchors: Collection[str]) -> bool:
+    """
+    >>> [is_found(fragment, {"café"}) for fragment in ("caf%C3%A9", "TOP", "/inbox", ":~:text=a", "cafe")]
+    [True, True, True, True, False]
+    """
+    if fragment in anchors:
+        return True
+    written = fragment.partition(TEXT_DIRECTIVE)[0]
+    decoded = unquote(written)
+    if not written or written.startswith(("/", "!")) or decoded.lower() == "top":  # "/" and "!" start a route
+        return True
+    return written in anchors or decoded in anchors or FORGE_PREFIX + decoded in anchors
+
+
+def nearest(fragment: str, anchors: Collection[str]) -> str | None:
+    """The fragment that was probably meant.
+
+    >>> nearest("Opening-hour", ["opening-hours", "prices"]), nearest("zzz", ["prices"])
+    ('opening-hours', None)
+    """
+    from rapidfuzz import fuzz, process
+
+    wanted = unquote(fragment.partition(TEXT_DIRECTIVE)[0])
+    best = process.extractOne(wanted, list(anchors), scorer=fuzz.ratio, processor=str.lower, score_cutoff=60)
+    return quote(best[0].removeprefix(FORGE_PREFIX), safe="!#$&'()*+,/:;=?@[]") if best else None

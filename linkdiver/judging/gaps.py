@@ -1,0 +1,41 @@
+"""Why a run may not have seen the whole site. Any gap keeps it from being green."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from linkdiver.judging.destination import Destination
+from linkdiver.outcome import Outcome
+from linkdiver.scope import Scope
+from linkdiver.verdict import Reason, Verdict
+
+INTERRUPTED = "The run was interrupted. Finish it with --resume."
+OFFLINE = "No external host name could be looked up, so this machine seems to be offline."
+CUT_SHORT_BY = {
+    Reason.RATE_LIMITED: "The site throttled the crawl: {count} of its URLs went unchecked. Try a lower --concurrency.",
+    Reason.OUTAGE: "The site stopped answering: {count} of its URLs went unchecked.",
+}
+
+
+def start_failure(start: str, destination: Destination) -> str:
+    """Why a start URL gave no page."""
+    outcome, finding = destination.outcome, destination.finding
+    if finding.verdict is Verdict.OK and outcome:
+        return f"The start page {start} is not HTML but {outcome.content_type}."
+    facts = [str(finding.reason)]
+    if outcome and outcome.status_code:
+        facts.append(f"status {outcome.status_code}")
+    if destination.chain:
+        facts.append(f"at {destination.chain[-1][1]}")
+    if outcome and outcome.detail:
+        facts.append(outcome.detail)
+    return f"The start page {start} could not be crawled ({', '.join(facts)}). {finding.reason.message}"
+
+
+def gaps_in(outcomes: Mapping[str, Outcome], scope: Scope) -> Iterator[str]:
+    unverified = [outcome for outcome in outcomes.values() if outcome.verdict is Verdict.UNVERIFIED]
+    own = Counter(outcome.reason for outcome in unverified if scope.is_own(outcome.url))
+    for reason, sentence in CUT_SHORT_BY.items():
+        if own[reason]:
+            yield sentence.format(count=f"{own[reason]:,}")
+    if ours := [outcome for outcome in unverified if outcome.reason is Reason.OFFLINE]:
+        yield f"Trouble on this machine kept {len(ours):,} URLs from being checked: {ours[0].detail}."

@@ -1,0 +1,62 @@
+"""Cookies last for the run. Scrapy's own middleware works on every request, even while the jar is empty."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import can_ada
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from linkdiver.cookie_file import SavedCookie
+from linkdiver.crawl.job import job_of
+from linkdiver.scope import domain_of
+
+if TYPE_CHECKING:
+    from scrapy.http.cookies import CookieJar
+
+
+class CookiesMiddleware:
+    def __init__(self, saved: Iterable[SavedCookie]) -> None:
+        self._has_cookies = False
+        for cookie in saved:
+            self._plant(cookie)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(job_of(crawler).cookies)
+
+    @cached_property
+    def _jar(self) -> "CookieJar":
+        from http.cookiejar import DefaultCookiePolicy
+
+        from scrapy.http.cookies import CookieJar
+
+        self._has_cookies = True
+        # Without this, a cookie for one host would go to its subdomains too.
+        return CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
+
+    def _plant(self, saved: SavedCookie) -> None:
+        from http.cookiejar import Cookie
+
+        shared = saved.domain.startswith(".")
+        domain = saved.domain if "." in saved.domain else saved.domain + ".local"  # the jar's name for such a host
+        port, rest = (None, False), (saved.secure, saved.expires, False, None, None, {})
+        self._jar.set_cookie(Cookie(0, saved.name, saved.value, *port, domain, shared, shared, saved.path, True, *rest))
+
+    def process_request(self, request: Request) -> None:
+        if self._has_cookies:
+            given = request.headers.pop(b"Cookie", [])
+            self._jar.add_cookie_header(request)
+            if given:
+                request.headers[b"Cookie"] = b"; ".join(given + request.headers.getlist(b"Cookie"))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if b"Set-Cookie" in response.headers:
+            for cookie in self._jar.make_cookies(response, request):
+                # No site may set a cookie for all of .co.uk.
+                own_domain = "." + domain_of(can_ada.parse(request.url).hostname) if cookie.domain_specified else ""
+                if cookie.domain.endswith(own_domain):
+                    self._jar.set_cookie_if_ok(cookie, request)
+        return response

@@ -1,0 +1,54 @@
+"""Answers requests for a checked folder's URLs from disk, so that the rest of the crawl is the same as live."""
+
+import os
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from linkdiver import limits
+from linkdiver.crawl.job import job_of
+from linkdiver.document import Need
+from linkdiver.extract.read import kind_to_read
+from linkdiver.folder import Folder
+from linkdiver.link_type import media_type_of_path
+from linkdiver.responses import ABANDONED
+from linkdiver.scope import Scope
+from linkdiver.verdict import Reason
+
+
+class FolderMiddleware:
+    """Sets `meta["file"]`, and `meta["location"]` where the folder has a better URL for it."""
+
+    def __init__(self, folder: Folder, scope: Scope) -> None:
+        self._folder, self._scope = folder, scope
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        job = job_of(crawler)
+        if not job.folder:
+            raise NotConfigured
+        return cls(job.folder, job.scope)
+
+    def process_request(self, request: Request) -> Response | None:
+        if not self._scope.is_own(request.url):
+            return None
+        status, file, location, readable = self._folder.answer(request.url)
+        if not file:
+            request.meta["location"] = location
+            return Response(request.url, status, {b"Location": location} if status == 301 else None, request=request)
+        media_type = media_type_of_path(file) or "application/octet-stream"
+        request.meta["file"] = os.fsencode(file).decode(errors="replace")
+        body, flags = b"", [ABANDONED]
+        if location and kind_to_read(Need.PAGE, media_type):
+            request.meta["location"] = location  # one file is one page, however it is addressed
+        elif readable and kind_to_read(request.meta["need"], media_type):
+            try:
+                body, flags = self._folder.read(file, limits.BODY_BYTES + 1), []
+            except OSError as error:
+                status, request.meta["detail"] = 403, error.strerror
+            if len(body) > limits.BODY_BYTES:
+                body, flags = b"", [Reason.TOO_LARGE.value]
+        return Response(request.url, status, {b"Content-Type": media_type}, body, flags, request)

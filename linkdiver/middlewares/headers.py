@@ -1,0 +1,38 @@
+"""The headers of a request: a browser's, and the user's own where they belong."""
+
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Headers
+
+from linkdiver import urls
+from linkdiver.crawl.job import job_of
+from linkdiver.options import DEFAULT_USER_AGENT
+
+BROWSER_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,image/webp,*/*;q=0.8",
+    "Accept-Language": "en-US,en;q=0.9",
+    "Accept-Encoding": "gzip, deflate, br, zstd",
+}
+
+
+class HeadersMiddleware:
+    """Each hop of a redirect is a new request, so a header cannot follow one to another origin."""
+
+    def __init__(self, user_agent: str, by_origin: dict[str, dict[str, str]], logins: dict[str, str]) -> None:
+        common = {"User-Agent": user_agent, **BROWSER_HEADERS}
+        self._common = Headers(common)
+        self._by_origin = {origin: Headers({**self._common, **Headers(own)}) for origin, own in by_origin.items()}
+        self._logins = logins
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        job = job_of(crawler)
+        return cls(job.options.user_agent or DEFAULT_USER_AGENT, job.options.origin_headers, job.logins)
+
+    def process_request(self, request: Request) -> None:
+        # Not `Headers.update`, which would normalise the same few headers again for every request.
+        dict.update(request.headers, self._by_origin.get(urls.origin_of(request.url), self._common))
+        if login := self._logins.get(request.url):
+            request.headers[b"Authorization"] = login

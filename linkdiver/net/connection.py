@@ -1,0 +1,150 @@
+"""One HTTP/1.1 connection, which carries one request at a time."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import cast
+
+import httptools
+
+from linkdiver import limits
+from linkdiver.net.head import END, BadReply, Head, may_be_http, read_head
+
+# A body that nobody will parse is worth this much, since reading it to its end saves the connection.
+SMALL_BODY = 64 * 2**10
+SMALL_BODY_SECONDS = 0.25
+
+
+class Closed(BadReply):
+    """The server hung up before it said anything."""
+
+
+@dataclass(slots=True)
+class Reply:
+    head: Head
+    wanted: bool
+    parts: list[bytes] = field(default_factory=list)
+    size: int = 0
+    complete: bool = False
+    truncated: bool = False  # neither complete nor truncated: we gave up on the body
+
+    def on_body(self, part: bytes) -> None:  # httptools calls this one and the next
+        self.parts.append(part)
+        self.size += len(part)
+
+    def on_message_complete(self) -> None:
+        self.complete = True
+
+
+def _chunk_reader(reply: Reply) -> Callable[[bytes], None]:
+    parser = httptools.HttpResponseParser(reply)  # type: ignore[arg-type]  # its other callbacks are optional
+    parser.set_dangerous_leniencies(
+        lenient_optional_lf_after_cr=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
+    )
+    # httptools is too strict for real servers' headers, so it is shown clean ones and reads only the body.
+    parser.feed_data(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+    return parser.feed_data
+
+
+class Connection(asyncio.Protocol):
+    transport: asyncio.Transport
+
+    def __init__(self) -> None:
+        self.reusable = True
+        self._tunnelling = False
+        self._waiter: asyncio.Future[Reply] | None = None
+        self._reply: Reply | None = None
+        self._timer: asyncio.TimerHandle | None = None
+
+    async def exchange(self, request: bytes, wants_body: Callable[[Head], bool]) -> Reply:
+        self._buffer, self._heard, self._reply, self._wants_body = b"", False, None, wants_body
+        self._waiter = asyncio.get_running_loop().create_future()
+        try:
+            if not self.reusable:
+                raise Closed("the server closed the connection")
+            self.transport.write(request)
+            return await self._waiter
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            self._waiter = self._reply = None
+            if self._timer:
+                self._timer.cancel()
+
+    async def open_tunnel(self, request: bytes) -> int:
+        """Sends a CONNECT and returns the proxy's status."""
+        self._tunnelling = True
+        try:
+            return (await self.exchange(request, lambda _: False)).head.status
+        finally:
+            self._tunnelling = False
+
+    def close(self) -> None:
+        self.reusable = False
+        self.transport.abort()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.reusable = False
+        if reply := self._reply:
+            reply.truncated = not reply.complete and (reply.head.chunked or reply.head.length is not None)
+            reply.complete = not reply.truncated
+            self._finish()
+        elif self._waiter and not self._waiter.done():
+            error = BadReply if self._heard else Closed
+            self._waiter.set_exception(error("the server closed the connection without an answer"))
+
+    def data_received(self, data: bytes) -> None:
+        if not self._waiter or self._waiter.done():
+            self.close()  # more than was declared; it must not be taken for the next reply
+            return
+        try:
+            body = data if self._reply else self._read_head(data)
+            if self._reply:
+                self._read_body(self._reply, body)
+        except BadReply as error:
+            self._waiter.set_exception(error)
+
+    def _read_head(self, data: bytes) -> bytes:
+        """Returns what came after the head."""
+        self._buffer += data
+        self._heard = True
+        while end := END.search(self._buffer, 0, limits.HEAD_BYTES):
+            head, self._buffer = read_head(self._buffer[: end.start()]), self._buffer[end.end() :]
+            if not 100 <= head.status < 200:  # those come before the real reply
+                if self._tunnelling:  # what follows is not a body
+                    head = Head(head.status, head.headers, 0, chunked=False, keeps_alive=head.status < 300)
+                self._reply = Reply(head, self._wants_body(head))
+                self._take = _chunk_reader(self._reply) if head.chunked else self._reply.on_body
+                self._timer = None
+                rest, self._buffer = self._buffer, b""
+                return rest
+        if not may_be_http(self._buffer):
+            raise BadReply("the reply is not HTTP")
+        if len(self._buffer) > limits.HEAD_BYTES:
+            raise BadReply("the reply's headers are too long")
+        return b""
+
+    def _read_body(self, reply: Reply, data: bytes) -> None:
+        length = reply.head.length
+        if length is not None and reply.size + len(data) >= length:
+            self.reusable &= reply.size + len(data) == length
+            data, reply.complete = data[: length - reply.size], True
+        try:
+            self._take(data)
+        except httptools.HttpParserError:
+            self.reusable, reply.truncated = False, not reply.complete
+        most = limits.BODY_BYTES if reply.wanted else SMALL_BODY
+        if reply.complete or reply.truncated or max(reply.size, length or 0) > most:
+            self._finish()
+        elif not reply.wanted and not self._timer:
+            self._timer = asyncio.get_running_loop().call_later(SMALL_BODY_SECONDS, self._finish)
+
+    def _finish(self) -> None:
+        if self._waiter and self._reply and not self._waiter.done():
+            self._waiter.set_result(self._reply)
+            if not (self.reusable and self._reply.complete and self._reply.head.keeps_alive):
+                self.close()

@@ -1,0 +1,66 @@
+"""Scrapy's download handler for http and https.
+
+The stock handlers fail replies that browsers accept, respell some URLs, and cannot be told which addresses to refuse.
+"""
+
+import can_ada
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from linkdiver.crawl.job import job_of
+from linkdiver.document import Need
+from linkdiver.extract.read import kind_to_read
+from linkdiver.net.client import Client
+from linkdiver.net.dialer import Dialer
+from linkdiver.net.dns import Names, fixed_addresses
+from linkdiver.net.head import Head
+from linkdiver.net.tls import Weakness
+from linkdiver.responses import ABANDONED, split_content_type
+from linkdiver.verdict import Reason
+
+
+class HttpHandler(BaseDownloadHandler):
+    """Reads `meta["need"]` to tell whether a body is wanted. The response's flags name any trouble."""
+
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        job = job_of(crawler)
+        self._options, self._scope = job.options, job.scope
+        hosts = [can_ada.parse(url).hostname for url in job.options.start_urls]
+        if job.options.folder:
+            hosts = list(filter(fixed_addresses, hosts))  # a folder's base URL need not exist yet
+        self._names = Names(hosts, job.options.allow_private)
+        self._client = Client(Dialer(self._names, job.proxies, self._goes_on_despite))
+
+    def _goes_on_despite(self, origin: str, weakness: Weakness) -> bool:
+        """An unknown issuer could be an impostor, who must not be handed credentials."""
+        risky = weakness is Weakness.MISSING_INTERMEDIATE and self._options.has_credentials
+        return self._scope.is_own(origin + "/") and not risky
+
+    async def download_request(self, request: Request) -> Response:
+        need = request.meta.get("need", Need.STATUS)
+
+        def wants_body(head: Head) -> bool:
+            media_type = split_content_type(head.last(b"content-type"))[0]
+            return 200 <= head.status < 300 and kind_to_read(need, media_type) is not None
+
+        headers = b"".join(b"%b: %b\r\n" % (name, values[-1]) for name, values in request.headers.items())
+        reply, weakness = await self._client.get(request.url, headers, self._options.timeout, wants_body)
+        flags, body = [], b"".join(reply.parts)
+        if reply.truncated:
+            flags.append(Reason.TRUNCATED.value)
+        elif not reply.complete:
+            flags.append(Reason.TOO_LARGE.value if reply.wanted else ABANDONED)
+            body = b""
+        if weakness:
+            flags.append(Reason.WEAK_TLS.value)
+            request.meta["detail"] = weakness.value
+        return Response(request.url, reply.head.status, reply.head.headers, body, flags, request)
+
+    async def close(self) -> None:
+        self._client.close()
+        self._names.close()

@@ -1,0 +1,59 @@
+"""The status line and headers of a reply, read as leniently as browsers read them."""
+
+import re
+from typing import NamedTuple
+
+END = re.compile(rb"\n\r?\n")
+STATUS_LINE = re.compile(rb".{0,4}?HTTP(?:/([0-9.]*))?\S* *([0-9]{1,3})?", re.IGNORECASE | re.DOTALL)
+FOLD = re.compile(rb"\r?\n[ \t]+")
+
+
+class BadReply(Exception):
+    """Not even a browser would accept it."""
+
+
+class Head(NamedTuple):
+    status: int
+    headers: dict[bytes, list[bytes]]  # by lower-case name
+    length: int | None  # of the body, if declared
+    chunked: bool
+    keeps_alive: bool
+
+    def last(self, name: bytes) -> bytes:
+        return self.headers.get(name, [b""])[-1]
+
+
+def may_be_http(start: bytes) -> bool:
+    return len(start) < 8 or STATUS_LINE.match(start) is not None
+
+
+def read_head(text: bytes) -> Head:
+    r"""
+    >>> read_head(b"http/1.1 200\nno colon\nContent-Length : 3\nContent-Length: 3")[:3]
+    (200, {b'content-length': [b'3', b'3']}, 3)
+    """
+    status_line = STATUS_LINE.match(text)
+    if not status_line:
+        raise BadReply("the reply is not HTTP")
+    headers: dict[bytes, list[bytes]] = {}
+    for line in FOLD.sub(b" ", text[status_line.end() :]).splitlines()[1:]:
+        name, colon, value = line.partition(b":")
+        if colon:
+            headers.setdefault(name.strip().lower(), []).append(value.strip())
+
+    def words(name: bytes) -> set[bytes]:
+        return {word.strip() for value in headers.get(name, ()) for word in value.lower().split(b",")}
+
+    status, modern = int(status_line[2] or 200), (status_line[1] or b"") >= b"1.1"
+    chunked, lengths = modern and b"chunked" in words(b"transfer-encoding"), words(b"content-length")
+    if len(lengths) > 1 and not chunked:
+        raise BadReply("the reply declares two different lengths")
+    if len(set(headers.get(b"location", ()))) > 1:
+        raise BadReply("the reply has two different Location headers")
+    declared = next(iter(lengths), b"")
+    length = int(declared) if declared.isdigit() and len(declared) < 20 and not chunked else None
+    if status in (204, 205, 304):
+        length, chunked = 0, False
+    connection = words(b"connection")
+    keeps_alive = b"close" not in connection and (modern or b"keep-alive" in connection)
+    return Head(status, headers, length, chunked, keeps_alive)

@@ -1,0 +1,84 @@
+"""What requesting a target gave, and the reason that this amounts to."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+from linkdiver.verdict import Reason, Verdict
+
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+PERMANENT_REDIRECTS = frozenset({301, 308})
+NO_CONTENT_TYPE = "none"
+LOOKUP_FAILED = "the host name could not be looked up"
+
+REASON_BY_STATUS = {
+    401: Reason.NEEDS_LOGIN,
+    403: Reason.FORBIDDEN,
+    404: Reason.NOT_FOUND,
+    407: Reason.NEEDS_LOGIN,
+    408: Reason.TIMEOUT,
+    410: Reason.NOT_FOUND,
+    429: Reason.RATE_LIMITED,
+    999: Reason.BOT_WALL,
+}
+# Trouble that another try may mend.
+PASSING = frozenset({Reason.SERVER_ERROR, Reason.TIMEOUT, Reason.CONNECTION_FAILED})
+# Trouble that says more than the status does, whatever that is.
+OVER_STATUS = frozenset({Reason.BOT_WALL, Reason.RATE_LIMITED})
+
+
+class FetchError(Exception):
+    """A request gave no reply, or was not made after all."""
+
+    def __init__(self, reason: Reason, detail: str | None = None, tried: bool = True) -> None:
+        super().__init__(reason, detail, tried)
+        self.reason, self.detail, self.tried = reason, detail, tried and reason.own is not Verdict.SKIPPED
+
+
+@dataclass(slots=True)
+class Outcome:
+    """A row of the `outcomes` table, which describes the fields."""
+
+    url: str
+    status_code: int | None = None
+    content_type: str | None = None
+    location: str | None = None
+    verdict: Verdict | None = None
+    reason: Reason | None = None  # until it is judged: any trouble that the status does not tell
+    detail: str | None = None
+    need: int = 0
+    etag: str | None = None
+    last_modified: str | None = None
+    fetched: float = 0.0
+
+    @property
+    def succeeded(self) -> bool:
+        return 200 <= (self.status_code or 0) < 300
+
+    @property
+    def leads_on(self) -> str | None:
+        """The URL that a visitor ends up at instead of this one."""
+        return self.location if self.verdict is Verdict.OK else None
+
+
+def reason_for(
+    status: int | None, trouble: Reason | None = None, redirects: bool = False, accepted: Container[int] = ()
+) -> Reason:
+    """
+    >>> [str(reason_for(status)) for status in (204, 404, 418, 503)]
+    ['ok', 'not-found', 'client-error', 'server-error']
+    >>> str(reason_for(301, redirects=True)), str(reason_for(403, accepted={403})), str(reason_for(0, Reason.REFUSED))
+    ('moved', 'ok', 'refused')
+    """
+    if not status:
+        return trouble or Reason.CONNECTION_FAILED
+    if redirects and status in REDIRECTS:
+        return Reason.MOVED if status in PERMANENT_REDIRECTS else Reason.REDIRECTED
+    if 200 <= status < 300:
+        return trouble or Reason.FINE
+    if status in accepted:
+        return Reason.FINE
+    if trouble in OVER_STATUS:
+        return trouble
+    if status == 300:  # a page of choices
+        return Reason.FINE
+    return REASON_BY_STATUS.get(status, Reason.CLIENT_ERROR if 400 <= status < 500 else Reason.SERVER_ERROR)

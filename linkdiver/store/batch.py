@@ -1,0 +1,25 @@
+"""Inserts many rows with one statement, which is over twice as fast as `executemany`."""
+
+import sqlite3
+from typing import Any
+
+ROWS = 500
+
+
+class Batch:
+    """Extend `values` with whole rows, flat, and `flush` them."""
+
+    def __init__(self, db: sqlite3.Connection, table: str, columns: str) -> None:
+        self._db, self._width = db, columns.count(",") + 1
+        row = f"({','.join('?' * self._width)})"
+        self._one = f"INSERT OR REPLACE INTO {table} ({columns}) VALUES {row}"
+        self._many = self._one + f",{row}" * (ROWS - 1)
+        self.values: list[Any] = []
+
+    def flush(self) -> None:
+        values, width, step = self.values, self._width, self._width * ROWS
+        whole = len(values) - len(values) % step
+        for start in range(0, whole, step):
+            self._db.execute(self._many, values[start : start + step])
+        self._db.executemany(self._one, (values[start : start + width] for start in range(whole, len(values), width)))
+        values.clear()

@@ -1,0 +1,64 @@
+"""Opens the file that a run writes: a new one, a copy of the previous run's, or an interrupted run's own."""
+
+import shutil
+import sqlite3
+from collections import Counter
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from linkdiver.store.run import APPLICATION_ID, FORMAT, RunInfo
+
+
+class Draft(NamedTuple):
+    db: sqlite3.Connection
+    uses: Counter[int]  # how many links each ref has
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path)
+    # The journal still undoes a half-written step after a kill or a full disk. Only a power cut could damage the file.
+    db.execute("PRAGMA synchronous = OFF")
+    db.execute("PRAGMA cache_size = -16000")
+    return db
+
+
+def new_draft(path: Path, info: RunInfo, like: Path | None) -> Draft:
+    """With `like`, it starts with that run's documents, which stay if their pages turn out unchanged."""
+    scratch = path.with_name(".draft")  # so that a file with a run's name is always a whole one
+    for stale in (scratch, path.with_name(".draft-journal")):
+        stale.unlink(missing_ok=True)
+    try:
+        if like:
+            shutil.copyfile(like, scratch)
+        db = _connect(scratch)
+        if not like:
+            db.executescript(files(__package__).joinpath("schema.sql").read_text(encoding="utf-8"))
+            db.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}")
+        db.execute("DELETE FROM outcomes")
+        uses = _unjudge(db, info)
+        db.close()
+        scratch.rename(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+    return Draft(_connect(path), uses)
+
+
+def resumed_draft(path: Path, info: RunInfo) -> Draft:
+    db = _connect(path)
+    return Draft(db, _unjudge(db, info))
+
+
+def _unjudge(db: sqlite3.Connection, info: RunInfo) -> Counter[int]:
+    """Takes back all that was written at the end of a run, and returns the uses of each ref."""
+    uses = dict(db.execute("SELECT ref, uses FROM findings WHERE NOT gone"))
+    gone = db.execute("SELECT id, first_link, first_link + link_count - 1 FROM documents WHERE gone").fetchall()
+    for document, first, last in gone:
+        db.execute("DELETE FROM links WHERE id BETWEEN ? AND ?", (first, last))
+        db.execute("DELETE FROM documents WHERE id = ?", (document,))
+        db.execute("DELETE FROM leads WHERE document = ?", (document,))
+    for table in ("findings", "destinations", "history", "holders"):
+        db.execute(f"DELETE FROM {table}")
+    info.save(db)
+    db.commit()
+    return Counter(uses or dict(db.execute("SELECT ref, count(*) FROM links GROUP BY ref")))

@@ -1,0 +1,167 @@
+"""Writes a crawl into a run's file, which may already hold documents from an earlier crawl."""
+
+import json
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from linkdiver.document import Document, Element, Kind, Need, Role
+from linkdiver.extract.read import kind_to_read
+from linkdiver.link_type import LinkType
+from linkdiver.outcome import Outcome
+from linkdiver.store import outcomes
+from linkdiver.store.batch import Batch
+from linkdiver.urls import Rewrites
+
+Key = TypeVar("Key", bound=Hashable)
+
+COMMIT_SECONDS = 1.0  # the most work that a kill can cost
+COMMIT_VALUES = 100_000
+REMEMBERED_STRINGS = 300_000
+
+
+class Ids(dict[Key, int]):
+    """Gives each new key the next id of a table. A known key costs one look-up and no Python call."""
+
+    def __init__(self, db: sqlite3.Connection, table: str, columns: str, row: Callable[[int, Key], tuple[Any, ...]]):
+        self.batch, self._row = Batch(db, table, f"id, {columns}"), row
+        self._last: int = db.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0]
+
+    def __missing__(self, key: Key) -> int:
+        self[key] = self._last = new = self._last + 1
+        self.batch.values += self._row(new, key)
+        return new
+
+
+class Stored(NamedTuple):
+    id: int
+    kind: Kind
+    first_link: int
+    link_count: int
+
+
+class Writer:
+    def __init__(self, db: sqlite3.Connection, rewrites: Rewrites, uses: Counter[int]) -> None:
+        self.db, self.uses, self._target_of = db, uses, rewrites.target
+        self.targets: Ids[str] = Ids(db, "targets", "url", lambda *row: row)
+        self.targets.update(db.execute("SELECT url, id FROM targets"))
+        self._urls = {id: url for url, id in self.targets.items()}  # of the targets that stored documents lead to
+        self._strings: Ids[str] = Ids(db, "strings", "text", lambda *row: row)
+        self.elements: Ids[Element] = Ids(db, "elements", "tag, attribute, type, role, visible", lambda id, e: (id, *e))
+        for id, tag, attribute, type, role, visible in db.execute("SELECT * FROM elements"):
+            self.elements[Element(tag, attribute, type and LinkType(type), Role(role), bool(visible))] = id
+        self.documents = {
+            self._urls[target]: Stored(id, Kind(kind), *links)
+            for id, target, kind, *links in db.execute("SELECT id, target, kind, first_link, link_count FROM documents")
+        }
+        self._last_document = max((stored.id for stored in self.documents.values()), default=0)
+        self._last_link: int = db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()[0]
+        self._outcomes = Batch(db, "outcomes", f"target, {outcomes.COLUMNS}")
+        self._anchors = Batch(db, "anchors", "target, names, refresh, has_scripts")
+        self._documents = Batch(
+            db, "documents", "id, target, kind, first_link, link_count, file, title, canonical, noindex"
+        )
+        self._leads = Batch(db, "leads", "document, targets, needs")
+        self._links = Batch(db, "links", "document, ref, line, href, text")
+        self._batches = [self.targets.batch, self._strings.batch, self.elements.batch, self._outcomes]
+        self._batches += [self._anchors, self._documents, self._leads, self._links]
+        self._committed = time.monotonic()
+
+    @cached_property
+    def refs(self) -> Ids[tuple[str, Element]]:
+        """Loaded when the first links are written, which in an unchanged site is never."""
+
+        def row(id: int, ref: tuple[str, Element]) -> tuple[int, str, int, int]:
+            return id, ref[0], self.targets[self._target_of(ref[0])], self.elements[ref[1]]
+
+        refs = Ids(self.db, "refs", "url, target, element", row)
+        elements = {id: element for element, id in self.elements.items()}
+        for id, url, element in self.db.execute("SELECT id, url, element FROM refs"):
+            refs[url, elements[element]] = id
+        self._batches.append(refs.batch)
+        return refs
+
+    def add(self, outcome: Outcome, document: Document | None, file: str | None) -> None:
+        """Stores a target's outcome, and replaces whatever an earlier request for it left."""
+        url, target = outcome.url, self.targets[outcome.url]
+        self.forget(url)
+        if document and document.kind is Kind.PAGE:
+            self._anchors.values += target, json.dumps(document.anchors), document.refresh, int(document.has_scripts)
+        elif target in self._urls:
+            self.db.execute("DELETE FROM anchors WHERE target = ?", (target,))
+        if document and (document.kind is not Kind.PAGE or outcome.need & Need.PAGE):
+            self.documents[url] = self.add_document(url, document, file)
+        self.confirm(outcome)
+
+    def confirm(self, outcome: Outcome) -> None:
+        """Stores the outcome of a target whose links and anchors are already in the file."""
+        self._outcomes.values += self.targets[outcome.url], *outcomes.row_of(outcome)
+        if len(self._links.values) > COMMIT_VALUES or time.monotonic() > self._committed + COMMIT_SECONDS:
+            self.commit()
+
+    def add_document(self, url: str, document: Document, file: str | None) -> Stored:
+        links, count = document.links, len(document.links)
+        stored = Stored(self._last_document + 1, document.kind, self._last_link + 1, count)
+        self._last_document, self._last_link = stored.id, self._last_link + count
+        if len(self._strings) > REMEMBERED_STRINGS:
+            self._strings.clear()
+        refs = list(map(self.refs.__getitem__, zip(links.urls, links.elements, strict=True)))
+        self.uses.update(refs)
+        rows: list[int | None] = [stored.id] * (5 * count)
+        rows[1::5], rows[2::5] = refs, links.lines
+        rows[3::5], rows[4::5] = (
+            map(self._strings.__getitem__, links.hrefs),
+            map(self._strings.__getitem__, links.texts),
+        )
+        self._links.values += rows
+        self._documents.values += stored.id, self.targets[url], document.kind.value, stored.first_link, count, file
+        self._documents.values += document.title, document.canonical, int(document.noindex)
+        # As JSON, which is what a list of ints prints as.
+        targets = list(map(self.targets.__getitem__, document.leads))
+        self._leads.values += stored.id, str(targets), str(list(document.leads.values()))
+        return stored
+
+    def stored_document(self, outcome: Outcome) -> Document | None:
+        """What the crawl needs of a document that is already in the file: where it leads."""
+        kind = kind_to_read(outcome.need, outcome.content_type or "") if outcome.succeeded else None
+        if not kind or outcome.location:
+            return None
+        document, stored = Document(kind), self.documents.get(outcome.url)
+        if kind is Kind.PAGE:
+            row = self.db.execute(
+                "SELECT refresh FROM anchors WHERE target = ?", (self.targets[outcome.url],)
+            ).fetchone()
+            if not row:
+                return None
+            document.refresh = row[0]
+            if not outcome.need & Need.PAGE:
+                return document
+        if not stored:
+            return None
+        targets, needs = self.db.execute("SELECT targets, needs FROM leads WHERE document = ?", (stored.id,)).fetchone()
+        document.leads = dict(zip(map(self._urls.__getitem__, json.loads(targets)), json.loads(needs), strict=True))
+        return document
+
+    def forget(self, url: str) -> None:
+        """Removes a document and its links."""
+        if stored := self.documents.pop(url, None):
+            self.flush()
+            span = stored.first_link, stored.first_link + stored.link_count - 1
+            self.uses.subtract(
+                ref for (ref,) in self.db.execute("SELECT ref FROM links WHERE id BETWEEN ? AND ?", span)
+            )
+            self.db.execute("DELETE FROM links WHERE id BETWEEN ? AND ?", span)
+            self.db.execute("DELETE FROM documents WHERE id = ?", (stored.id,))
+            self.db.execute("DELETE FROM leads WHERE document = ?", (stored.id,))
+
+    def flush(self) -> None:
+        for batch in self._batches:
+            batch.flush()
+
+    def commit(self) -> None:
+        self.flush()
+        self.db.commit()
+        self._committed = time.monotonic()

@@ -1,0 +1,175 @@
+"""Reads the values of options. Each reader takes a string or a TOML value, and raises ValueError for a bad one."""
+
+import math
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from linkdiver import urls
+from linkdiver.errors import did_you_mean
+
+JSON_LIST = re.compile(r'\s*\[\s*("([^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"\s*(,\s*(?=")|(?=\])))+\]\s*')
+HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+SECONDS_BY_UNIT = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"expected text, not {type(value).__name__}")
+    return value
+
+
+def path(value: Any) -> Path:
+    if not isinstance(value, os.PathLike) and not text(value):
+        raise ValueError("expected a path")
+    return Path(value).expanduser()
+
+
+def switch(value: Any) -> bool:
+    if (word := str(value).strip().lower()) not in SWITCHES:
+        raise ValueError(f"expected true or false, not {value!r}")
+    return SWITCHES[word]
+
+
+def number(least: int, most: int = 10**9) -> Callable[[Any], int]:
+    def read(value: Any) -> int:
+        if not re.fullmatch(r"\s*[0-9]{1,12}\s*", str(value)) or not least <= int(value) <= most:
+            raise ValueError(f"expected a whole number from {least:,} to {most:,}, not {value!r}")
+        return int(value)
+
+    return read
+
+
+def duration(value: Any) -> float:
+    """
+    >>> duration("7d"), duration(2.5)
+    (604800.0, 2.5)
+    """
+    found = re.fullmatch(r"([0-9]*\.?[0-9]+)\s*([smhdw]?)", str(value).strip().lower())
+    if not found or not 0 < float(found[1]) < math.inf:
+        raise ValueError(f"expected a time above zero, such as 20, 90s, 12h or 7d, not {value!r}")
+    return float(found[1]) * SECONDS_BY_UNIT[found[2] or "s"]
+
+
+def one_of(*choices: str) -> Callable[[Any], str]:
+    def read(value: Any) -> str:
+        if (word := text(value).strip().lower()) not in choices:
+            raise ValueError(f"expected one of {', '.join(choices)}, not {value!r}{did_you_mean(word, choices)}")
+        return word
+
+    return read
+
+
+def regexp(value: Any) -> re.Pattern[str]:
+    try:
+        return value if isinstance(value, re.Pattern) else re.compile(text(value))
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"bad regexp '{value}': {error}") from None
+
+
+def remap(value: Any) -> tuple[re.Pattern[str], str]:
+    r"""
+    >>> remap("^https://a.test/(.*) https://b.test/$1")
+    (re.compile('^https://a.test/(.*)'), 'https://b.test/\\g<1>')
+    """
+    parts = text(value).split()
+    if len(parts) != 2:
+        raise ValueError(f"expected a regexp, a space and its replacement, not {value!r}")
+    pattern, replacement = regexp(parts[0]), re.sub(r"\$([0-9]+)", r"\\g<\1>", parts[1])
+    try:
+        pattern.sub(replacement, "")
+    except (re.error, IndexError) as error:
+        raise ValueError(f"bad replacement '{parts[1]}': {error}") from None
+    return pattern, replacement
+
+
+def status_codes(value: Any) -> frozenset[int]:
+    """
+    >>> sorted(status_codes("403, 500-502")), len(status_codes("4xx"))
+    ([403, 500, 501, 502], 100)
+    """
+    codes: set[int] = set()
+    for word in map(str, value) if isinstance(value, list | tuple) else re.split(r"[,;\s]+", str(value).strip()):
+        found = re.fullmatch(
+            r"([1-9][0-9]{2})(?:-([1-9][0-9]{2}))?", re.sub(r"^(.)xx$", r"\g<1>00-\g<1>99", word.lower())
+        )
+        if not found or (found[2] or found[1]) < found[1]:
+            raise ValueError(f"expected status codes such as 403,429, 4xx or 500-504, not '{word}'")
+        codes.update(range(int(found[1]), int(found[2] or found[1]) + 1))
+    return frozenset(codes)
+
+
+def web_url(value: Any) -> str:
+    """
+    >>> web_url("Example.com:8443/docs"), web_url("http://a.test")
+    ('https://example.com:8443/docs', 'http://a.test/')
+    """
+    written = text(value).strip()
+    has_scheme = re.match(r"[a-z][a-z0-9+.-]*:(?![0-9]+(/|$))|https?//", written, re.IGNORECASE)
+    parsed = urls.parse(written if has_scheme else f"https://{written}")
+    if not parsed or not urls.is_web(parsed.href):
+        raise ValueError(f"'{urls.without_password(written)}' is not an http or https URL")
+    return parsed.href
+
+
+def header_value(value: Any) -> str:
+    """With each ${NAME} read from the environment. Messages never quote a value, which may be a secret."""
+
+    def variable(found: re.Match[str]) -> str:
+        if not os.environ.get(found[1]):
+            raise ValueError(f"the environment variable {found[1]} is not set")
+        return os.environ[found[1]]
+
+    filled = re.sub(r"\$\{(\w+)\}", variable, text(value)).strip()
+    if not filled.replace("\t", " ").isprintable():
+        raise ValueError("a header's value cannot hold a line break or other control character")
+    return filled
+
+
+def header(value: Any) -> tuple[str, str]:
+    """
+    >>> header("X-Team: docs")
+    ('X-Team', 'docs')
+    """
+    name, colon, content = text(value).partition(":")
+    if not colon or not HEADER_NAME.fullmatch(name.strip()):
+        raise ValueError("expected 'Name: value'")
+    return name.strip(), header_value(content)
+
+
+def table(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"expected a table of names and values, not {type(value).__name__}")
+    return value
+
+
+def headers_by_origin(value: Any) -> dict[str, dict[str, str]]:
+    return {
+        urls.origin_of(urls.split_login(web_url(origin))[0]): dict(
+            header(f"{name}: {text(content)}") for name, content in table(headers).items()
+        )
+        for origin, headers in table(value).items()
+    }
+
+
+def owners(value: Any) -> list[tuple[re.Pattern[str], str]]:
+    return [(regexp(pattern), text(owner)) for pattern, owner in table(value).items()]
+
+
+def query(value: Any) -> str:
+    from linkdiver.query import parse
+
+    parse(text(value))
+    return str(value)
+
+
+def saved_queries(value: Any) -> dict[str, str]:
+    for title, saved in table(value).items():
+        try:
+            query(saved)
+        except ValueError as error:
+            raise ValueError(f"'{title}': {error}") from None
+    return dict(value)

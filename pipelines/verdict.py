@@ -1,0 +1,34 @@
+"""Flags the broken targets. Redirects and anchors are judged at the end, when all targets are known."""
+
+from collections.abc import Container
+from typing import Any, Self
+
+from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
+from scrapy.statscollectors import StatsCollector
+
+from linkdiver.crawl.job import job_of
+from linkdiver.items import TargetItem
+from linkdiver.outcome import reason_for
+from linkdiver.scope import Scope
+
+
+class VerdictPipeline:
+    def __init__(self, scope: Scope, accepted: Container[int], stats: StatsCollector) -> None:
+        self._scope, self._accepted, self._stats = scope, accepted, stats
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        job = job_of(crawler)
+        return cls(job.scope, job.options.accept or (), crawler.stats)
+
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, TargetItem):
+            adapter = ItemAdapter(item)
+            if not adapter["unchanged"]:
+                reason = reason_for(
+                    adapter["status_code"], adapter["reason"], bool(adapter["location"]), self._accepted
+                )
+                adapter["reason"], adapter["verdict"] = reason, reason.verdict(self._scope.is_own(item.url))
+            self._stats.inc_value(f"linkdiver/targets/{item.verdict}")
+        return item

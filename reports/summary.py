@@ -1,0 +1,53 @@
+"""What `check` prints: one entry for each problem, then the totals."""
+
+from collections.abc import Iterator
+from typing import TextIO
+
+from linkdiver.problems import Problem, count_problems, find_problems, with_verdict
+from linkdiver.store.run import Run
+from linkdiver.verdict import State, Verdict
+
+from .text import COLOURS, Pen
+from .wording import count, duration
+
+ENTRIES, PLACES, URL_LENGTH = 30, 3, 300
+PROBLEMS = with_verdict(Verdict.BROKEN, Verdict.WARNING, Verdict.UNVERIFIED)
+
+
+def _entry(problem: Problem, compared: bool, pen: Pen) -> Iterator[str]:
+    facts = [problem.reason, problem.detail, "new" if compared and problem.state is State.NEW else None]
+    if (problem.status_code or 0) >= 300:
+        facts.insert(1, str(problem.status_code))
+    url = problem.url if len(problem.url) <= URL_LENGTH else problem.url[:URL_LENGTH] + "…"
+    verdict = pen(f"{problem.verdict:10}", COLOURS[problem.verdict], bold=True)
+    yield f"{verdict} {pen(url)}  {pen('(' + ', '.join(filter(None, facts)) + ')', COLOURS[problem.verdict])}"
+    for place in problem.places:
+        where = (place.file or place.page) + (f":{place.line}" if place.line else "")
+        yield pen(f"{'':10} on {where}" + (f'  "{place.text}"' if place.text else ""), "bright_black")
+    if more := problem.links - len(problem.places):
+        yield pen(f"{'':10} and {more:,} more, on {count(problem.pages, 'page')} in all", "bright_black")
+    if problem.suggestion:
+        yield pen(f"{'':10} try {problem.suggestion}", "cyan")
+
+
+def _lines(run: Run, out: str, pen: Pen) -> Iterator[str]:
+    info = run.info
+    problems = find_problems(run, PROBLEMS, ENTRIES, PLACES)
+    for problem in problems:
+        yield from _entry(problem, bool(info.compared_with), pen)
+    if len(problems) == ENTRIES and (more := count_problems(run, PROBLEMS) - ENTRIES):
+        yield pen(f"… and {count(more, 'more problem')}: linkdiver query {out} verdict:broken,warning,unverified")
+    if problems:
+        yield ""
+    verdicts = ", ".join(pen(f"{links:,} {name}", COLOURS[name]) for name, links in info.verdicts.items() if links)
+    yield f"{count(info.pages, 'page')} and {count(info.links, 'link')} in {duration(info.seconds)}" + (
+        verdicts and f": {verdicts}"
+    )
+    if info.compared_with:
+        night = info.trend[-1]
+        yield f"Broken URLs since the last run: {night.new:,} new, {night.broken - night.new:,} still, {night.fixed:,} fixed"
+    yield from map(pen, info.notes + info.stale_ignores)
+
+
+def write(run: Run, out: str, stream: TextIO) -> None:
+    stream.writelines(f"{line}\n" for line in _lines(run, out, Pen(stream)))
