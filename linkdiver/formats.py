@@ -13,6 +13,7 @@ WRITERS = {
     for name in ("text", "json", "jsonl", "csv", "markdown", "junit", "sarif", "github")
 }
 NAMES = tuple(WRITERS)
+LINKS_ONLY = ("jsonl", "csv")  # these have no place to say that a run was partial
 
 
 def write(name: str, results: "Results", stream: TextIO) -> None:
