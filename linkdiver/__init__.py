@@ -7,19 +7,25 @@ if TYPE_CHECKING:
     from linkdiver import exception as exception
     from linkdiver.errors import InputError as InputError
     from linkdiver.exception import *  # noqa: F403
+    from linkdiver.exit_status import ExitStatus as ExitStatus
     from linkdiver.library.extract import *  # noqa: F403
     from linkdiver.library.link import *  # noqa: F403
     from linkdiver.library.links import *  # noqa: F403
     from linkdiver.library.page import *  # noqa: F403
+    from linkdiver.library.run import *  # noqa: F403
     from linkdiver.library.url_lists import *  # noqa: F403
     from linkdiver.link_type import LinkType as LinkType
+    from linkdiver.query import LinkRecord as LinkRecord
+    from linkdiver.query import QueryError as QueryError
 
     __version__: str
 else:
     _NAMES_BY_MODULE = {
         "errors": "InputError",
-        "exception": "NotExistsError TagNotExists BaseUrlNotExists",
+        "exception": "NotExistsError TagNotExists BaseUrlNotExists CheckError NotCheckedWarning",
+        "exit_status": "ExitStatus",
         "link_type": "LinkType",
+        "query": "LinkRecord QueryError",
         "library.extract": """
             extract_urls extract_image_urls extract_audio_urls extract_video_urls extract_stylesheet_urls
             extract_javascript_urls extract_script_urls extract_html_urls extract_webpage_urls extract_hyperlink_urls
@@ -28,6 +34,7 @@ else:
         "library.link": "Link create_link",
         "library.links": "Links create_links get_urls_from_links",
         "library.page": "PageLink extract_links",
+        "library.run": "Run check open_run",
         "library.url_lists": """
             make_url_absolute make_urls_absolute make_url_absoulute make_urls_absoulute
             filter_urls_by_scheme filter_urls_by_hostname filter_valid_urls filter_raw_valid_urls

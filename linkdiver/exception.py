@@ -11,3 +11,11 @@ class TagNotExists(NotExistsError):
 
 class BaseUrlNotExists(NotExistsError):
     """There is no absolute URL to resolve references against."""
+
+
+class CheckError(RuntimeError):
+    """A check ended without a run to show: it crashed, was killed, or could not write."""
+
+
+class NotCheckedWarning(UserWarning):
+    """A run is partial, so finding nothing broken in it proves little."""

@@ -63,6 +63,7 @@ NEWER_EXTENSIONS = {
     ".m4v": "video/mp4",
     ".mkv": "video/x-matroska",
     ".md": "text/markdown",
+    ".rst": "text/x-rst",
     ".rtf": "application/rtf",
     ".epub": "application/epub+zip",
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",

@@ -42,7 +42,10 @@ def test_strict_goes_by_type_then_rel_then_element(tag, options, expected):
         ("a.css", "stylesheet"),
         ("a.js", "javascript"),
         *((url, "html") for url in ("a", "a.unheard", "a.php", "a.pl", "a.aspx", "a.png/", "?a.png", "https://a.zip")),
-        *((url, "") for url in ("a.pdf", MAIL, "TEL:1", "mailto:a@a.png", "app://open/a", "http://[oops/a.png")),
+        *(
+            (url, "")
+            for url in ("a.pdf", "a.rst", MAIL, "TEL:1", "mailto:a@a.png", "app://open/a", "http://[oops/a.png")
+        ),
     ],
 )
 def test_otherwise_the_extension_of_the_path_decides(url, expected):

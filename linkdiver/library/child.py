@@ -1,0 +1,84 @@
+"""Starts a check in a child process, waits for it, or cancels it. Twisted's reactor runs only once in a process."""
+
+import logging
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Self
+
+from linkdiver.exception import CheckError
+from linkdiver.options import Options
+
+logger = logging.getLogger("linkdiver")
+
+GRACE_SECONDS = 30  # for a cancelled check to store what it has
+
+
+class ChildCheck:
+    """A check under way. Leaving its `with` block ends the process; so does the death of this one."""
+
+    def __init__(self, options: Options) -> None:
+        # Files, not pipes, so that the child never waits for us to read.
+        self._answer, self._log = TemporaryFile(), TemporaryFile()  # noqa: SIM115
+        self._cancelled = False
+        # Not multiprocessing, which forks a process that has threads, or runs the caller's script again.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "linkdiver.library.child_main"],
+            stdin=subprocess.PIPE,
+            stdout=self._answer,
+            stderr=self._log,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            process_group=0,  # a terminal's Ctrl-C and our own signal would make two, which means "do not store"
+        )
+        assert self.process.stdin
+        self._lifeline = self.process.stdin
+        # Options may hold secrets, so they are on neither the command line nor the disk.
+        with suppress(BrokenPipeError):  # `wait` tells why it died
+            pickle.dump(options, self._lifeline)
+            self._lifeline.flush()
+
+    def wait(self, timeout: float | None = None) -> Path:
+        """The stored run's file. Raises InputError, CheckError, or TimeoutExpired if the check is still going."""
+        self.process.wait(timeout)
+        if isinstance(self._ending, Exception):
+            raise self._ending
+        return self._ending
+
+    @cached_property
+    def _ending(self) -> Path | Exception:
+        self._log.seek(0)
+        if log := self._log.read().decode(errors="replace").strip():
+            logger.error("%s", log)
+        self._answer.seek(0)
+        if answer := self._answer.read():
+            ending: Path | Exception = pickle.loads(answer)
+            return ending
+        status = self.process.returncode
+        cause = f"it was ended by signal {-status}" if status < 0 else log.rpartition("\n")[2] or f"status {status}"
+        return CheckError(f"the check stored no run: {cause}")
+
+    def cancel(self) -> None:
+        """Returns at once. A check that has begun to crawl stores a partial run, which `resume` finishes."""
+        if not self._cancelled:
+            self._cancelled = True
+            self.process.terminate()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self.cancel()
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(GRACE_SECONDS)
+        finally:  # also after a second Ctrl-C
+            self.process.kill()
+            self.process.wait()
+            for file in (self._lifeline, self._answer, self._log):
+                with suppress(BrokenPipeError):
+                    file.close()

@@ -1,0 +1,44 @@
+"""The process that `ChildCheck` starts. It reads pickled options, and answers with the run's file or an error."""
+
+import os
+import pickle
+import signal
+import sys
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from linkdiver.crawl.process import run_spider
+from linkdiver.errors import InputError
+from linkdiver.exception import CheckError
+from linkdiver.extract.pool import warm_up
+from linkdiver.options import Options
+
+
+def _stop_when_orphaned() -> None:
+    os.read(0, 1)  # the parent sends nothing more, so this returns when it has gone
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _check(options: Options) -> Path | Exception:
+    warm_up()
+    try:
+        spider: Any = run_spider("linkdiver.spiders.site:SiteSpider", {"LOG_FORMAT": "%(message)s"}, options=options)
+    except InputError as error:
+        return InputError(str(error))
+    job = spider.job
+    if job.failure or not job.run:
+        return CheckError(f"the check stored no run: {job.failure or 'it ended before its links were judged'}")
+    return Path(job.run.path).absolute()
+
+
+def main() -> None:
+    options = pickle.load(sys.stdin.buffer)
+    Thread(target=_stop_when_orphaned, daemon=True).start()
+    with os.fdopen(os.dup(1), "wb") as answer:
+        os.dup2(2, 1)  # whatever else is printed goes to the log
+        pickle.dump(_check(options), answer)
+
+
+if __name__ == "__main__":
+    main()
