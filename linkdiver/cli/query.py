@@ -24,7 +24,9 @@ class OrderChoice(click.Choice[str]):
     """Also takes an order as a menu shows it: `DOM (Reverse)`."""
 
     def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
-        return choice.lower().replace(" (reverse)", "-reverse")
+        with suppress(ValueError):
+            return Order(choice).value
+        return choice
 
 
 class QueryCommand(click.Command):

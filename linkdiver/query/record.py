@@ -37,7 +37,9 @@ class LinkRecord(NamedTuple):
     @property
     def place(self) -> str:
         """Where to mend the link: its file if it has one, else its page, and the line."""
-        return (self.file or self.page) + (f":{self.line}" if self.line else "")
+        if not self.line:
+            return self.file or self.page
+        return f"{self.file}:{self.line}" if self.file else f"{self.page} line {self.line}"
 
 
 COLUMNS = {"page": "targets.url", "href": "hrefs.text", "url": "judged_refs.url", "text": "texts.text"}

@@ -12,7 +12,10 @@ from linkdiver.query.record import LinkRecord, records
 from linkdiver.query.selection import FIRST_ROWS, Selection
 from linkdiver.store.run import Run
 
-BATCH_LINKS = 100_000
+# Small groups are fetched together, in one pass over the links and one sort. A batch has at most this share of the
+# links, which bounds both the passes and the sorts; but no batch need be smaller than BATCH_LINKS.
+BATCH_SHARE = 0.05
+BATCH_LINKS = 10_000
 
 
 class Results:
@@ -38,7 +41,7 @@ class Results:
 
     @cached_property
     def _sizes(self) -> dict[str, int]:
-        return self._selection.sizes()
+        return self._selection.sizes() if self.query.grouping else {}
 
     @cached_property
     def count(self) -> int:
@@ -78,7 +81,7 @@ class Results:
             yield from self._selection.links(self.offset, self.shown)
             return
         offset, wanted = self.offset, self.shown
-        for keys, size in _batches(self.groups(), offset + min(wanted, FIRST_ROWS)):
+        for keys, size in self._batches(self.groups(), offset + min(wanted, FIRST_ROWS)):
             if (taken := min(size - offset, wanted)) > 0:
                 yield from self._selection.links_of(keys, offset, taken)
                 if not (wanted := wanted - taken):
@@ -92,8 +95,8 @@ class Results:
 
     def samples(self, groups: int, links: int) -> Iterator[tuple[Group, list[LinkRecord]]]:
         """The first so many groups, each with its first so many links."""
-        for keys, _ in _batches(islice(self.groups(), groups), BATCH_LINKS):
-            found = self._selection.links_of(keys, limit=links if len(keys) == 1 else -1)
+        for keys, size in self._batches(islice(self.groups(), groups)):
+            found = self._selection.links_of(keys, 0, size if len(keys) > 1 else min(size, links))
             firsts = {key: list(islice(rows, links)) for key, rows in groupby(found, itemgetter(1))}
             for key in keys:
                 yield self._group(key), list(records(self._selection.db, iter(firsts.get(key, ()))))
@@ -106,24 +109,23 @@ class Results:
         """The start and end of each stretch to mark in a link's URL."""
         return self.query.marks(url)
 
+    def _batches(self, groups: Iterable[Group], enough: int = 0) -> Iterator[tuple[list[str], int]]:
+        """The keys of each batch, and how many links it has. A large group comes alone, and so needs no sort.
 
-def _batches(groups: Iterable[Group], enough: int) -> Iterator[tuple[list[str], int]]:
-    """Runs of groups to fetch in one pass over the links: their keys, and how many links they have.
-
-    Small groups share a pass and are then sorted apart; a large one comes alone, and needs no sort. A batch also
-    ends where `enough` links are reached, so that the first rows do not wait for the order of later groups.
-    """
-    keys: list[str] = []
-    size = 0
-    for group in groups:
-        if keys and size + group.count > BATCH_LINKS:
+        A batch also ends where `enough` links are reached, so that the first rows do not wait for later groups.
+        """
+        most = max(BATCH_LINKS, self.count * BATCH_SHARE)
+        keys: list[str] = []
+        size = 0
+        for group in groups:
+            if keys and size + group.count > most:
+                yield keys, size
+                keys, size = [], 0
+            keys.append(group.key)
+            size += group.count
+            if 0 < enough <= group.count:
+                yield keys, size
+                keys, size = [], 0
+            enough -= group.count
+        if keys:
             yield keys, size
-            keys, size = [], 0
-        keys.append(group.key)
-        size += group.count
-        if 0 < enough <= group.count:
-            yield keys, size
-            keys, size = [], 0
-        enough -= group.count
-    if keys:
-        yield keys, size

@@ -8,6 +8,7 @@ import sqlite3
 import weakref
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import count
 from operator import itemgetter
 from typing import Any
 
@@ -19,18 +20,18 @@ from linkdiver.store.run import Run
 
 # A sort that keeps only so many rows is quick, so these are on their way before the full sort starts.
 FIRST_ROWS = 200
-ALWAYS = Condition("TRUE")
 
-# Each table's columns, and the rows to put in it. A document's id here is its place in document order.
+# The columns of each table beside `id`, `key` and `uses`, and its rows. A document's id is its place in document order.
 TABLES = {
     DOCUMENT: (
-        "uses INTEGER, document INTEGER, first_link INTEGER",
+        ", document INTEGER, first_link INTEGER",
         """SELECT NULL, {key}, link_count, documents.id, first_link
            FROM documents CROSS JOIN targets ON targets.id = target WHERE {where} ORDER BY rank, documents.id""",
     ),
-    REF: ("uses INTEGER, rank", "SELECT id, {key}, uses, {rank} FROM judged_refs WHERE {where}"),
-    TEXT: ("uses INTEGER", "SELECT id, {key}, NULL FROM strings WHERE {where}"),
+    REF: (", rank", "SELECT id, {key}, uses, {rank} FROM judged_refs WHERE {where}"),
+    TEXT: ("", "SELECT id, {key}, NULL FROM strings WHERE {where}"),
 }
+ID_OF_LINK = {DOCUMENT: "kept_document.id", REF: "links.ref", TEXT: "links.text"}
 
 
 class Selection:
@@ -38,70 +39,70 @@ class Selection:
         # On a connection of its own, the temporary tables meet no others and vanish with it.
         self.db = Run(run.path).db
         weakref.finalize(self, self.db.close)
+        self.db.executescript("PRAGMA temp.cache_size = -16000; CREATE TEMP TABLE places (key PRIMARY KEY, place)")
         for name, function in FUNCTIONS.items():
-            self.db.create_function(name, -1, function, deterministic=True)
-        self._grouping = query.grouping
+            self.db.create_function(name, -1, function)
+        self._with_gone = query.names_state
+        self._filled: set[Scope] = set()
+        self._batches = (f"batch_{number}" for number in count())
+
         self._order, self._rank = order or Order.DOM, "url" if order and order.by_ref else "NULL"
         if order is None and query.approx is not None:
             from rapidfuzz.distance.Levenshtein import distance
 
-            self.db.create_function("distance", 1, partial(distance, query.approx), deterministic=True)
+            self.db.create_function("distance", 1, partial(distance, query.approx))
             self._order, self._rank = Order.A_Z, "distance(url)"
 
         self._filters: dict[Scope, list[Condition]] = {}
         for field, condition in query.filters:
             self._filters.setdefault(field.scope, []).append(condition)
-        if not ignored and self.db.execute("SELECT 1 FROM findings WHERE state = 'ignored'").fetchone():
+        if not ignored:
             self._filters.setdefault(REF, []).append(Condition("state IS NOT 'ignored'"))
-        self._with_gone = query.names_state
-        self._key_scope = query.grouping and query.grouping.field.scope
-        self._filled: set[Scope] = set()
-        if query.grouping and query.grouping.pattern:
-            self.db.create_function("key_of", 1, query.grouping.key_of, deterministic=True)
-            self._filters.setdefault(REF, [])
 
-    def _execute(self, sql: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
-        try:
-            return self.db.execute(sql, values)
-        except sqlite3.OperationalError as error:
-            if "user-defined function" in str(error):  # ours cannot fail, but sqlite3 swallows a Ctrl-C in them
-                raise KeyboardInterrupt from None
-            raise
+        # Without a grouping, all links have one key.
+        self._key_scope, self._key = DOCUMENT, "''"
+        if grouping := query.grouping:
+            self._key_scope, self._key = grouping.field.scope, grouping.field.key_sql
+            if grouping.pattern:
+                self.db.create_function("key_of", 1, grouping.key_of)
+                self._key = "key_of(url)"
+                self._filters.setdefault(REF, [])  # it filters too: a row without a key is not kept
 
     def _kept(self, scope: Scope) -> str:
         """The name of the scope's table, which is filled on first use."""
         table = f"kept_{scope}"
         if scope not in self._filled:
-            conditions = self._filters.get(scope, [])
-            if scope is not TEXT and not self._with_gone:
-                conditions = [Condition("NOT gone"), *conditions]
-            where, key, constraint = joined("AND", conditions), "NULL", ""
-            if self._grouping and scope is self._key_scope:
-                key = "key_of(url)" if self._grouping.pattern else self._grouping.field.key_sql
-                constraint = "NOT NULL ON CONFLICT IGNORE"  # drops the URLs that a grouping's regexp does not match
+            present = [] if scope is TEXT or self._with_gone else [Condition("NOT gone")]
+            where = joined("AND", present + self._filters.get(scope, []))
             columns, rows = TABLES[scope]
-            self.db.execute(
-                f"CREATE TEMP TABLE IF NOT EXISTS {table} (id INTEGER PRIMARY KEY, key {constraint}, {columns})"
-            )
-            self._execute(f"INSERT INTO {table} {rows.format(key=key, rank=self._rank, where=where.sql)}", where.values)
+            rows = rows.format(key=self._key if scope is self._key_scope else "''", rank=self._rank, where=where.sql)
+            columns = f"id INTEGER PRIMARY KEY, key NOT NULL, uses INTEGER{columns}"
+            self.db.execute(f"CREATE TEMP TABLE IF NOT EXISTS {table} ({columns})")
+            try:
+                self.db.execute(f"INSERT OR IGNORE INTO {table} {rows}", where.values)
+            except sqlite3.OperationalError as error:
+                if "user-defined function" in str(error):  # ours do not fail, but sqlite3 swallows a Ctrl-C in them
+                    raise KeyboardInterrupt from None
+                raise
             self._filled.add(scope)
         return table
 
-    def _links(self, *also: Scope | None) -> str:
-        """The FROM clause for the kept links, joined with the tables that filter them and with those named."""
-        sql = f"{self._kept(DOCUMENT)} CROSS JOIN links"
-        sql += " ON links.id >= first_link AND links.id < first_link + kept_document.uses"
+    def _links(self, batch: str | None = None, ranked: bool = False) -> str:
+        """The FROM clause for the kept links. CROSS JOIN keeps the tables in this order, and so the links in theirs."""
+        joins = [self._kept(DOCUMENT), "links ON links.id BETWEEN first_link AND first_link + kept_document.uses - 1"]
+        if batch:
+            join = f"{batch} AS batch ON batch.id = {ID_OF_LINK[self._key_scope]}"
+            joins.insert(1 if self._key_scope is DOCUMENT else 2, join)
         for scope in (REF, TEXT):
-            if scope in self._filters or scope in also:
-                sql += f" CROSS JOIN {self._kept(scope)} ON kept_{scope}.id = links.{scope}"
-        return sql
+            if scope in self._filters or (scope is REF and ranked):
+                joins.append(f"{self._kept(scope)} ON kept_{scope}.id = {ID_OF_LINK[scope]}")
+        return " CROSS JOIN ".join(joins)
 
     def _uses(self, scope: Scope) -> str:
         """A table of the scope's `key`s, and as `uses` how many kept links each row has."""
         if scope is not TEXT and self._filters.keys() <= {scope}:
             return self._kept(scope)
-        row = "kept_document.id" if scope is DOCUMENT else f"links.{scope}"
-        counts = f"SELECT {row} AS id, count(*) AS uses FROM {self._links()} GROUP BY 1"
+        counts = f"SELECT {ID_OF_LINK[scope]} AS id, count(*) AS uses FROM {self._links()} GROUP BY 1"
         return f"(SELECT key, counts.uses FROM ({counts}) AS counts CROSS JOIN {self._kept(scope)} USING (id))"
 
     def count(self) -> int:
@@ -111,9 +112,8 @@ class Selection:
     def sizes(self) -> dict[str, int]:
         """How many links each group has."""
         sizes: dict[str, int] = {}
-        if self._key_scope:
-            for key, uses in self.db.execute(f"SELECT key, uses FROM {self._uses(self._key_scope)} WHERE uses > 0"):
-                sizes[key] = sizes.get(key, 0) + uses
+        for key, uses in self.db.execute(f"SELECT key, uses FROM {self._uses(self._key_scope)} WHERE uses > 0"):
+            sizes[key] = sizes.get(key, 0) + uses
         return sizes
 
     def documents(self) -> set[int]:
@@ -121,29 +121,33 @@ class Selection:
         return {document for (document,) in self.db.execute(sql)}
 
     def keys(self) -> Iterator[str]:
-        """The key of each link."""
-        return map(itemgetter(0), self._in_order(f"kept_{self._key_scope}.key"))
+        """The groups' keys in the order of their first links. A key may come again later."""
+        distinct = "DISTINCT" if self._order is Order.DOM else ""  # it keeps the first as stored, not as sorted
+        ids = self._select(f"{distinct} {ID_OF_LINK[self._key_scope]} AS id")
+        sql = f"SELECT key FROM ({ids}) CROSS JOIN {self._kept(self._key_scope)} USING (id)"
+        yield from map(itemgetter(0), self._rows(sql))
 
     def links(self, offset: int, limit: int) -> Iterator[tuple[int, None]]:
         """The id of each link, with no regard for groups."""
-        return self._in_order("links.id, NULL", offset, limit)
+        return self._rows(self._select("links.id, NULL"), offset, limit)
 
-    def links_of(self, keys: Sequence[str], offset: int = 0, limit: int = -1) -> Iterator[tuple[int, str]]:
-        """The id and key of the links in some groups, one group after another. Several groups are sorted in memory."""
-        key = f"kept_{self._key_scope}.key"
-        if len(keys) == 1:
-            return self._in_order(f"links.id, {key}", offset, limit, Condition(f"{key} = ?", (keys[0],)))
-        self.db.execute("CREATE TEMP TABLE IF NOT EXISTS batch (key)")
-        self.db.execute("DELETE FROM batch")
-        self.db.executemany("INSERT INTO batch VALUES (?)", zip(keys))
-        place = {key: place for place, key in enumerate(keys)}
-        rows = self._in_order(f"links.id, {key}", where=Condition(f"{key} IN batch"))
-        return iter(sorted(rows, key=lambda row: place[row[1]])[offset : None if limit < 0 else offset + limit])
+    def links_of(self, keys: Sequence[str], offset: int, limit: int) -> Iterator[tuple[int, str]]:
+        """The id and key of the links in some groups, one group after another."""
+        batch, several = next(self._batches), len(keys) > 1
+        self.db.execute("DELETE FROM places")
+        self.db.executemany("INSERT INTO places VALUES (?, ?)", zip(keys, count()))
+        self.db.execute(f"CREATE TEMP TABLE {batch} (id INTEGER PRIMARY KEY, key, place)")
+        rows = f"SELECT id, key, place FROM {self._kept(self._key_scope)} CROSS JOIN places USING (key)"
+        self.db.execute(f"INSERT INTO {batch} {rows}")
+        sql = self._select("links.id, batch.key", batch, "batch.place, " * several)
+        return self._rows(sql, offset, limit)
 
-    def _in_order(self, columns: str, offset: int = 0, limit: int = -1, where: Condition = ALWAYS) -> Iterator[Any]:
-        links = self._links(self._key_scope, REF if self._order.by_ref else None)
-        sql = f"SELECT {columns} FROM {links} WHERE {where.sql} ORDER BY {self._order.sql} LIMIT ? OFFSET ?"
+    def _select(self, columns: str, batch: str | None = None, first_by: str = "") -> str:
+        links = self._links(batch, self._order.by_ref)
+        return f"SELECT {columns} FROM {links} ORDER BY {first_by}{self._order.sql} LIMIT ? OFFSET ?"
+
+    def _rows(self, sql: str, offset: int = 0, limit: int = -1) -> Iterator[Any]:
         if self._order.by_ref and not 0 <= limit <= FIRST_ROWS:
-            yield from self.db.execute(sql, (*where.values, FIRST_ROWS, offset))
+            yield from self.db.execute(sql, (FIRST_ROWS, offset))
             offset, limit = offset + FIRST_ROWS, limit - FIRST_ROWS
-        yield from self.db.execute(sql, (*where.values, limit, offset))
+        yield from self.db.execute(sql, (limit, offset))

@@ -33,6 +33,7 @@ def test_the_words_of_a_query_are_joined(out):
 
 def test_options_choose_the_run_the_order_and_how_many(out):
     assert paths(out, "--sort", "Z-A", "--limit", 2) == ["c", "b"]
+    assert paths(out, "--sort", "DOM (Reverse)") == ["b", "c", "a"]
     assert paths(out, "--run", OLD, "--limit", 1) == ["old"]
 
 

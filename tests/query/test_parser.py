@@ -33,6 +33,7 @@ from tests.query.stored import UNCHECKED, link, store
         ("*.png", 1, "bad regexp"),
         ("{ regexp:( }", 10, "bad regexp"),
         ("a{99999999999}", 1, "bad regexp"),
+        ("(?<=a{4294967294}a{4294967294})", 1, "bad regexp"),
         ("(?a)(?u)", 1, "bad regexp"),
         pytest.param("(" * 3000, 1, "bad regexp", id="deep regexp"),
         ("visible:ture", 9, "did you mean 'true'?"),
