@@ -58,7 +58,4 @@ def _from_json(text: str, file: Path) -> Iterator[SavedCookie]:
 
 def read_cookies(file: Path) -> list[SavedCookie]:
     text = read_text(file)
-    cookies = list((_from_json if text.lstrip().startswith(("[", "{")) else _from_lines)(text, file))
-    if not cookies:
-        raise InputError(f"{file} holds no cookies")
-    return cookies
+    return list((_from_json if text.lstrip().startswith(("[", "{")) else _from_lines)(text, file))

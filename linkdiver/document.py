@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from itertools import chain
 from typing import NamedTuple
 
 from linkdiver.link_type import LinkType
@@ -18,7 +19,7 @@ class Role(StrEnum):
     """How far a link's fate follows its target's."""
 
     PLAIN = auto()
-    GUESS = auto()  # only a script would request it, so it is at worst a warning
+    GUESS = auto()  # no browser requests it of its own accord, so it is at worst a warning
     NOT_A_GET = auto()
     MIXED = auto()  # an http script, style or frame on an https page
 
@@ -31,6 +32,8 @@ class Need:
     STYLESHEET = 2
     PAGE = 4
     SITEMAP = 8
+    RENDERED = 16  # as a browser shows it, once its scripts have run
+    BODY = 32  # whatever it is, for one of our own components
 
 
 class Element(NamedTuple):
@@ -72,6 +75,15 @@ class Links:
     def __len__(self) -> int:
         return len(self.urls)
 
+    def __getstate__(self) -> tuple[str, Sequence[Element], Sequence[int | None]]:
+        # One string pickles several times faster than many. Parsers replace NUL, so no text holds one.
+        return "\0".join(chain(self.hrefs, self.urls, self.texts)), self.elements, self.lines
+
+    def __setstate__(self, state: tuple[str, Sequence[Element], Sequence[int | None]]) -> None:
+        joined, self.elements, self.lines = state
+        strings, count = joined.split("\0"), len(self.lines)
+        self.hrefs, self.urls, self.texts = (strings[start * count : (start + 1) * count] for start in range(3))
+
     def __iter__(self) -> Iterator[Link]:
         columns = zip(self.hrefs, self.urls, self.elements, self.lines, self.texts, strict=True)
         for href, url, element, line, text in columns:
@@ -90,3 +102,4 @@ class Document:
     canonical: str | None = None
     noindex: bool = False
     has_scripts: bool = False
+    is_shell: bool = False  # it has scripts, and next to nothing without them

@@ -66,10 +66,9 @@ class Folder:
         file, linked = found
         if file.endswith("/"):
             return Answer(301, location=f"{address}/{question_mark}{query}")
-        if linked:
-            # A symbolic link may lead anywhere. What lies outside is known to exist, but is never read.
-            if not Path(self._root, file).resolve().is_relative_to(self._root):
-                return Answer(200, file)
+        # A symbolic link may lead anywhere. What lies outside is known to exist, but is never read.
+        if linked and not Path(self._root, file).resolve().is_relative_to(self._root):
+            return Answer(200, file)
         main = self.url_of(file)
         return Answer(200, file, None if main == url else main, readable=True)
 

@@ -80,6 +80,16 @@ class Options:
         None, values.status_codes, "CODES", "Count these statuses as working too, such as 403,500-504."
     )
     allow_private: bool = option(False, values.switch, help="Request loopback and private addresses too.")
+    render: str = option(
+        "auto",
+        values.one_of("never", "auto", "always"),
+        "never|auto|always",
+        "When to load own pages in a browser. auto: only where the HTML cannot settle the matter.",
+    )
+    browser: str = option("chromium", values.one_of("chromium", "firefox"), "chromium|firefox", "Which one to use.")
+    storage_state: Path | None = option(
+        None, values.path, "FILE", "Start with the cookies and local storage that Playwright saved."
+    )
 
     out: Path = option(Path("linkdiver-out"), values.path, "OUT", "The folder for runs and report.html.")
     fail_on: str = option("verdict:broken", values.query, "QUERY", "Exit 1 if any link matches.")
@@ -135,4 +145,4 @@ class Options:
 
     @property
     def has_credentials(self) -> bool:
-        return bool(self.origin_headers or self.cookies)
+        return bool(self.origin_headers or self.cookies or self.storage_state)

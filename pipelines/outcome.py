@@ -7,6 +7,7 @@ from itemadapter import ItemAdapter
 from scrapy.http import Response
 
 from linkdiver.crawl.earlier import tell_versions_apart
+from linkdiver.document import Need
 from linkdiver.items import TargetItem
 from linkdiver.outcome import FetchError
 from linkdiver.responses import content_type_of, header, http_time, location_of, trouble_of
@@ -41,7 +42,9 @@ class OutcomePipeline:
             return {name: getattr(earlier, name) for name in FIELDS} | {"unchanged": True}
         trouble = item.reason or trouble_of(response)
         # A password in a link is not stored, so the page that holds it has to be read each time.
-        reusable = response.status == 200 and not trouble and not (item.document and item.document.logins)
+        # Nor does an unchanged page say that its scripts are unchanged.
+        volatile = item.need & Need.RENDERED or (item.document and (item.document.logins or item.document.is_shell))
+        reusable = response.status == 200 and not trouble and not volatile
         return {
             "status_code": response.status,
             "content_type": content_type_of(response)[0],

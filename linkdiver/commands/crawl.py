@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from typing import Any
 
 from scrapy import Spider
 from scrapy.commands import crawl
@@ -14,11 +15,11 @@ class Command(crawl.Command):
     def _run_crawler(self, spidercls: type[Spider] | str, opts: argparse.Namespace) -> None:
         assert self.crawler_process
         crawler = self._create_crawler(spidercls)
-        crawling = self.crawler_process.crawl(crawler, **opts.spargs)
+        crawling: Any = self.crawler_process.crawl(crawler, **opts.spargs)
         self.crawler_process.start()
         try:
-            if crawling.done():  # type: ignore[union-attr]
-                crawling.result()  # type: ignore[operator,misc]
+            if crawling.done():
+                crawling.result()
         except InputError as error:
             print(f"linkdiver: {error}", file=sys.stderr)
             self.exitcode = ExitStatus.BAD_INPUT

@@ -15,7 +15,7 @@ from linkdiver.scope import Scope
 UNLINKED = 1_000_000  # depths from here on count from a file or a sitemap's entry, not from a start page
 UNREACHED = 2 * UNLINKED  # the depth of a target that nobody wants crawled
 CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP
-EVERYTHING = CRAWLING | Need.ANCHORS
+EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED
 VISITS_IN_A_LOOP = 3
 
 
@@ -63,6 +63,8 @@ class Frontier:
         self._external: set[Node] = set()
         self._unlinked: list[tuple[str, int]] = []
         self._left_out: set[Node] = set()
+        # Asked, whenever all else is done, for targets that are needed once more, and for what.
+        self.last_calls: list[Callable[[], Iterable[tuple[str, int]]]] = []
         self.busy = self.done = self.pages = 0
 
     def begin(self) -> None:
@@ -113,7 +115,7 @@ class Frontier:
     def _allowed(self, url: str) -> int | None:
         if self._scope.reason_to_skip(url):
             return None
-        return EVERYTHING if self._scope.crawls(url) and not nests(url) else Need.ANCHORS | Need.SITEMAP
+        return EVERYTHING if self._scope.crawls(url) and not nests(url) else EVERYTHING & ~Need.PAGE & ~Need.STYLESHEET
 
     def _start_at(self, url: str, hops: int) -> None:
         node = self._node(url)
@@ -247,5 +249,8 @@ class Frontier:
                 self._request_if_needed(node)
             self._waiting, self._external = set(), set()
         else:
-            return False
+            for url, need in [wish for last_call in self.last_calls for wish in last_call()]:
+                if need & ~(node := self._node(url)).wanted:
+                    self._steps.append((node, need, node.depth, node.hops))
+            return bool(self._steps)
         return True

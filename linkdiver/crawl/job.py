@@ -31,7 +31,9 @@ class Job:
         self._began = time.monotonic()
         self.options, self.scope = options, Scope(options)
         self.folder = Folder(options.folder, options.start_urls[0]) if options.folder else None
-        self.cookies = read_cookies(options.cookies) if options.cookies else []
+        self.cookies = [
+            each for file in (options.storage_state, options.cookies) if file for each in read_cookies(file)
+        ]
         self.proxies = read_proxies()
         self.logins: dict[str, str] = {}  # Authorization headers, from links that hold a password
         self.sitemaps: list[str] = []

@@ -39,6 +39,8 @@ def shape_of(options: Options) -> dict[str, Any]:
         "remap": [[pattern.pattern, replacement] for pattern, replacement in options.remap],
         "header": {origin: sorted(headers) for origin, headers in options.origin_headers.items()},
         "cookies": bool(options.cookies),
+        "storage-state": bool(options.storage_state),
+        "render": options.render,
         "user-agent": options.user_agent,
         "accept": sorted(options.accept or ()),
         "allow-private": options.allow_private,

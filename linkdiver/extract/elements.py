@@ -86,18 +86,22 @@ def _link(node: Node) -> Meaning:
         return TYPE_BY_PRELOAD.get(lowered(node, "as")), Role.PLAIN
     if RELS_NOT_FETCHED.intersection(rels):
         return LinkType.OTHER, Role.NOT_A_GET
-    return None, Role.PLAIN
+    return None, Role.PLAIN if rels else Role.GUESS  # without a rel, nothing follows it
+
+
+def runs(script: Node) -> bool:
+    """False for one that only holds data."""
+    declared = lowered(script, "type")
+    return declared in ("", "module") or type_of_media(declared) is LinkType.SCRIPT
 
 
 def _script(node: Node) -> Meaning:
-    declared = lowered(node, "type")
-    runs = declared in ("", "module") or type_of_media(declared) is LinkType.SCRIPT
-    return LinkType.SCRIPT, Role.PLAIN if runs else Role.GUESS
+    return LinkType.SCRIPT, Role.PLAIN if runs(node) else Role.GUESS
 
 
 def _source(node: Node) -> Meaning | None:
     medium = TYPE_BY_PARENT.get(node.parent.tag) if isinstance(node.parent, Node) else None
-    return medium and (medium, Role.PLAIN)
+    return (medium, Role.PLAIN) if medium else None
 
 
 def _form(node: Node) -> Meaning:
@@ -108,7 +112,7 @@ def _form(node: Node) -> Meaning:
 
 def _open_graph(node: Node) -> Meaning | None:
     medium = TYPE_BY_META.get(lowered(node, "property") or lowered(node, "name"))
-    return medium and (medium, Role.PLAIN)
+    return (medium, Role.PLAIN) if medium else None
 
 
 def _only_if(test: Callable[[Node], bool], link_type: LinkType) -> Callable[[Node], Meaning | None]:

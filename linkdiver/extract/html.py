@@ -9,16 +9,20 @@ import turbohtml
 from linkdiver import limits, urls
 from linkdiver.document import Document, Element, Kind
 from linkdiver.extract.css import css_references
-from linkdiver.extract.elements import BACKGROUND, ONCLICK, RULES, Node, lowered
+from linkdiver.extract.elements import BACKGROUND, ONCLICK, RULES, Node, Rule, lowered, refresh, runs
 from linkdiver.extract.resolver import Reference, Resolver
 
 LINKING_TAGS = (*RULES, "style")
-ON_ANY_ELEMENT = "[style],[onclick],[background]"
-HIDING_TAGS = ("head", "noscript", "dialog", "template")
+# An element with none of these links only by the rules of its tag, and an <a> with none is just its href.
+MARKED = "[style],[onclick],[background],[hidden],[rel],[ping]"
+LANDMARKS = ("head", "title", "base", "meta", "link", "script", "noscript", "template")
 DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
+NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)
+INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
+WORDS_IN_A_SHELL = 30
 ANCHOR, HIDDEN_ANCHOR = Element("a", "href"), Element("a", "href", visible=False)
-# Attributes that make an <a> more than its href.
-SPECIAL_ON_ANCHOR = frozenset({"rel", "onclick", "style", *(rule.attribute for rule in RULES["a"])} - {"href"})
+
+Landmarks = dict[str, list[Node]]
 
 _element = lru_cache(1024)(Element)  # one object for equal elements, which makes them cheap to send on
 
@@ -45,14 +49,23 @@ def _text(node: Node) -> str:
     return _tidy(node.attr("alt") or node.attr("aria-label") or node.attr("title") or "")
 
 
-def _hidden(tree: turbohtml.Document, marked: list[Node]) -> set[Node]:
+def _landmarks(tree: turbohtml.Document) -> Landmarks:
+    """The few elements that say something about the whole page, in one walk. Takes inert templates out of the tree."""
+    found: Landmarks = {tag: [] for tag in LANDMARKS}
+    for node in tree.iter_elements(LANDMARKS):
+        found[node.tag].append(node)
+    if any(node.attr("shadowrootmode") is None for node in found["template"]):
+        return _landmarks(tree.remove("template:not([shadowrootmode])"))
+    return found
+
+
+def _hidden(landmarks: Landmarks, marked: list[Node]) -> set[Node]:
     """The elements that the markup itself hides."""
-    roots = [node for node in tree.iter_elements(HIDING_TAGS) if node.tag in ("head", "noscript")]
-    roots += [
+    roots = [
         node for node in marked if node.attr("hidden") is not None or DISPLAY_NONE.search(node.attr("style") or "")
     ]
     hidden: set[Node] = set()
-    for root in roots:
+    for root in (*landmarks["head"], *landmarks["noscript"], *roots):
         if root not in hidden:
             hidden.update(root.iter_elements(include_self=True))
     return hidden
@@ -60,45 +73,51 @@ def _hidden(tree: turbohtml.Document, marked: list[Node]) -> set[Node]:
 
 def references_of(node: Node, visible: bool) -> Iterator[Reference]:
     """The URLs that one element holds."""
-    tag, line, rel = node.tag, node.source_line, " ".join(lowered(node, "rel").split())
-    label = f"{tag}/{rel}" if rel else tag
-    for rule in (*RULES.get(tag, ()), ONCLICK, BACKGROUND):
+    tag, line, names = node.tag, node.source_line, tuple(node.attrs)
+    label = f"{tag}/{rel}" if "rel" in names and (rel := " ".join(lowered(node, "rel").split())) else tag
+    for rule in _rules_for(tag, names):
         if (value := node.attr(rule.attribute)) and (meaning := rule.meaning(node)):
             element = _element(label, rule.attribute, *meaning, visible)
             for href in rule.split(value):
                 # For a resource, a bare fragment points into the page itself and loads nothing.
                 if href.strip() and (element.navigates or not href.startswith("#")):
                     yield href, element, line, _text(node)
-    for href, used_as, _, _ in css_references(node.attr("style") or ""):
-        yield href, _element(label, "style", used_as.type, used_as.role, visible), line, ""
+    if "style" in names:
+        for href, used_as, _, _ in css_references(node.attr("style") or ""):
+            yield href, _element(label, "style", used_as.type, used_as.role, visible), line, ""
     if tag == "style":
         for href, element, css_line, _ in css_references(node.text):
             yield href, element, line and css_line and line + css_line - 1, ""
 
 
-def _references(tree: turbohtml.Document, base: str, nesting: int = 0) -> list[Reference]:
+@lru_cache(1024)
+def _rules_for(tag: str, attributes: tuple[str, ...]) -> list[Rule]:
+    return [rule for rule in (*RULES.get(tag, ()), ONCLICK, BACKGROUND) if rule.attribute in attributes]
+
+
+def _references(tree: turbohtml.Document, landmarks: Landmarks, base: str, nesting: int = 0) -> list[Reference]:
     """Every URL in the tree, in document order."""
-    if tree.find("template"):
-        tree.remove("template:not([shadowrootmode])")  # inert until a script fills it in
-    marked = tree.select(f"{ON_ANY_ELEMENT},[hidden]")
-    hidden = _hidden(tree, marked)
+    marked = tree.select(MARKED)
+    hidden, special = _hidden(landmarks, marked), set(marked)
     # Walking only the tags that can link is several times faster than matching attributes on every element.
-    tags = {*LINKING_TAGS, *(node.tag for node in marked if any(references_of(node, True)))}
+    others = {node.tag for node in marked if node.tag not in RULES and any(references_of(node, True))}
     references: list[Reference] = []
-    for node in tree.iter_elements(tags):
-        if node.tag == "a" and SPECIAL_ON_ANCHOR.isdisjoint(node.attrs):  # nine links in ten
-            if (href := node.attr("href")) and not href.isspace():
-                element = HIDDEN_ANCHOR if node in hidden else ANCHOR
-                references.append((href, element, node.source_line, _tidy(node.text) or _text(node)))
+    for node in tree.iter_elements((*LINKING_TAGS, *others)):
+        if (tag := node.tag) == "a" and node not in special and (href := node.attr("href")) and not href.isspace():
+            text = " ".join(node.text.split())[: limits.TEXT_LENGTH] or _text(node)  # nine links in ten come this way
+            references.append((href, HIDDEN_ANCHOR if node in hidden else ANCHOR, node.source_line, text))
             continue
         references += references_of(node, node not in hidden)
-        if node.tag == "iframe" and (markup := node.attr("srcdoc")) and nesting < limits.SRCDOC_NESTING:
-            inner = parse(markup)
-            inner_base = base_of(inner, base)
-            for href, element, _, text in _references(inner, inner_base, nesting + 1):
-                spelled = href if inner_base == base else urls.join(inner_base, href) or href
-                references.append((spelled, element, node.source_line, text))
+        if tag == "iframe" and (markup := node.attr("srcdoc")) and nesting < limits.SRCDOC_NESTING:
+            references += _in_srcdoc(markup, node.source_line, base, nesting + 1)
     return references
+
+
+def _in_srcdoc(markup: str, line: int | None, outer_base: str, nesting: int) -> Iterator[Reference]:
+    tree = parse(markup)
+    base = base_of(tree, outer_base)
+    for href, element, _, text in _references(tree, _landmarks(tree), base, nesting):
+        yield href if base == outer_base else urls.join(base, href) or href, element, line, text
 
 
 def base_of(tree: turbohtml.Document, url: str) -> str:
@@ -110,28 +129,47 @@ def base_of(tree: turbohtml.Document, url: str) -> str:
     return url
 
 
-def _anchors(tree: turbohtml.Document) -> list[str]:
-    ids = [node.attr("id") for node in tree.select("[id]")]
-    return list(filter(None, ids + [node.attr("name") for node in tree.select("a[name]")]))
+def _is_empty(tree: turbohtml.Document) -> bool:
+    """Whether a visitor without scripts would find no way on, and hardly a word."""
+    for node in tree.iter_elements(("a", "frame", "iframe")):
+        if not (node.attr("href") or node.attr("src") or "#").startswith("#") and not node.closest("noscript"):
+            return False
+    body = tree.find("body") or tree
+    unseen = sum(
+        len(node.text.split()) for node in body.select("script,style,noscript") if not node.closest("noscript *")
+    )
+    return len(body.text.split()) - unseen < WORDS_IN_A_SHELL
+
+
+def _absolute(base: str, href: str | None) -> str | None:
+    url = urls.join(base, href) if href else None
+    return url and urls.split_login(url)[0]
+
+
+def _describe(document: Document, landmarks: Landmarks, url: str, base: str) -> None:
+    titles = (node for node in landmarks["title"] if node.namespace is turbohtml.Namespace.HTML)
+    document.title = next((_tidy(node.text) for node in titles), None)
+    canonicals = (node for node in landmarks["link"] if lowered(node, "rel") == "canonical")
+    document.canonical = next((_absolute(base, node.attr("href")) for node in canonicals), None)
+    for node in landmarks["meta"]:
+        content = node.attr("content") or ""
+        if NOINDEX.search(content) and lowered(node, "name") == "robots":
+            document.noindex = True
+        elif INSTANT.match(content) and lowered(node, "http-equiv") == "refresh" and not node.closest("noscript"):
+            leads_to = _absolute(base, next(iter(refresh(content)), None))
+            document.refresh = document.refresh or (leads_to if leads_to != url else None)
 
 
 def read_page(markup: str | bytes, url: str, charset: str | None, resolver: Resolver, links: bool = True) -> Document:
     """A page with its anchors and, unless `links` is false, its links."""
     tree = parse(markup, charset)
-    base = base_of(tree, url)
-    references = _references(tree, base)
-    document = Document(Kind.PAGE, anchors=_anchors(tree))
+    landmarks = _landmarks(tree)
+    base = base_of(tree, url) if landmarks["base"] else url
+    names = [node.attr("id") for node in tree.select("[id]")] + [node.attr("name") for node in tree.select("a[name]")]
+    document = Document(Kind.PAGE, anchors=list(filter(None, names)))
+    document.has_scripts = any(map(runs, landmarks["script"]))
+    document.is_shell = document.has_scripts and _is_empty(tree)
+    _describe(document, landmarks, url, base)
     if links:
-        resolver.fill(document, references, url, base, tree.encoding or "UTF-8")
-    for node in tree.iter_elements(("title", "meta", "link", "script")):
-        if node.tag == "script":
-            document.has_scripts = True
-        elif node.tag == "title" and document.title is None and node.namespace is turbohtml.Namespace.HTML:
-            document.title = _tidy(node.text)
-        elif node.tag == "link" and lowered(node, "rel") == "canonical" and not document.canonical:
-            document.canonical = urls.split_login(urls.join(base, node.attr("href") or "") or url)[0]
-        elif node.tag == "meta" and lowered(node, "name") == "robots":
-            document.noindex |= bool(re.search(r"\b(noindex|none)\b", lowered(node, "content")))
-    if (refresh := tree.meta_refresh(url)) and refresh[0] == 0 and refresh[1] != url:
-        document.refresh = urls.split_login(refresh[1])[0]
+        resolver.fill(document, _references(tree, landmarks, base), url, base, tree.encoding or "UTF-8")
     return document

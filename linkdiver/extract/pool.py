@@ -20,6 +20,8 @@ from linkdiver.verdict import Reason
 
 BACKLOG_FOR_ANOTHER = 4 * 2**20  # bytes that wait for each parser before one more is started
 SOCKET_BUFFER = 4 * 2**20  # so that a parser does not wait while the crawl is busy
+# Or glibc hands each page's tree back to the kernel, and takes page faults to get it again.
+KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(32 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(16 * 2**20)}
 
 Answer = Document | FetchError
 Task = tuple[Order, asyncio.Future[Answer]]
@@ -35,7 +37,7 @@ def _start_process() -> tuple["subprocess.Popen[bytes]", socket.socket]:
             [sys.executable, "-P", "-m", "linkdiver.extract.worker"],
             stdin=theirs.fileno(),
             stdout=theirs.fileno(),
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},  # under scrapyd, the egg
+            env=KEEP_MEMORY | os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},  # scrapyd's egg
             process_group=0,  # Ctrl-C is for the crawl, which still needs the parser
         )
     return process, ours

@@ -34,6 +34,10 @@ def kind_to_read(need: int, media_type: str, body: bytes | None = None) -> Kind 
     return Kind.PAGE if need & (Need.PAGE | Need.ANCHORS) and (media_type in HTML_TYPES or unnamed) else None
 
 
+def wants_body(need: int, status: int, media_type: str) -> bool:
+    return bool(need & Need.BODY) or (200 <= status < 300 and kind_to_read(need, media_type) is not None)
+
+
 @lru_cache(512)
 def needs_met(need: int, media_type: str) -> int:
     """All that a successful request has given, or that no further request could give."""

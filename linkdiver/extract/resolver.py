@@ -12,10 +12,12 @@ from linkdiver.document import Document, Element, Links, Need, Role
 from linkdiver.link_type import LinkType
 
 Reference = tuple[str, Element, int | None, str]  # href, element, line, text
+Resolved = tuple[str, str]  # a URL, perhaps cut after its "#", and its target
 
 BLOCKED_IF_MIXED = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FRAME)
 SHOWN_OF_LONG_URL = 100
-CACHED_REFERENCES = 50_000
+CACHED_ADDRESSES = 50_000
+PLAIN_FRAGMENT = re.compile(r"([^#]*#)([!#-;=?-_a-~]*)")
 NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -51,11 +53,11 @@ def encode_query(href: str, encoding: str) -> str:
 
 
 class Resolver:
-    """Remembers what each reference means in each folder, since the pages of a site repeat most of theirs."""
+    """Remembers what each address means in each folder, since the pages of a site repeat most of theirs."""
 
     def __init__(self, rewrites: urls.Rewrites | None = None) -> None:
         self._target = (rewrites or urls.Rewrites()).target
-        self._known: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}
+        self._known: dict[tuple[str, str], dict[str, Resolved]] = {}
         self._remembered = 0
 
     def fill(self, document: Document, references: Sequence[Reference], url: str, base: str, encoding: str) -> None:
@@ -65,55 +67,59 @@ class Resolver:
         if len(references) > limits.LINKS_PER_PAGE:
             raise TooLarge(f"more than {limits.LINKS_PER_PAGE:,} links")
         hrefs, elements, lines, texts = map(list, zip(*references, strict=True))
-        absolute, targets = zip(*self._resolve(hrefs, base, encoding, document.logins), strict=True)
-        document.links = Links(hrefs, absolute, elements, lines, texts)
-        leads, secure = document.leads, url.startswith("https:")
-        for index, (link, target, element) in enumerate(zip(absolute, targets, elements, strict=True)):
-            need = need_of(element)
-            if need is None:
-                continue
-            if need == Need.PAGE and "#" in link:
-                need |= Need.ANCHORS
-            leads[target] = leads.get(target, 0) | need
-            if secure and element.type in BLOCKED_IF_MIXED and link.startswith("http:"):
-                elements[index] = element._replace(role=Role.MIXED)
+        absolute, resolved = self._resolve_all(hrefs, base, encoding, document.logins)
+        if url.startswith("https:"):
+            for index, element in enumerate(elements):
+                if element.type in BLOCKED_IF_MIXED and absolute[index].startswith("http:"):
+                    elements[index] = element._replace(role=Role.MIXED)
+        document.links, leads = Links(hrefs, absolute, elements, lines, texts), document.leads
+        for (address, target), element in dict.fromkeys(zip(resolved, elements, strict=True)):
+            if (need := need_of(element)) is not None:
+                leads[target] = (
+                    leads.get(target, 0) | need | (Need.ANCHORS if need == Need.PAGE and "#" in address else 0)
+                )
 
-    def _resolve(self, hrefs: list[str], base: str, encoding: str, logins: dict[str, str]) -> list[tuple[str, str]]:
-        """The URL and target of each href. An href that must not be kept as written is replaced in `hrefs`."""
-        if self._remembered > CACHED_REFERENCES:
+    def _resolve_all(
+        self, hrefs: list[str], base: str, encoding: str, logins: dict[str, str]
+    ) -> tuple[list[str], list[Resolved]]:
+        """An href that must not be kept as written is replaced in `hrefs`."""
+        if self._remembered > CACHED_ADDRESSES:
             self._known.clear()
             self._remembered = 0
-        parsed_base, page = can_ada.parse(base), base.partition("?")[0]
-        known = self._known.setdefault((urls.folder_of(base), encoding), {})
-        legacy = not encoding.upper().startswith("UTF")
-        self._remembered -= len(known)
-        resolved = []
-        for index, href in enumerate(hrefs):
-            pair = known.get(href)
-            if pair is None:
-                try:
-                    url = (parsed_base + (encode_query(href, encoding) if legacy and not href.isascii() else href)).href
-                except ValueError:
-                    url = hrefs[index] = urls.without_password(href)
-                if "@" in url or len(url) > SHOWN_OF_LONG_URL:
-                    url = self._shorten(url, hrefs, index, logins)
+        parsed_base, page = can_ada.parse(base), base.partition("#")[0].partition("?")[0]
+        in_folder, on_page = self._known.setdefault((urls.folder_of(page), encoding), {}), dict[str, Resolved]()
+        self._remembered += 1
+        absolute, resolved = [], []
+        for href in hrefs:
+            # Many links differ only in their fragment, and most fragments need no escaping.
+            address, fragment = href, ""
+            if "#" in href and (plain := PLAIN_FRAGMENT.fullmatch(href)):
+                address, fragment = plain.groups()
+            if (pair := in_folder.get(address) or on_page.get(address)) is None:
+                url, shown = self._resolve(address, parsed_base, encoding, logins)
                 pair = url, self._target(url)
-                # `#…`, `?…` and the like depend on the page. They are the ones that keep its path.
-                if hrefs[index] is href and not url.startswith(page):
-                    known[href] = pair
+                if shown != address:
+                    hrefs[len(absolute)] = shown + fragment
+                elif url.startswith(page):  # as `#…`, `?…` and all else that depends on the page must
+                    on_page[address] = pair
+                else:
+                    in_folder[address] = pair
+                    self._remembered += 1
+            absolute.append(pair[0] + fragment)
             resolved.append(pair)
-        self._remembered += len(known) + 1
-        return resolved
+        return absolute, resolved
 
-    def _shorten(self, url: str, hrefs: list[str], index: int, logins: dict[str, str]) -> str:
-        """Takes out what must not be stored: a password, the payload of a data: URL, or an absurd length."""
-        url, login = urls.split_login(url)
+    def _resolve(self, href: str, base: can_ada.URL, encoding: str, logins: dict[str, str]) -> tuple[str, str]:
+        """The URL, and the href to show. Neither keeps a password, the payload of a data: URL or an absurd length."""
+        legacy = not href.isascii() and not encoding.upper().startswith("UTF")
+        try:
+            url, login = urls.split_login((base + (encode_query(href, encoding) if legacy else href)).href)
+        except ValueError:
+            return (urls.without_password(href),) * 2
+        if len(url) > SHOWN_OF_LONG_URL and url.startswith("data:"):
+            return (url[:SHOWN_OF_LONG_URL] + "…",) * 2
+        if len(url) > limits.URL_LENGTH:  # browsers refuse it, and the leading mark keeps it unparsable once cut
+            return (f"…{url[:SHOWN_OF_LONG_URL]}…",) * 2
         if login:
             logins[self._target(url)] = login
-            hrefs[index] = url
-        if len(url) > SHOWN_OF_LONG_URL and url.startswith("data:"):
-            url = hrefs[index] = url[:SHOWN_OF_LONG_URL] + "…"
-        elif len(url) > limits.URL_LENGTH:
-            # Browsers refuse it. The leading mark keeps it unparsable now that it is cut.
-            url = hrefs[index] = f"…{url[:SHOWN_OF_LONG_URL]}…"
-        return url
+        return url, url if login else href

@@ -31,7 +31,7 @@ def _from_xml(body: bytes) -> list[Reference]:
 
 
 def _from_lines(body: bytes) -> list[Reference]:
-    lines = enumerate(map(str.strip, body.decode("utf-8-sig", "replace").splitlines()), 1)
+    lines = enumerate(map(str.strip, body.decode("utf-8-sig", "replace").replace("\0", "").splitlines()), 1)
     entries = [(line, ELEMENT_BY_PARENT["url"], number, "") for number, line in lines if line[:4].lower() == "http"]
     if not entries:
         raise ValueError("it is not a sitemap")

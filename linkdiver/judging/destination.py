@@ -6,6 +6,8 @@ from typing import NamedTuple
 from linkdiver import limits, urls
 from linkdiver.crawl.traps import nests
 from linkdiver.link_type import HTML_TYPES
+from linkdiver.net.dns import fixed_addresses
+from linkdiver.net.endpoint import Endpoint
 from linkdiver.outcome import LOOKUP_FAILED, PERMANENT_REDIRECTS, Outcome
 from linkdiver.scope import Scope
 from linkdiver.verdict import Finding, Reason, Verdict
@@ -26,19 +28,15 @@ def lookup_failed(outcome: Outcome) -> bool:
 
 def is_offline(outcomes: Mapping[str, Outcome], scope: Scope) -> bool:
     """Whether several external names were looked up, and not one resolved."""
-    failed = set()
-    for url, outcome in outcomes.items():
-        if lookup_failed(outcome) and not scope.is_own(url):
-            failed.add((urls.host_of(url) or "").partition(":")[0])
+    failed = {
+        Endpoint.of(url).hostname
+        for url, outcome in outcomes.items()
+        if lookup_failed(outcome) and not scope.is_own(url)
+    }
     if len(failed) < NAMES_TO_TELL_OFFLINE:
         return False
-    from linkdiver.net.dns import fixed_addresses
-
-    def resolved(url: str) -> bool:
-        parsed = urls.parse(url)
-        return bool(parsed and not fixed_addresses(parsed.hostname) and not scope.is_own(url))
-
-    return not any(resolved(url) for url, outcome in outcomes.items() if not lookup_failed(outcome))
+    others = (url for url, outcome in outcomes.items() if not lookup_failed(outcome) and not scope.is_own(url))
+    return all(fixed_addresses(Endpoint.of(url).hostname) for url in others)
 
 
 class Destinations:

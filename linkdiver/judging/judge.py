@@ -82,7 +82,8 @@ class Judge:
                     findings.values += ref, uses[ref], finding.verdict.value, finding.reason.value, finding.suggestion
         fine.sort()
         self._db.execute(
-            "INSERT INTO findings (ref, uses, verdict, reason) SELECT CAST(key AS INTEGER), value, 'ok', 'ok' FROM json_each(?)",
+            """INSERT INTO findings (ref, uses, verdict, reason)
+               SELECT CAST(key AS INTEGER), value, 'ok', 'ok' FROM json_each(?)""",
             (json.dumps(dict(zip(fine, map(uses.__getitem__, fine), strict=True))),),
         )
         findings.flush()

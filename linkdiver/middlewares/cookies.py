@@ -42,8 +42,8 @@ class CookiesMiddleware:
 
         shared = saved.domain.startswith(".")
         domain = saved.domain if "." in saved.domain else saved.domain + ".local"  # the jar's name for such a host
-        port, rest = (None, False), (saved.secure, saved.expires, False, None, None, {})
-        self._jar.set_cookie(Cookie(0, saved.name, saved.value, *port, domain, shared, shared, saved.path, True, *rest))
+        place, life = (domain, shared, shared, saved.path, True), (saved.secure, saved.expires, False)
+        self._jar.set_cookie(Cookie(0, saved.name, saved.value, None, False, *place, *life, None, None, {}))
 
     def process_request(self, request: Request) -> None:
         if self._has_cookies:

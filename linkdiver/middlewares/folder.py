@@ -11,7 +11,7 @@ from scrapy.http import Response
 from linkdiver import limits
 from linkdiver.crawl.job import job_of
 from linkdiver.document import Need
-from linkdiver.extract.read import kind_to_read
+from linkdiver.extract.read import kind_to_read, wants_body
 from linkdiver.folder import Folder
 from linkdiver.link_type import media_type_of_path
 from linkdiver.responses import ABANDONED
@@ -41,10 +41,10 @@ class FolderMiddleware:
             return Response(request.url, status, {b"Location": location} if status == 301 else None, request=request)
         media_type = media_type_of_path(file) or "application/octet-stream"
         request.meta["file"] = os.fsencode(file).decode(errors="replace")
-        body, flags = b"", [ABANDONED]
-        if location and kind_to_read(Need.PAGE, media_type):
+        body, flags, need = b"", [ABANDONED], request.meta["need"]
+        if location and not need & Need.BODY and kind_to_read(Need.PAGE, media_type):
             request.meta["location"] = location  # one file is one page, however it is addressed
-        elif readable and kind_to_read(request.meta["need"], media_type):
+        elif readable and wants_body(need, status, media_type):
             try:
                 body, flags = self._folder.read(file, limits.BODY_BYTES + 1), []
             except OSError as error:

@@ -17,13 +17,16 @@ BROWSER_HEADERS = {
 }
 
 
+def _normalised(headers: dict[str, str]) -> dict[bytes, list[bytes]]:
+    return dict(Headers(headers).items())
+
+
 class HeadersMiddleware:
     """Each hop of a redirect is a new request, so a header cannot follow one to another origin."""
 
     def __init__(self, user_agent: str, by_origin: dict[str, dict[str, str]], logins: dict[str, str]) -> None:
-        common = {"User-Agent": user_agent, **BROWSER_HEADERS}
-        self._common = Headers(common)
-        self._by_origin = {origin: Headers({**self._common, **Headers(own)}) for origin, own in by_origin.items()}
+        self._common = _normalised({"User-Agent": user_agent, **BROWSER_HEADERS})
+        self._by_origin = {origin: _normalised(own) for origin, own in by_origin.items()}
         self._logins = logins
 
     @classmethod
@@ -33,6 +36,7 @@ class HeadersMiddleware:
 
     def process_request(self, request: Request) -> None:
         # Not `Headers.update`, which would normalise the same few headers again for every request.
-        dict.update(request.headers, self._by_origin.get(urls.origin_of(request.url), self._common))
+        own = self._by_origin.get(urls.origin_of(request.url), {})
+        dict.update(request.headers, {**self._common, **dict(dict.items(request.headers)), **own})
         if login := self._logins.get(request.url):
             request.headers[b"Authorization"] = login

@@ -107,7 +107,7 @@ class RobotsMiddleware:
         return urls.is_web(url) and (not self._job.options.no_external or self._job.scope.is_own(url))
 
     async def _get(self, url: str) -> Response | FetchError:
-        request = request_for(url, Need.SITEMAP, dont_obey_robotstxt=True)  # that need takes a body of any type
+        request = request_for(url, Need.BODY, dont_obey_robotstxt=True)
         try:
             return await self._crawler.engine.download_async(request)
         except FetchError as error:

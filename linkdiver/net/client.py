@@ -1,9 +1,10 @@
-"""Sends GET requests over kept-alive connections, spelled exactly as given."""
+"""Sends requests over kept-alive connections, spelled exactly as given."""
 
 import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from linkdiver import urls
 from linkdiver.net.connection import Closed, Connection, Reply
@@ -16,26 +17,34 @@ from linkdiver.verdict import Reason
 IDLE_ORIGINS = 64  # that we keep connections to
 
 
+class Message(NamedTuple):
+    url: str
+    headers: bytes  # whole lines
+    method: str = "GET"  # only a page's own scripts use another
+    body: bytes = b""
+
+    def spelled(self, route: Route) -> bytes:
+        target, headers = self.url[len(route.endpoint.origin) :], self.headers
+        if route.proxy and not route.endpoint.secure:
+            target, headers = self.url, headers + route.proxy.header
+        if not headers.startswith(b"Host:") and b"\nHost:" not in headers:
+            headers = b"Host: %b\r\n%b" % (route.endpoint.host.encode(), headers)
+        if self.method not in ("GET", "HEAD"):
+            headers += b"Content-Length: %d\r\n" % len(self.body)
+        return b"%b %b HTTP/1.1\r\n%b\r\n%b" % (self.method.encode(), target.encode(), headers, self.body)
+
+
 class Client:
-    def __init__(self, dialer: Dialer) -> None:
-        self._dialer = dialer
+    def __init__(self, dialer: Dialer, timeout: float) -> None:
+        self._dialer, self._timeout = dialer, timeout
         self._idle: dict[Route, list[Connection]] = {}  # least recently used first
 
-    async def get(
-        self, url: str, headers: bytes, timeout: float, wants_body: Callable[[Head], bool]
-    ) -> tuple[Reply, Weakness | None]:
-        """`headers` are whole lines. Raises FetchError if there is no reply."""
-        origin = urls.origin_of(url)
-        route = await self._dialer.route(origin)
-        target = url[len(origin) :]
-        if route.proxy and not route.secure:
-            target, headers = url, headers + route.proxy.header
-        if not headers.startswith(b"Host:") and b"\nHost:" not in headers:
-            headers = b"Host: %b\r\n%b" % (route.url.host.encode(), headers)
-        request = b"GET %b HTTP/1.1\r\n%b\r\n" % (target.encode(), headers)
+    async def send(self, message: Message, wants_body: Callable[[Head], bool]) -> tuple[Reply, Weakness | None]:
+        """Raises FetchError if there is no reply."""
+        route = await self._dialer.route(urls.origin_of(message.url))
         try:
-            async with asyncio.timeout(timeout):
-                return await self._exchange(route, request, wants_body), route.weakness
+            async with asyncio.timeout(self._timeout):
+                return await self._exchange(route, message.spelled(route), wants_body), route.weakness
         except TimeoutError:
             raise FetchError(Reason.TIMEOUT) from None
         except BadReply as error:

@@ -37,7 +37,7 @@ class Reply:
 
 
 def _chunk_reader(reply: Reply) -> Callable[[bytes], None]:
-    parser = httptools.HttpResponseParser(reply)  # type: ignore[arg-type]  # its other callbacks are optional
+    parser = httptools.HttpResponseParser(reply)
     parser.set_dangerous_leniencies(
         lenient_optional_lf_after_cr=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
     )
@@ -51,13 +51,13 @@ class Connection(asyncio.Protocol):
 
     def __init__(self) -> None:
         self.reusable = True
-        self._tunnelling = False
         self._waiter: asyncio.Future[Reply] | None = None
         self._reply: Reply | None = None
         self._timer: asyncio.TimerHandle | None = None
 
     async def exchange(self, request: bytes, wants_body: Callable[[Head], bool]) -> Reply:
         self._buffer, self._heard, self._reply, self._wants_body = b"", False, None, wants_body
+        self._method = request[: request.find(b" ")]
         self._waiter = asyncio.get_running_loop().create_future()
         try:
             if not self.reusable:
@@ -71,14 +71,6 @@ class Connection(asyncio.Protocol):
             self._waiter = self._reply = None
             if self._timer:
                 self._timer.cancel()
-
-    async def open_tunnel(self, request: bytes) -> int:
-        """Sends a CONNECT and returns the proxy's status."""
-        self._tunnelling = True
-        try:
-            return (await self.exchange(request, lambda _: False)).head.status
-        finally:
-            self._tunnelling = False
 
     def close(self) -> None:
         self.reusable = False
@@ -115,8 +107,8 @@ class Connection(asyncio.Protocol):
         while end := END.search(self._buffer, 0, limits.HEAD_BYTES):
             head, self._buffer = read_head(self._buffer[: end.start()]), self._buffer[end.end() :]
             if not 100 <= head.status < 200:  # those come before the real reply
-                if self._tunnelling:  # what follows is not a body
-                    head = Head(head.status, head.headers, 0, chunked=False, keeps_alive=head.status < 300)
+                if self._method in (b"HEAD", b"CONNECT"):  # what follows is not a body
+                    head = head._replace(length=0, chunked=False, keeps_alive=self._method == b"CONNECT")
                 self._reply = Reply(head, self._wants_body(head))
                 self._take = _chunk_reader(self._reply) if head.chunked else self._reply.on_body
                 self._timer = None

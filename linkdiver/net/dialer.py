@@ -7,11 +7,11 @@ import ssl
 from collections.abc import Callable
 
 import aiohappyeyeballs
-import can_ada
 
 from linkdiver.net import tls
 from linkdiver.net.connection import Connection
 from linkdiver.net.dns import Names
+from linkdiver.net.endpoint import Endpoint
 from linkdiver.net.head import BadReply
 from linkdiver.net.proxy import Proxy, is_exempt
 from linkdiver.outcome import FetchError
@@ -24,16 +24,11 @@ PROXIED_LOOKUP_SECONDS = 2
 WENT_AWAY = "the server no longer accepts connections"
 
 
-def _port(url: can_ada.URL) -> int:
-    return int(url.port or (443 if url.protocol == "https:" else 80))
-
-
 class Route:
     """The way to one origin, and what we have learnt about it."""
 
-    def __init__(self, url: can_ada.URL, proxy: Proxy | None) -> None:
-        self.url, self.proxy = url, proxy
-        self.secure = url.protocol == "https:"
+    def __init__(self, endpoint: Endpoint, proxy: Proxy | None) -> None:
+        self.endpoint, self.proxy = endpoint, proxy
         self.addresses: list[str] | None = None
         self.weakness: tls.Weakness | None = None
         self.reached = False
@@ -41,7 +36,7 @@ class Route:
 
 class Dialer:
     def __init__(
-        self, names: Names, proxies: dict[str, Proxy], goes_on_despite: Callable[[str, tls.Weakness], bool]
+        self, names: Names, proxies: dict[bool, Proxy], goes_on_despite: Callable[[str, tls.Weakness], bool]
     ) -> None:
         self._names, self._proxies, self._goes_on_despite = names, proxies, goes_on_despite
         self._routes: dict[str, Route] = {}
@@ -49,17 +44,19 @@ class Dialer:
     async def route(self, origin: str) -> Route:
         """Waiting for DNS is not charged to a request's timeout, since it may be our queue that is slow."""
         if not (route := self._routes.get(origin)):
-            url = can_ada.parse(origin)
-            proxy = self._proxies.get(url.protocol)
-            route = self._routes[origin] = Route(url, None if not proxy or is_exempt(url) else proxy)
+            endpoint = Endpoint.of(origin)
+            proxy = self._proxies.get(endpoint.secure)
+            route = self._routes[origin] = Route(endpoint, None if not proxy or is_exempt(endpoint) else proxy)
         if route.addresses is None:
-            route.addresses = await (self._vetted(route) if route.proxy else self._names.permitted(route.url.hostname))
+            route.addresses = await (
+                self._vetted(route) if route.proxy else self._names.permitted(route.endpoint.hostname)
+            )
         return route
 
     async def _vetted(self, route: Route) -> list[str]:
         """The proxy resolves the name. All we can do is refuse one that we know to be private."""
         try:
-            return await asyncio.wait_for(self._names.permitted(route.url.hostname), PROXIED_LOOKUP_SECONDS)
+            return await asyncio.wait_for(self._names.permitted(route.endpoint.hostname), PROXIED_LOOKUP_SECONDS)
         except (FetchError, TimeoutError) as error:
             if isinstance(error, FetchError) and error.reason is Reason.PRIVATE_ADDRESS:
                 raise
@@ -71,7 +68,7 @@ class Dialer:
         except ssl.SSLError as error:
             if not (weakness := tls.weakness_in(error)):
                 raise tls.explain(error) from None
-            if not self._goes_on_despite(route.url.origin, weakness):
+            if not self._goes_on_despite(route.endpoint.origin, weakness):
                 raise FetchError(Reason.WEAK_TLS, weakness.value) from None
             route.weakness = weakness
         try:
@@ -82,13 +79,13 @@ class Dialer:
     async def _connect(self, route: Route) -> Connection:
         connection = await (self._via(route.proxy, route) if route.proxy else self._direct(route))
         route.reached = True
-        if route.secure:
-            await _secure(connection, route.url, route.weakness)
+        if route.endpoint.secure:
+            await _secure(connection, route.endpoint, route.weakness)
         return connection
 
     async def _direct(self, route: Route) -> Connection:
         try:
-            return await _open(route.addresses or [], _port(route.url))
+            return await _open(route.addresses or [], route.endpoint.port)
         except OSError as error:
             if error.errno in OUR_ERRORS:
                 raise FetchError(Reason.OFFLINE, errno.errorcode[error.errno]) from None
@@ -99,19 +96,20 @@ class Dialer:
 
     async def _via(self, proxy: Proxy, route: Route) -> Connection:
         try:
-            addresses = await self._names.addresses(proxy.url.hostname)
-            connection = await _open(addresses, _port(proxy.url))
-            if proxy.url.protocol == "https:":
-                await _secure(connection, proxy.url, None)
+            addresses = await self._names.addresses(proxy.endpoint.hostname)
+            connection = await _open(addresses, proxy.endpoint.port)
+            if proxy.endpoint.secure:
+                await _secure(connection, proxy.endpoint, None)
         except (OSError, FetchError):
-            raise FetchError(Reason.OFFLINE, f"the proxy {proxy.url.host} cannot be reached") from None
-        if route.secure:
-            authority = f"{route.url.hostname}:{_port(route.url)}".encode()
+            raise FetchError(Reason.OFFLINE, f"the proxy {proxy.endpoint.host} cannot be reached") from None
+        if route.endpoint.secure:
+            authority = route.endpoint.authority.encode()
             request = b"CONNECT %b HTTP/1.1\r\nHost: %b\r\n%b\r\n" % (authority, authority, proxy.header)
-            status = await connection.open_tunnel(request)
-            if status == 407:
-                raise FetchError(Reason.OFFLINE, f"the proxy {proxy.url.host} asks for a login")
+            status = (await connection.exchange(request, lambda _: False)).head.status
             if not 200 <= status < 300:
+                connection.close()
+                if status == 407:
+                    raise FetchError(Reason.OFFLINE, f"the proxy {proxy.endpoint.host} asks for a login")
                 raise BadReply(f"the proxy answered {status}")
         return connection
 
@@ -125,8 +123,8 @@ async def _open(addresses: list[str], port: int) -> Connection:
     return (await asyncio.get_running_loop().create_connection(Connection, sock=opened))[1]
 
 
-async def _secure(connection: Connection, url: can_ada.URL, weakness: tls.Weakness | None) -> None:
-    hostname, loop = url.hostname.strip("[]").rstrip("."), asyncio.get_running_loop()
+async def _secure(connection: Connection, endpoint: Endpoint, weakness: tls.Weakness | None) -> None:
+    hostname, loop = endpoint.hostname.rstrip("."), asyncio.get_running_loop()
     try:
         secured = await loop.start_tls(
             connection.transport, connection, tls.context(weakness), server_hostname=hostname

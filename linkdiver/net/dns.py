@@ -17,13 +17,13 @@ NO_SUCH_NAME = (socket.EAI_NONAME, socket.EAI_NODATA)
 def fixed_addresses(hostname: str) -> list[str] | None:
     """The addresses of a host that needs no look-up.
 
-    >>> fixed_addresses("[::1]"), fixed_addresses("app.localhost"), fixed_addresses("a.test")
+    >>> fixed_addresses("::1"), fixed_addresses("app.localhost"), fixed_addresses("a.test")
     (['::1'], ['127.0.0.1', '::1'], None)
     """
     if f".{hostname}".rstrip(".").endswith(".localhost"):  # as in browsers
         return ["127.0.0.1", "::1"]
     try:
-        return [str(ip_address(hostname.strip("[]")))]
+        return [str(ip_address(hostname))]
     except ValueError:
         return None
 

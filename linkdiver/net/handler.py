@@ -3,7 +3,6 @@
 The stock handlers fail replies that browsers accept, respell some URLs, and cannot be told which addresses to refuse.
 """
 
-import can_ada
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -11,10 +10,11 @@ from scrapy.http import Response
 
 from linkdiver.crawl.job import job_of
 from linkdiver.document import Need
-from linkdiver.extract.read import kind_to_read
-from linkdiver.net.client import Client
+from linkdiver.extract.read import wants_body
+from linkdiver.net.client import Client, Message
 from linkdiver.net.dialer import Dialer
 from linkdiver.net.dns import Names, fixed_addresses
+from linkdiver.net.endpoint import Endpoint
 from linkdiver.net.head import Head
 from linkdiver.net.tls import Weakness
 from linkdiver.responses import ABANDONED, split_content_type
@@ -30,11 +30,11 @@ class HttpHandler(BaseDownloadHandler):
         super().__init__(crawler)
         job = job_of(crawler)
         self._options, self._scope = job.options, job.scope
-        hosts = [can_ada.parse(url).hostname for url in job.options.start_urls]
+        hosts = [Endpoint.of(url).hostname for url in job.options.start_urls]
         if job.options.folder:
             hosts = list(filter(fixed_addresses, hosts))  # a folder's base URL need not exist yet
         self._names = Names(hosts, job.options.allow_private)
-        self._client = Client(Dialer(self._names, job.proxies, self._goes_on_despite))
+        self._client = Client(Dialer(self._names, job.proxies, self._goes_on_despite), job.options.timeout)
 
     def _goes_on_despite(self, origin: str, weakness: Weakness) -> bool:
         """An unknown issuer could be an impostor, who must not be handed credentials."""
@@ -44,12 +44,11 @@ class HttpHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         need = request.meta.get("need", Need.STATUS)
 
-        def wants_body(head: Head) -> bool:
-            media_type = split_content_type(head.last(b"content-type"))[0]
-            return 200 <= head.status < 300 and kind_to_read(need, media_type) is not None
+        def wanted(head: Head) -> bool:
+            return wants_body(need, head.status, split_content_type(head.last(b"content-type"))[0])
 
         headers = b"".join(b"%b: %b\r\n" % (name, values[-1]) for name, values in request.headers.items())
-        reply, weakness = await self._client.get(request.url, headers, self._options.timeout, wants_body)
+        reply, weakness = await self._client.send(Message(request.url, headers, request.method, request.body), wanted)
         flags, body = [], b"".join(reply.parts)
         if reply.truncated:
             flags.append(Reason.TRUNCATED.value)

@@ -5,14 +5,13 @@ from contextlib import suppress
 from ipaddress import ip_address, ip_network
 from typing import NamedTuple
 
-import can_ada
-
 from linkdiver import urls
 from linkdiver.errors import InputError
+from linkdiver.net.endpoint import Endpoint
 
 
 class Proxy(NamedTuple):
-    url: can_ada.URL
+    endpoint: Endpoint
     header: bytes  # a Proxy-Authorization line, or empty
 
 
@@ -20,8 +19,8 @@ def _variable(name: str) -> str:
     return os.environ.get(name, os.environ.get(name.upper(), "")).strip()
 
 
-def read_proxies() -> dict[str, Proxy]:
-    """By the protocol of the URLs that they serve."""
+def read_proxies() -> dict[bool, Proxy]:
+    """By whether the URLs that they serve are https."""
     proxies = {}
     for scheme in ("http", "https"):
         if value := _variable(f"{scheme}_proxy") or _variable("all_proxy"):
@@ -29,19 +28,20 @@ def read_proxies() -> dict[str, Proxy]:
             if not urls.is_web(url):
                 raise InputError(f"the proxy for {scheme} is not an http or https URL: {urls.without_password(url)}")
             header = f"Proxy-Authorization: {login}\r\n" if login else ""
-            proxies[f"{scheme}:"] = Proxy(can_ada.parse(url), header.encode())
+            proxies[scheme == "https"] = Proxy(Endpoint.of(url), header.encode())
     return proxies
 
 
-def is_exempt(url: can_ada.URL, no_proxy: str | None = None) -> bool:
+def is_exempt(endpoint: Endpoint, no_proxy: str | None = None) -> bool:
     """
-    >>> [is_exempt(can_ada.parse(f"http://{host}/"), ".a.test, 10.0.0.0/8") for host in ("x.a.test", "10.1.2.3", "b.test")]
+    >>> hosts = "x.a.test", "10.1.2.3", "ba.test"
+    >>> [is_exempt(Endpoint.of(f"http://{host}/"), ".a.test, 10.0.0.0/8") for host in hosts]
     [True, True, False]
     """
-    hostname = url.hostname.strip("[]")
+    hostname = endpoint.hostname
     for entry in (_variable("no_proxy") if no_proxy is None else no_proxy).lower().replace(",", " ").split():
         suffix = "." + entry.lstrip("*.")
-        if entry == "*" or f".{hostname}".endswith(suffix) or f".{url.host}".endswith(suffix):
+        if entry == "*" or f".{hostname}".endswith(suffix) or f".{endpoint.authority}".endswith(suffix):
             return True
         with suppress(ValueError):
             if ip_address(hostname) in ip_network(entry, strict=False):

@@ -54,7 +54,8 @@ class RunInfo:
     @classmethod
     def load(cls, db: sqlite3.Connection) -> Self:
         values = {key: json.loads(value) for key, value in db.execute("SELECT key, value FROM info")}
-        return cls(**values | {"trend": [Night(**night) for night in values["trend"]]})
+        values["trend"] = [Night(**night) for night in values["trend"]]
+        return cls(**values)
 
 
 class Run:
