@@ -23,10 +23,10 @@ SYNTAX = (
 class OrderChoice(click.Choice[str]):
     """Also takes an order as a menu shows it: `DOM (Reverse)`."""
 
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
         with suppress(ValueError):
-            return Order(choice).value
-        return choice
+            return Order(str(choice)).value
+        return str(choice)
 
 
 class QueryCommand(click.Command):
