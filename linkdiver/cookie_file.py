@@ -18,6 +18,7 @@ class SavedCookie(NamedTuple):
     expires: int | None
     name: str
     value: str
+    http_only: bool = False
 
 
 def _cookie(
@@ -36,7 +37,8 @@ def _from_lines(text: str, file: Path) -> Iterator[SavedCookie]:
             continue
         try:
             domain, subdomains, path, secure, expires, name, value = [*line.split(maxsplit=6), ""][:7]
-            yield _cookie(domain, FLAGS[subdomains.lower()], path, FLAGS[secure.lower()], float(expires), name, value)
+            saved = _cookie(domain, FLAGS[subdomains.lower()], path, FLAGS[secure.lower()], float(expires), name, value)
+            yield saved._replace(http_only=line != written.strip())
         except (ValueError, KeyError, OverflowError):
             fields = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value"
             raise InputError(f"{file}, line {number}: expected a cookie's {fields}, separated by tabs") from None
@@ -49,7 +51,8 @@ def _from_json(text: str, file: Path) -> Iterator[SavedCookie]:
             subdomains = not each.get("hostOnly", not each["domain"].startswith("."))
             expires = each.get("expires") or each.get("expirationDate") or 0
             path, secure = each.get("path", "/"), bool(each.get("secure"))
-            yield _cookie(each["domain"], subdomains, path, secure, expires, each["name"], each["value"])
+            cookie = _cookie(each["domain"], subdomains, path, secure, expires, each["name"], each["value"])
+            yield cookie._replace(http_only=bool(each.get("httpOnly")))
     except json.JSONDecodeError as error:
         raise InputError(f"{file}: {error}") from None
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):

@@ -162,7 +162,8 @@ def owners(value: Any) -> list[tuple[re.Pattern[str], str]]:
 def query(value: Any) -> str:
     from linkdiver.query import parse
 
-    parse(text(value))
+    if doubts := parse(text(value)).doubts:  # `verdict:borken` would match nothing, and so pass every run
+        raise doubts[0]
     return str(value)
 
 

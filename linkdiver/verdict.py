@@ -46,7 +46,7 @@ class Reason(StrEnum):
     WEAK_TLS = "weak-tls", WARNING, UNVERIFIED, "Browsers get past this server's TLS set-up, but other clients do not."
     TRUNCATED = "truncated", WARNING, OK, "The reply ended before its declared length."
     TOO_LARGE = "too-large", WARNING, OK, "The document is over a size limit, so its links were not checked."
-    UNREADABLE = "unreadable", WARNING, OK, "The document could not be parsed, so its links were not checked."
+    UNREADABLE = "unreadable", WARNING, OK, "The document could not be parsed or rendered, so links may be missed."
     TRAP = "trap", WARNING, OK, "This address is one of an endless series, so it was checked but not crawled."
     NEEDS_LOGIN = "needs-login", UNVERIFIED, UNVERIFIED, "The server asks for a login. Pass -H or --cookies."
     BOT_WALL = "bot-wall", UNVERIFIED, UNVERIFIED, "The site turns robots away. Try the link in a browser."

@@ -45,7 +45,7 @@ def _lines(run: Run, out: str, pen: Pen) -> Iterator[str]:
     )
     if info.compared_with:
         night = info.trend[-1]
-        yield f"Broken URLs since the last run: {night.new:,} new, {night.broken - night.new:,} still, {night.fixed:,} fixed"
+        yield f"Since the last run: {night.new:,} new, {night.broken - night.new:,} still broken, {night.fixed:,} fixed"
     yield from map(pen, info.notes + info.stale_ignores)
 
 

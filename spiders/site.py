@@ -10,6 +10,7 @@ from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from linkdiver import limits
@@ -26,6 +27,7 @@ from linkdiver.middlewares.pace import NoOutcome
 from linkdiver.options import Options
 from linkdiver.outcome import FetchError
 from linkdiver.printable import printable
+from linkdiver.render.settings import RENDER_SETTINGS
 from linkdiver.verdict import Reason
 
 OPEN_FILES = 4096
@@ -64,10 +66,15 @@ class SiteSpider(Spider):
         "FEED_EXPORT_FIELDS": EXPORTED_FIELDS,
     }
 
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        for name, value in RENDER_SETTINGS.items():
+            settings.set(name, settings.getdict(name) | value if isinstance(value, dict) else value, "spider")
+
     def __init__(self, options: Options) -> None:
         super().__init__()
         self.job = Job(options, self._send)
-        self.exit_status = ExitStatus.NOT_CHECKED
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
@@ -121,15 +128,15 @@ class SiteSpider(Spider):
     @property
     def scrapy_exit_status(self) -> ExitStatus:
         """To Scrapy a broken link is data, not a failed job, unless the user has said what to fail on."""
-        if self.exit_status is ExitStatus.FAILED and "fail_on" not in self.job.options.given:
+        if self.job.exit_status is ExitStatus.FAILED and "fail_on" not in self.job.options.given:
             return ExitStatus.NOT_CHECKED if self.job.gaps else ExitStatus.PASSED
-        return self.exit_status
+        return self.job.exit_status
 
     def closed(self, reason: str) -> None:
-        self.exit_status = close(self.job)
+        self.job.exit_status = close(self.job)
         for gap in self.job.gaps:
             self.logger.warning("Not fully checked: %s", printable(gap))
         if run := self.job.run:
             counts = {"pages": run.info.pages, "links": run.info.links, **run.info.verdicts}
-            for name, count in (counts | {"exit_status": int(self.exit_status)}).items():
+            for name, count in (counts | {"exit_status": int(self.job.exit_status)}).items():
                 self.crawler.stats.set_value(f"linkdiver/{name}", count)

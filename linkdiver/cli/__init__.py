@@ -1,10 +1,10 @@
 """The `linkdiver` command. Each subcommand is the `command` of the module with its name."""
 
-import os
 import sqlite3
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import Any
 
 import click
 
@@ -25,6 +25,16 @@ class Commands(click.Group):
         command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
         return command
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            status = super().invoke(ctx)
+            if sys.stdout:
+                sys.stdout.flush()
+            return status
+        except BrokenPipeError:  # as in `| head`: the reader has what it wanted
+            sys.stdout = None
+            return 0
+
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(VERSION, message="linkdiver %(version)s")
@@ -39,10 +49,7 @@ def _complain(message: str, status: int) -> int:
 
 def _run() -> int:
     try:
-        status = linkdiver.main(prog_name="linkdiver", standalone_mode=False) or 0
-        if sys.stdout:
-            sys.stdout.flush()
-        return int(status)
+        return int(linkdiver.main(prog_name="linkdiver", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         return ExitStatus.BAD_INPUT
@@ -54,9 +61,6 @@ def _run() -> int:
         return _complain(f"cannot use the run's file: {error}", ExitStatus.BAD_INPUT)
     except (click.Abort, KeyboardInterrupt):
         return _complain("interrupted", ExitStatus.NOT_CHECKED)
-    except BrokenPipeError:  # as in `| head`: the reader has what it wanted
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
 
 
 def main() -> None:

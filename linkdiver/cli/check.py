@@ -45,15 +45,12 @@ def command(**given: Any) -> int:
     Stores the run and writes report.html in OUT. Each option is also a key of linkdiver.toml.
     """
     from linkdiver.config import load_options
-    from linkdiver.crawl.process import run_spider
-    from linkdiver.extract.pool import warm_up
+    from linkdiver.crawl.process import run_check
 
-    options = load_options(given_flags(given))
-    warm_up()
     settings = {"PROGRESS_LINE": sys.stderr.isatty(), "LOG_FORMAT": "linkdiver: %(message)s"}
-    spider: Any = run_spider("linkdiver.spiders.site:SiteSpider", settings, options=options)
+    job = run_check(load_options(given_flags(given)), settings)
     try:
-        _tell(spider.job)
+        _tell(job)
     except BrokenPipeError:  # the reader has had enough, but the script still wants the status
         sys.stdout = None
-    return int(spider.exit_status)
+    return job.exit_status

@@ -12,6 +12,7 @@ from linkdiver.crawl.host import Host
 from linkdiver.crawl.opening import open_run
 from linkdiver.crawl.pacer import Pacer
 from linkdiver.document import Need
+from linkdiver.exit_status import ExitStatus
 from linkdiver.folder import Folder
 from linkdiver.net.proxy import read_proxies
 from linkdiver.options import Options
@@ -48,6 +49,7 @@ class Job:
         self.frontier = Frontier(options, self.scope, self.pacer.add)
         self._stopping = asyncio.Event()
         self.run: Run | None = None  # once its links are judged
+        self.exit_status = ExitStatus.NOT_CHECKED
         self.failure: str | None = None  # why it could not be stored
 
     def begin(self) -> None:

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from scrapy import Spider
 
+    from linkdiver.crawl.job import Job
+    from linkdiver.options import Options
+
 
 def run_spider(name: str, settings: dict[str, Any] | None = None, **arguments: Any) -> "Spider":
     """`name` is "module:Class". Returns the spider once it has closed; an error at its start is raised here."""
@@ -27,3 +30,12 @@ def run_spider(name: str, settings: dict[str, Any] | None = None, **arguments: A
         crawl.result()
     assert crawler.spider
     return crawler.spider
+
+
+def run_check(options: "Options", settings: dict[str, Any]) -> "Job":
+    from linkdiver.extract.pool import warm_up
+
+    warm_up()
+    spider: Any = run_spider("linkdiver.spiders.site:SiteSpider", settings, options=options)
+    job: Job = spider.job
+    return job

@@ -89,7 +89,8 @@ class Resolver:
         parsed_base, page = can_ada.parse(base), base.partition("#")[0].partition("?")[0]
         in_folder, on_page = self._known.setdefault((urls.folder_of(page), encoding), {}), dict[str, Resolved]()
         self._remembered += 1
-        absolute, resolved = [], []
+        absolute: list[str] = []
+        resolved: list[Resolved] = []
         for href in hrefs:
             # Many links differ only in their fragment, and most fragments need no escaping.
             address, fragment = href, ""
@@ -114,7 +115,7 @@ class Resolver:
         legacy = not href.isascii() and not encoding.upper().startswith("UTF")
         try:
             url, login = urls.split_login((base + (encode_query(href, encoding) if legacy else href)).href)
-        except ValueError:
+        except (ValueError, TypeError):  # TypeError: a lone surrogate
             return (urls.without_password(href),) * 2
         if len(url) > SHOWN_OF_LONG_URL and url.startswith("data:"):
             return (url[:SHOWN_OF_LONG_URL] + "…",) * 2

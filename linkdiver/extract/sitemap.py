@@ -14,9 +14,12 @@ ELEMENT_BY_PARENT = {"url": Element("url", "loc"), "sitemap": Element("sitemap",
 def _from_xml(body: bytes) -> list[Reference]:
     from lxml import etree
 
-    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, remove_comments=True)
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
     # Servers often print a blank line or a warning before the declaration, which XML forbids.
-    root = etree.fromstring(body[max(0, body.find(b"<?xml")) :], parser)
+    try:
+        root = etree.fromstring(body[max(0, body.find(b"<?xml")) :], parser)
+    except etree.XMLSyntaxError as error:  # search engines refuse it too, and a guess could spoil its URLs
+        raise ValueError(f"it is not a sitemap: {error.msg}") from None
 
     def name(node: etree._Element | None) -> str:
         return "" if node is None else str(node.tag).rpartition("}")[2].lower()

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 TREND_LENGTH = 90
 GONE = (Reason.NOT_FOUND, Reason.MOVED, Reason.REDIRECTED)
+HIDES_NOTHING = (Reason.NOT_FOUND, Reason.WEAK_TLS)
 
 
 class Conclusion:
@@ -53,7 +54,8 @@ class Conclusion:
         self._whole = self._saw_every_page()
         removed = History(self._db, job.previous, info.started).compare(self._accounted_for)
         self._add_removed(removed, judge)
-        info.stale_ignores = apply_ignores(self._db, self._options.ignore, datetime.now(UTC).date(), self._whole)
+        complete = not (info.gaps or self._left_out)
+        info.stale_ignores = apply_ignores(self._db, self._options.ignore, datetime.now(UTC).date(), complete)
         self._count()
         info.save(self._db)
         writer.commit()
@@ -112,16 +114,21 @@ class Conclusion:
         previous = self._job.previous
         if self._info.gaps or self._left_out or (previous and previous.info.crawl != self._info.crawl):
             return False
-        hides_links = (Verdict.BROKEN, Verdict.WARNING, Verdict.UNVERIFIED)
-        return not any(
-            outcome.need & Need.PAGE and outcome.verdict in hides_links and outcome.reason not in GONE
+        unread = [
+            outcome
             for outcome in self._outcomes.values()
-            if outcome.reason is not Reason.WEAK_TLS
-        )
+            if outcome.need & Need.PAGE and outcome.verdict is not Verdict.OK and outcome.reason not in HIDES_NOTHING
+        ]
+        if not (unread and previous) or any(outcome.reason is not Reason.ROBOTS for outcome in unread):
+            return not unread
+        # Most sites forbid some pages, which hides nothing that we knew of unless the rule is new.
+        crawled = previous.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target")
+        return {outcome.url for outcome in unread}.isdisjoint(url for (url,) in crawled)
 
     def _accounted_for(self, page: str) -> bool:
         if outcome := self._outcomes.get(page):
-            return outcome.reason in GONE or (page in self._depths and outcome.reason is not Reason.TRUNCATED)
+            whole = outcome.reason not in (Reason.TRUNCATED, Reason.UNREADABLE)
+            return outcome.reason in GONE or (page in self._depths and whole)
         return self._whole and self._job.scope.crawls(page) and not self._job.scope.reason_to_skip(page)
 
     def _add_removed(self, removed: list[tuple[Holder, str]], judge: Judge) -> None:
@@ -129,7 +136,8 @@ class Conclusion:
         writer, first_seen = self._writer, {holder.url: seen for holder, seen in removed}
         if not removed:
             return
-        real_uses, marks = writer.uses.copy(), []
+        real_uses = writer.uses.copy()
+        marks: list[tuple[int | None, int, str | None, int]] = []
         for page, group in groupby((holder for holder, _ in removed), lambda holder: holder.page):
             held = list(group)
             elements = [Element(each.tag, each.attribute, LinkType(each.type) if each.type else None) for each in held]
@@ -156,7 +164,8 @@ class Conclusion:
         counts = self._db.execute(f"SELECT {totals} FROM findings WHERE NOT gone").fetchone()
         info.verdicts = {verdict.value: int(count) for verdict, count in zip(Verdict, counts, strict=True)}
         info.links = sum(info.verdicts.values())
-        sql = "SELECT state, count(DISTINCT url) FROM findings CROSS JOIN refs ON id = ref WHERE state NOT NULL GROUP BY 1"
+        sql = """SELECT state, count(DISTINCT url) FROM findings CROSS JOIN refs ON id = ref
+                 WHERE state NOT NULL GROUP BY state"""
         states = dict(self._db.execute(sql))
         new, still, fixed = (states.get(state, 0) for state in ("new", "still", "fixed"))
         night = Night(info.started, new + still, new, fixed, bool(info.gaps))

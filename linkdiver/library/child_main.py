@@ -6,12 +6,10 @@ import signal
 import sys
 from pathlib import Path
 from threading import Thread
-from typing import Any
 
-from linkdiver.crawl.process import run_spider
+from linkdiver.crawl.process import run_check
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
-from linkdiver.extract.pool import warm_up
 from linkdiver.options import Options
 
 
@@ -21,12 +19,10 @@ def _stop_when_orphaned() -> None:
 
 
 def _check(options: Options) -> Path | Exception:
-    warm_up()
     try:
-        spider: Any = run_spider("linkdiver.spiders.site:SiteSpider", {"LOG_FORMAT": "%(message)s"}, options=options)
+        job = run_check(options, {"LOG_FORMAT": "%(message)s"})
     except InputError as error:
         return InputError(str(error))
-    job = spider.job
     if job.failure or not job.run:
         return CheckError(f"the check stored no run: {job.failure or 'it ended before its links were judged'}")
     return Path(job.run.path).absolute()

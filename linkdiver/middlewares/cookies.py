@@ -50,7 +50,9 @@ class CookiesMiddleware:
             given = request.headers.pop(b"Cookie", [])
             self._jar.add_cookie_header(request)
             if given:
-                request.headers[b"Cookie"] = b"; ".join(given + request.headers.getlist(b"Cookie"))
+                names = {pair.partition(b"=")[0] for pair in given[0].split(b"; ")}
+                ours = (pair for line in request.headers.getlist(b"Cookie") for pair in line.split(b"; "))
+                request.headers[b"Cookie"] = b"; ".join(given + [p for p in ours if p.partition(b"=")[0] not in names])
 
     def process_response(self, request: Request, response: Response) -> Response:
         if b"Set-Cookie" in response.headers:

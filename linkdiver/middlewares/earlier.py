@@ -18,7 +18,7 @@ from linkdiver.scope import Scope
 
 def _unchanged(request: Request, outcome: Outcome) -> Response:
     request.meta["earlier"] = replace(outcome, need=request.meta["need"] | outcome.need & Need.ANCHORS)
-    return Response(request.url, 304, flags=[UNCHANGED], request=request)
+    return Response(request.url, flags=[UNCHANGED], request=request)
 
 
 class EarlierMiddleware:

@@ -11,9 +11,10 @@ from scrapy.http import Response
 from linkdiver.crawl.host import Host
 from linkdiver.crawl.job import job_of
 from linkdiver.crawl.pacer import Pacer
+from linkdiver.document import Need
 from linkdiver.net.dialer import WENT_AWAY
 from linkdiver.outcome import PASSING, FetchError, reason_for
-from linkdiver.responses import content_type_of, retry_after, trouble_of
+from linkdiver.responses import retry_after, trouble_of
 from linkdiver.verdict import Reason
 
 
@@ -41,7 +42,7 @@ class PaceMiddleware:
             trouble = trouble_of(response)
             reason = reason_for(response.status, trouble, b"Location" in response.headers, self._accepted)
             heard = not request.meta.get("remembered")
-            good_page = reason is Reason.FINE and content_type_of(response)[0] == "text/html"
+            good_page = reason is Reason.FINE and request.meta["need"] & Need.PAGE > 0
             wait = retry_after(response) if reason is Reason.RATE_LIMITED else None
             self._settle(request, reason, heard=heard, good_page=good_page, wait=wait)
         return response

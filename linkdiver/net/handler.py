@@ -34,7 +34,8 @@ class HttpHandler(BaseDownloadHandler):
         if job.options.folder:
             hosts = list(filter(fixed_addresses, hosts))  # a folder's base URL need not exist yet
         self._names = Names(hosts, job.options.allow_private)
-        self._client = Client(Dialer(self._names, job.proxies, self._goes_on_despite), job.options.timeout)
+        self.dialer = Dialer(self._names, job.proxies, self._goes_on_despite)
+        self._client = Client(self.dialer, job.options.timeout)
 
     def _goes_on_despite(self, origin: str, weakness: Weakness) -> bool:
         """An unknown issuer could be an impostor, who must not be handed credentials."""

@@ -1,0 +1,29 @@
+import pytest
+
+from linkdiver.extract.css import read_stylesheet
+from linkdiver.extract.resolver import Resolver
+
+
+def read(css):
+    return list(read_stylesheet(css.encode(), "https://a.test/css/s.css", None, Resolver()).links)
+
+
+@pytest.mark.parametrize(
+    ("css", "found"),
+    [
+        ('@import "a"; @import url(b) screen; @IMPORT url("c") layer(x);', dict.fromkeys("abc", "stylesheet")),
+        ("@media print { @supports (a: b) { p { background: url( a ) } } }", {"a": "image"}),
+        ('@font-face { src: local("X"), url(a) format("woff2") } p { cursor: url(b) }', {"a": "font", "b": "image"}),
+        ('p { background: image-set("a" 1x, url(b) 2x type("image/png")) }', {"a": "image", "b": "image"}),
+        (r"p { background: u\72l(a\)b) }", {"a)b": "image"}),
+        ("/* url(no) */ p { content: 'url(no)'; fill: url(#no); background: url() }", {}),
+        ("@namespace svg url(http://www.w3.org/2000/svg); @supports (background: url(no)) {}", {}),
+    ],
+)
+def test_the_urls_that_a_browser_would_load(css, found):
+    assert {link.href: link.type for link in read(css)} == found
+
+
+def test_a_url_is_relative_to_the_stylesheet_and_has_its_line():
+    [link] = read("\ufeffp {\r\n  background: url(../i.png)\r\n}")
+    assert (link.url, link.line) == ("https://a.test/i.png", 2)
