@@ -1,0 +1,75 @@
+"""The download handler. It starts a browser for the first page, and another whenever that one dies or grows old."""
+
+import asyncio
+from typing import TYPE_CHECKING, Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotSupported
+from scrapy.http import Response
+
+from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable
+from linkdiver.browser.visit import Context, context_finished
+from linkdiver.urls import is_web
+
+if TYPE_CHECKING:
+    from linkdiver.browser.session import Session
+
+
+class BrowserHandler:
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._session: Session | None = None
+        self._unavailable: str | None = None
+        self._turns = asyncio.Semaphore(crawler.settings.getint("BROWSER_TABS"))
+        self._starting, self._retrying = asyncio.Lock(), asyncio.Lock()
+        crawler.signals.connect(self._close_context, context_finished)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def download_request(self, request: Request) -> Response:
+        if not is_web(request.url):
+            raise NotSupported(f"only http and https are loaded, not {request.url}")
+        async with self._turns:  # the wait for a turn is not charged to the page
+            try:
+                return await self._render(request)
+            except BrowserFailed:
+                # One at a time, so that a page which kills the browser cannot take the same neighbours with it twice.
+                async with self._retrying:
+                    return await self._render(request)
+
+    async def _render(self, request: Request) -> Response:
+        async with self._starting:
+            if not (self._session and self._session.is_alive):
+                self._session = await self._start()
+        return await self._session.render(request)
+
+    async def _start(self) -> "Session":
+        # Scrapy imports this module in every crawl that names it, and most of those never need Playwright.
+        from linkdiver.browser.session import Session
+
+        if self._unavailable:
+            raise BrowserUnavailable(self._unavailable)
+        await self.close()
+        for _ in range(2):
+            session = self._session = Session(self._crawler)
+            try:
+                await session.start()
+                return session
+            except BrowserFailed as error:
+                await session.close()
+                reason = str(error)
+        self._unavailable = reason
+        raise BrowserUnavailable(reason)
+
+    async def _close_context(self, context: Context) -> None:
+        if self._session:
+            await self._session.close_context(context)
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()

@@ -1,0 +1,41 @@
+"""How each browser is started: sandboxed, quiet, and with no way onto the network but a context's gate."""
+
+import os
+from typing import Any
+
+from linkdiver.browser.finder import Browser
+
+CHROMIUM_SWITCHES = (
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
+FIREFOX_PREFERENCES = {
+    "network.proxy.allow_hijacking_localhost": True,  # or loopback would go round the gate
+    "network.proxy.failover_direct": False,
+    "network.dns.disablePrefetch": True,
+    "network.http.http3.enable": False,
+    "media.peerconnection.ice.proxy_only": True,
+    "dom.disable_open_during_load": True,  # the pop-up blocker
+    "dom.ipc.processCount.webIsolated": 64,  # a process for each tab of a site, so an endless script stops only its own
+    "network.protocol-handler.external-default": False,  # mailto: and the like start no other program
+    "dom.security.https_first": False,  # load the URL that was asked for
+}
+
+
+def launch_options(browser: Browser, dead_end: str, scratch: str) -> dict[str, Any]:
+    """Playwright's launch options. `dead_end` is the proxy for all that the browser requests on its own account."""
+    options: dict[str, Any] = {
+        "executable_path": browser.path,
+        "proxy": {"server": dead_end},
+        "artifacts_dir": scratch,
+        "env": os.environ | {"TMPDIR": scratch},  # a browser that is killed cannot tidy up
+        "handle_sigint": False,  # Ctrl-C reaches the driver too, but the crawl decides when to stop
+    }
+    if browser.name == "firefox":
+        stock = {"channel": "moz-firefox"} if browser.path else {}
+        return options | stock | {"firefox_user_prefs": FIREFOX_PREFERENCES}
+    return options | {
+        "args": list(CHROMIUM_SWITCHES),
+        "ignore_default_args": ["--disable-popup-blocking"],
+        "chromium_sandbox": os.geteuid() != 0,  # Chromium refuses to sandbox root
+    }

@@ -1,0 +1,253 @@
+"""One life of a driver and its browser: scrapy-playwright's handler, with a deadline on every step.
+
+This leans on scrapy-playwright's private methods, which is why its version is pinned.
+"""
+
+import asyncio
+import shutil
+import socket
+import tempfile
+from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadFailedError
+from scrapy.http import Response
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler  # type: ignore[import-untyped]
+
+from linkdiver.browser.errors import BrowserFailed, PageTimeout
+from linkdiver.browser.finder import find_browser, how_to_install
+from linkdiver.browser.gate import Gate, destination_of
+from linkdiver.browser.launch import launch_options
+from linkdiver.browser.loading import Loading, NoDocument
+from linkdiver.browser.processes import Processes
+from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit
+
+T = TypeVar("T")
+
+START_SECONDS = 90  # for the browser, or a tab, to open on a busy machine
+CLOSE_SECONDS = 10
+PAGES_PER_TAB = 50  # Playwright remembers a tab's requests until it closes
+# The answers of a visitor who wants none of it. The browsers' own pop-up blockers take automation for a user's
+# gesture, and in Firefox a real dialog can hold up other tabs. Playwright dismisses any that gets past this.
+NO_INTERRUPTIONS = "open = prompt = () => null; confirm = () => false; alert = print = () => {}"
+CONTEXT_OPTIONS = {"accept_downloads": False, "service_workers": "block"}
+
+
+@dataclass
+class Tab:
+    page: Page
+    crashed: "asyncio.Future[None]"
+    pages: int = 0
+
+
+@dataclass
+class OpenContext:
+    name: str
+    gate: Gate
+    options: dict[str, Any]
+    idle: list[Tab] = field(default_factory=list)  # a new tab costs a new process: several times a small page
+
+
+class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.disconnect(self._maybe_launch_in_thread, signals.engine_started)
+        self.config.max_pages_per_context = 10**9  # the handler counts turns; this limit leaks when a page is cancelled
+        self._contexts: dict[Context, OpenContext] = {}
+        self._processes: Processes | None = None
+        self._ended: asyncio.Future[None] = asyncio.Future()
+        self._is_closing = False
+        self._scratch = tempfile.mkdtemp(prefix="linkdiver-")
+        self._dead_end = socket.socket()  # bound but never listening, so that it refuses every connection
+        self._dead_end.bind(("127.0.0.1", 0))
+
+    @property
+    def is_alive(self) -> bool:
+        return not self._ended.done()
+
+    async def start(self) -> None:
+        settings = self._crawler.settings
+        browser = find_browser(settings["PLAYWRIGHT_BROWSER_TYPE"], settings["BROWSER_PATH"])
+        if not browser:
+            raise BrowserFailed(how_to_install(settings["PLAYWRIGHT_BROWSER_TYPE"]))
+        dead_end = f"socks5://127.0.0.1:{self._dead_end.getsockname()[1]}"
+        self.config.browser_type_name = browser.name
+        self.config.launch_options = launch_options(browser, dead_end, self._scratch) | self.config.launch_options
+        await self._chore(self._start(), START_SECONDS)
+
+    async def _start(self) -> None:
+        await self._launch()
+        driver = self._driver = self.browser_provider.playwright_context_manager._connection._transport
+        driver.on_error_future.add_done_callback(self._end)
+        self._processes = Processes(driver._proc.pid)
+        launching = _detach(self._maybe_launch_browser())
+        while not launching.done():
+            await asyncio.wait([launching], timeout=0.05)
+            self._processes.take_note()
+        await launching
+
+    async def render(self, request: Request) -> Response:
+        visit: Visit = request.meta["visit"]
+        context = await self._open_context(visit.context)
+        tab = context.idle.pop() if context.idle else await self._chore(self._open_tab(request, context), START_SECONDS)
+        is_reusable = False
+        try:
+            with Loading(tab.page, request.url, visit) as loading:
+                response = await self._load(request, tab, loading, context.gate)
+            is_reusable = NOT_SHOWN not in response.flags
+            return response
+        except RuntimeError as error:
+            if not self._driver._output.is_closing():
+                raise
+            self._end()
+            raise BrowserFailed("the driver stopped") from error
+        finally:
+            with suppress(BrowserFailed):
+                await self._put_away(tab, context, is_reusable)
+
+    async def _load(self, request: Request, tab: Tab, loading: Loading, gate: Gate) -> Response:
+        # Intercepting requests turns the browser's cache off, so it is done only for a spider that has a use for it.
+        intercepts = self.abort_request or self.process_request_headers
+        lent = request.replace(
+            meta=request.meta | {"playwright_page": tab.page, "playwright_include_page": True, "loading": loading}
+        )
+        spider = self._crawler.spider
+        work = (
+            self._download_request_with_retry(lent, spider)
+            if intercepts
+            else self._download_request_with_page(lent, tab.page, spider)
+        )
+        try:
+            response: Response = await self._within(work, 2 * request.meta["visit"].seconds, tab.crashed)
+        except TimeoutError:
+            raise PageTimeout(loading.url) from None
+        except (PlaywrightError, NoDocument) as error:
+            await self._within(asyncio.sleep(0.1), 1, tab.crashed)  # news of a crash can follow the error it caused
+            if reply := loading.reply:
+                return Response(reply.url, reply.status, reply.headers, flags=[NOT_SHOWN])
+            raise gate.failures.get(destination_of(loading.url)) or DownloadFailedError(_first_line(error)) from None
+        for key in lent.meta.keys() & {"inspection", "redirect_urls", "redirect_reasons"}:
+            request.meta[key] = lent.meta[key]
+        response.request = request
+        if not loading.is_complete:
+            response.flags.append(INCOMPLETE)
+        return response
+
+    async def _get_response_and_download(self, request: Request, page: Page, spider: Spider) -> tuple[Any, None]:
+        loading: Loading = request.meta["loading"]
+        first = await loading.begin()
+        request.meta["inspection"] = await loading.inspect()
+        return loading.shown or first, None
+
+    async def _open_context(self, context: Context) -> OpenContext:
+        async with self.context_launch_lock:
+            if context not in self._contexts:
+                gate = Gate(context.rule)
+                options = CONTEXT_OPTIONS | context.options | {"proxy": {"server": await gate.open()}}
+                self._contexts[context] = OpenContext(str(id(context)), gate, options)
+        return self._contexts[context]
+
+    async def _open_tab(self, request: Request, context: OpenContext) -> Tab:
+        meta = {"playwright_context": context.name, "playwright_context_kwargs": context.options}
+        page: Page = await self._create_page(request.replace(meta=meta), self._crawler.spider)
+        await page.add_init_script(NO_INTERRUPTIONS)
+        tab = Tab(page, asyncio.Future())
+        page.on("crash", lambda _: _settle(tab.crashed))
+        page.on("close", lambda _: _settle(tab.crashed))
+        page.on("popup", _close_popup)
+        return tab
+
+    async def _put_away(self, tab: Tab, context: OpenContext, is_reusable: bool) -> None:
+        tab.pages += 1
+        if tab.crashed.done() and self.config.browser_type_name == "firefox":
+            self._end()  # Playwright has it shut down after any crash, and no page should be given to it meanwhile
+        if is_reusable and tab.pages < PAGES_PER_TAB:
+            # Emptied now, so that nothing this page still does can be blamed on the next.
+            with suppress(BrowserFailed, PlaywrightError, TimeoutError):
+                await self._within(tab.page.goto("about:blank", wait_until="commit"), CLOSE_SECONDS / 2, tab.crashed)
+                context.idle.append(tab)
+                return
+        await self._chore(tab.page.close(), CLOSE_SECONDS)
+
+    async def close_context(self, context: Context) -> None:
+        if opened := self._contexts.pop(context, None):
+            opened.gate.close()
+            if wrapper := self.context_wrappers.get(opened.name):
+                with suppress(BrowserFailed):
+                    await self._chore(wrapper.context.close(), CLOSE_SECONDS)
+
+    async def _within(self, work: Awaitable[T], seconds: float, *crashes: "asyncio.Future[None]") -> T:
+        """Unlike `asyncio.timeout`, this does not wait for the cancellation, which a stuck driver never confirms."""
+        task = _detach(work)
+        awaited: list[asyncio.Future[Any]] = [task, self._ended, *crashes]
+        try:
+            await asyncio.wait(awaited, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            if task.done() and not task.cancelled() and not task.exception():
+                return task.result()
+            if not self.is_alive or any(crash.done() for crash in crashes):
+                raise BrowserFailed("the tab crashed" if self.is_alive else "the browser stopped")
+            if task.done():
+                return task.result()
+            raise TimeoutError
+        finally:
+            task.cancel()
+
+    async def _chore(self, work: Awaitable[T], seconds: float) -> T:
+        """A step that no site has a part in. A browser that fails it is of no more use."""
+        try:
+            return await self._within(work, seconds)
+        except Exception as error:  # Playwright reports a dead driver with the base class
+            self._end()
+            raise BrowserFailed(_first_line(error) or "the browser does not answer") from error
+
+    async def _browser_disconnected_callback(self) -> None:
+        if not self._is_closing:
+            self._end()
+
+    def _end(self, *_: object) -> None:
+        if self.is_alive:
+            self._ended.set_result(None)
+            if self._processes:
+                self._processes.end()
+
+    async def close(self) -> None:
+        self._is_closing = True
+        if self.is_alive and hasattr(self, "browser"):
+            with suppress(BrowserFailed):
+                await self._chore(self.browser.close(), CLOSE_SECONDS)
+        self._end()
+        while self._contexts:
+            self._contexts.popitem()[1].gate.close()
+        if provider := getattr(self, "browser_provider", None):
+            await asyncio.wait([_detach(provider.close())], timeout=CLOSE_SECONDS)
+        if self._processes:
+            await asyncio.to_thread(self._processes.tidy_up, CLOSE_SECONDS)
+        self._dead_end.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+async def _close_popup(popup: Page) -> None:
+    with suppress(Exception):  # it may be gone already, and the driver too
+        await popup.close()
+
+
+def _settle(future: "asyncio.Future[None]") -> None:
+    if not future.done():
+        future.set_result(None)
+
+
+def _detach(work: Awaitable[T]) -> "asyncio.Future[T]":
+    """A task that may be abandoned without asyncio logging its exception."""
+    task = asyncio.ensure_future(work)
+    task.add_done_callback(lambda _: task.cancelled() or task.exception())
+    return task
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).partition("\n")[0]
