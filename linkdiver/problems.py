@@ -1,7 +1,7 @@
 """Problems: all links with one URL and one reason, which make one thing to fix."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ class Place(NamedTuple):
     text: str
     href: str
     tag: str
+    attribute: str
 
 
 @dataclass
@@ -63,7 +64,8 @@ def list_problems(run: Run, where: str, limit: int = -1) -> list[Problem]:
         f"""SELECT url, verdict, reason, state, first_seen, suggestion, status_code, detail, internal, chain,
                    sum(uses) AS links, json_group_array(id)
             FROM judged_refs WHERE {where} GROUP BY url, verdict, reason
-            ORDER BY CASE verdict {worst_first} END, state IS NOT 'new', links DESC, url LIMIT ?""",
+            ORDER BY CASE verdict {worst_first} END, state IS NOT 'new', links DESC,
+                     internal DESC, suggestion IS NULL, url LIMIT ?""",
         (limit,),
     )
     return [
@@ -78,29 +80,38 @@ def list_problems(run: Run, where: str, limit: int = -1) -> list[Problem]:
     ]
 
 
-def locate(run: Run, problems: Iterable[Problem], most: int) -> None:
-    """Finds the pages of all the problems in one pass over the links."""
-    by_ref = {ref: problem for problem in problems for ref in problem.refs}
-    if not by_ref:
-        return
-    last_page: dict[int, int] = {}
-    for link, ref, document, owner in run.db.execute(
-        """SELECT links.id, ref, document, owner FROM links CROSS JOIN documents ON documents.id = document
-           WHERE ref IN (SELECT value FROM json_each(?)) ORDER BY rank, links.id""",
-        (json.dumps(list(by_ref)),),
-    ):
-        problem = by_ref[ref]
-        if last_page.get(id(problem)) != document:
-            last_page[id(problem)] = document
-            problem.pages += 1
-            problem.owners[owner] = problem.owners.get(owner, 0) + 1
-        if len(problem.places) < most:
-            problem.places.append(_place(run, link))
+def gather(run: Run, refs: str, *values: str) -> None:
+    """Makes sure that the temporary table `gathered` has the links of the refs that an SQL query selects.
+
+    Links have no index, which would cost the crawl more than it saves. So finding any of them takes a pass over all,
+    and what one pass found is kept for the next caller.
+    """
+    missing = f"WITH wanted (id) AS ({refs}) SELECT id FROM wanted WHERE id NOT IN (SELECT ref FROM gathered)"
+    with run.db as db:
+        db.execute(
+            """CREATE TEMP TABLE IF NOT EXISTS gathered (ref INTEGER, link, document, PRIMARY KEY (ref, link))
+               WITHOUT ROWID"""
+        )
+        if db.execute(missing, values).fetchone():
+            db.execute(f"INSERT INTO gathered SELECT ref, id, document FROM links WHERE ref IN ({missing})", values)
+
+
+def locate(run: Run, problems: Sequence[Problem], places: int) -> None:
+    """Fills in the problems' pages, owners and first few places."""
+    gather(run, "SELECT value FROM json_each(?)", json.dumps([ref for problem in problems for ref in problem.refs]))
+    its_links = "json_each(?) CROSS JOIN gathered ON ref = value CROSS JOIN documents ON documents.id = document"
+    for problem in problems:
+        refs = json.dumps(problem.refs)
+        owners = f"SELECT owner, count(DISTINCT document) FROM {its_links} GROUP BY owner ORDER BY 2 DESC, owner"
+        problem.owners = dict(run.db.execute(owners, (refs,)))
+        problem.pages = sum(problem.owners.values())
+        firsts = run.db.execute(f"SELECT link FROM {its_links} ORDER BY rank, link LIMIT ?", (refs, places))
+        problem.places = [_place(run, link) for (link,) in firsts]
 
 
 def _place(run: Run, link: int) -> Place:
     row = run.db.execute(
-        """SELECT targets.url, file, line, texts.text, hrefs.text, tag FROM links
+        """SELECT targets.url, file, line, texts.text, hrefs.text, tag, attribute FROM links
            JOIN documents ON documents.id = links.document JOIN targets ON targets.id = documents.target
            JOIN refs ON refs.id = links.ref JOIN elements ON elements.id = refs.element
            JOIN strings AS texts ON texts.id = links.text JOIN strings AS hrefs ON hrefs.id = links.href

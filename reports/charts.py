@@ -1,12 +1,14 @@
 """The numbers behind the report's charts."""
 
 from collections import Counter
+from http import HTTPStatus
 from typing import NamedTuple
 
 from linkdiver.store.run import Run
 
 MOST_STATUSES = 6
 MOST_DEPTHS = 10
+PHRASES = {status.value: status.phrase for status in HTTPStatus if len(status.phrase) < 22}  # longer ones do not fit
 TONE_BY_STATUS_CLASS = {2: "ok", 3: "warning"}
 
 
@@ -21,11 +23,15 @@ def status_codes(run: Run) -> list[Bar]:
     counts = Counter(dict(run.db.execute("SELECT status, count(*) FROM outcomes WHERE status NOT NULL GROUP BY 1")))
     shown = dict(counts.most_common(MOST_STATUSES - (len(counts) > MOST_STATUSES)))
     bars = [
-        Bar(str(status or "no reply"), number, TONE_BY_STATUS_CLASS.get(status // 100, "broken"))
+        Bar(
+            f"{status} {PHRASES.get(status, '')}" if status else "No reply",
+            number,
+            TONE_BY_STATUS_CLASS.get(status // 100, "broken"),
+        )
         for status, number in sorted(shown.items(), key=lambda item: item[0] or 1000)
     ]
     if rest := counts.total() - sum(shown.values()):
-        bars.append(Bar("other", rest, "skipped"))
+        bars.append(Bar("Other", rest, "skipped"))
     return bars
 
 

@@ -19,14 +19,18 @@ NODE_KEYS = {
 }
 EDGE_KEYS = {"weight": "int", "broken": "int"}
 
-# A redirect is not a node: links lead to where it ends.
+# A redirect is not a node: links lead to where it ends. Only what is linked to has a row in `destinations`, so the
+# end of a redirect that was not crawled has no `internal`.
 NODES = """
-    SELECT targets.id, url, title, type, iif(internal, 'true', 'false'), status_code, depth FROM (
-        SELECT id, max(title) AS title, min(depth) AS depth FROM (
-            SELECT target AS id, title, depth FROM documents WHERE NOT gone
-            UNION ALL SELECT coalesce(final, target), NULL, NULL FROM judged_refs WHERE NOT gone
+    SELECT node.id, url, title, coalesce(kind, node.type),
+           CASE WHEN kind NOT NULL OR internal THEN 'true' WHEN NOT internal THEN 'false' END, status, depth
+    FROM (
+        SELECT id, max(title) AS title, max(kind) AS kind, min(depth) AS depth, max(type) AS type FROM (
+            SELECT target AS id, title, kind, depth, NULL AS type FROM documents WHERE NOT gone
+            UNION ALL SELECT coalesce(final, target), NULL, NULL, NULL, type FROM judged_refs WHERE NOT gone
         ) GROUP BY id
-    ) AS node CROSS JOIN targets ON targets.id = node.id LEFT JOIN destinations ON target = node.id"""
+    ) AS node CROSS JOIN targets ON targets.id = node.id
+    LEFT JOIN outcomes ON outcomes.target = node.id LEFT JOIN destinations ON destinations.target = node.id"""
 EDGES_OF_DOCUMENT = """
     SELECT coalesce(final, refs.target) AS node, count(*), sum(verdict = 'broken') FROM links
     CROSS JOIN refs ON refs.id = links.ref CROSS JOIN findings ON findings.ref = refs.id

@@ -19,7 +19,7 @@ from .saved_queries import answers
 
 def write(run: Run, file: BinaryIO) -> None:
     style, script = source("style.css"), source("controls.js")
-    queries = list(answers(run))
+    queries = answers(run)
     page = environment().get_template("report.html")
     html = page.render(
         style=style,
@@ -37,7 +37,7 @@ def write(run: Run, file: BinaryIO) -> None:
         new=count_problems(run, f"{with_verdict(BROKEN)} AND state = 'new'") if run.info.compared_with else 0,
         skipped=skipped_links(run),
         queries=queries,
-        limits=[(each.title, each.results.documents()) for each in queries if each.results.query.filters],
+        limits=[(each.title, each.pages) for each in queries if each.pages is not None],
         tree=page_tree(run),
     )
     file.write(html.encode(errors="replace"))  # a file's name need not be valid UTF-8
@@ -48,6 +48,7 @@ def _digest(text: str) -> str:
 
 
 def _name_for_queries(run: Run) -> str:
-    """What to hand `linkdiver query` for this run."""
+    """What to hand `linkdiver query` for this run. During a check, its file does not have its final name yet."""
     out = Out(run.path.parent.parent)
-    return str(out.path if out.files()[:1] == [run.path] else run.path)
+    is_latest = run.path.parent == out.runs and all(file.stem <= run.path.stem for file in out.files())
+    return str(out.path if is_latest else run.path)

@@ -1,10 +1,12 @@
 """The site's pages as a tree of folders, for the report's sitemap."""
 
+import json
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linkdiver.problems import with_verdict
+from linkdiver.problems import gather, with_verdict
 from linkdiver.store.run import Run
 from linkdiver.verdict import BROKEN, WARNING
 
@@ -14,22 +16,18 @@ MOST_CHARACTERS = 2_000_000  # of their URLs and titles
 MOST_LEVELS = 12
 MOST_ORPHANS = 200
 INDEX_NAMES = ("", "index.html")
+NUMBER = re.compile("[0-9]+")
 
-PREPARE = f"""
-    CREATE TEMP TABLE IF NOT EXISTS problem_refs (ref INTEGER PRIMARY KEY, problem INTEGER);
-    INSERT OR IGNORE INTO problem_refs SELECT id, min(id) OVER (PARTITION BY url, verdict, reason)
-    FROM judged_refs WHERE {with_verdict(BROKEN, WARNING)};
-
-    CREATE TEMP TABLE IF NOT EXISTS inbound (target INTEGER PRIMARY KEY, links INTEGER);
-    INSERT OR IGNORE INTO inbound
-    SELECT final, sum(uses) FROM judged_refs WHERE NOT gone AND final NOT NULL GROUP BY 1"""
-ITS_LINKS = "links.id BETWEEN first_link AND first_link + link_count - 1"
-PAGES = f"""
-    SELECT page.id, url, title, depth,
-           coalesce(inbound.links, 0)
-           - (SELECT count(*) FROM links CROSS JOIN refs ON refs.id = ref WHERE {ITS_LINKS} AND target = page.target),
-           (SELECT group_concat(problem) FROM links CROSS JOIN problem_refs USING (ref) WHERE {ITS_LINKS})
-    FROM documents AS page CROSS JOIN targets ON targets.id = page.target LEFT JOIN inbound USING (target)
+TO_FIX = with_verdict(BROKEN, WARNING)
+# A problem goes by the id of its first ref.
+PROBLEMS_BY_PAGE = f"""
+    CREATE TEMP TABLE IF NOT EXISTS page_problems (document INTEGER PRIMARY KEY, problems TEXT);
+    INSERT OR IGNORE INTO page_problems SELECT document, group_concat(problem) FROM (
+        SELECT id, min(id) OVER (PARTITION BY url, verdict, reason) AS problem FROM judged_refs WHERE {TO_FIX}
+    ) CROSS JOIN gathered ON ref = id GROUP BY document"""
+PAGES = """
+    SELECT documents.id, url, title, depth, target, problems FROM documents
+    CROSS JOIN targets ON targets.id = target LEFT JOIN page_problems ON document = documents.id
     WHERE kind = 'page' AND NOT gone ORDER BY rank"""
 
 
@@ -38,7 +36,7 @@ class Page(NamedTuple):
     url: str
     title: str | None
     depth: int | None
-    inbound: int  # links from other pages
+    inbound: int  # how many other pages link to it
 
 
 @dataclass(slots=True)
@@ -63,19 +61,34 @@ class Tree:
 def page_tree(run: Run, most: int = MOST_PAGES) -> Tree:
     top, tree = Node(""), Tree([], 0, [], 0)
     characters = 0
-    run.db.executescript(PREPARE)
-    for index, (*columns, problems) in enumerate(run.db.execute(PAGES)):
-        page = Page._make(columns)
-        characters += len(page.url) + len(page.title or "")
+    inbound = _inbound(run)
+    gather(run, f"SELECT ref FROM findings WHERE {TO_FIX}")
+    run.db.executescript(PROBLEMS_BY_PAGE)
+    for index, (id, url, title, depth, target, problems) in enumerate(run.db.execute(PAGES)):
+        page = Page(id, url, title, depth, inbound[target])
+        characters += len(url) + len(title or "")
         has_row = index < most and characters <= MOST_CHARACTERS
         _add(top, page, has_row, problems.split(",") if problems else ())
         tree.left_out += not has_row
-        if page.depth is None:
+        if depth is None:
             tree.orphan_count += 1
             if len(tree.orphans) < MOST_ORPHANS:
                 tree.orphans.append(page)
     tree.roots = [_tidy(root) for root in top.children.values()]
     return tree
+
+
+def _inbound(run: Run) -> list[int]:
+    """How many other pages lead to each target, directly or through redirects, by the target's id."""
+    (last,) = run.db.execute("SELECT coalesce(max(id), 0) FROM targets").fetchone()
+    counts = [0] * (last + 1)
+    finals = dict(run.db.execute("SELECT target, final FROM destinations WHERE final != target"))
+    sql = "SELECT target, targets FROM leads JOIN documents ON id = document WHERE kind = 'page' AND NOT gone"
+    for page, listed in run.db.execute(sql):
+        targets: list[int] = json.loads(listed)
+        for target in {finals.get(target, target) for target in targets} - {page}:
+            counts[target] += 1
+    return counts
 
 
 def _names(url: str) -> list[str]:
@@ -103,7 +116,7 @@ def _add(top: Node, page: Page, has_row: bool, problems: Collection[str]) -> Non
 
 
 def _tidy(node: Node) -> Node:
-    """Gives an index page its folder's row, joins a folder with its only subfolder, and puts folders first."""
+    """Gives an index page its folder's row, joins a folder with a lone subfolder, and sorts the rows."""
     for name in INDEX_NAMES:
         if name in node.children and not node.page:
             node.page = node.children.pop(name).page
@@ -111,6 +124,9 @@ def _tidy(node: Node) -> Node:
     if len(children) == 1 and children[0].children and not node.page and not node.left_out:
         children[0].name = node.name + children[0].name
         return children[0]
-    children.sort(key=lambda child: (not child.children, child.name.casefold()))
+    # Folders come first, and 9 before 10.
+    children.sort(
+        key=lambda child: (not child.children, NUMBER.sub(lambda digits: digits[0].zfill(9), child.name.casefold()))
+    )
     node.children = {child.name: child for child in children}
     return node

@@ -1,10 +1,9 @@
 """The report's lists of problems: one for each verdict, and those fixed and ignored."""
 
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
-from linkdiver.problems import Problem, count_problems, list_problems, locate, with_verdict
+from linkdiver.problems import Problem, count_problems, gather, list_problems, locate, with_verdict
 from linkdiver.store.run import Run
 from linkdiver.verdict import BROKEN, SKIPPED, UNVERIFIED, WARNING, Reason
 
@@ -48,14 +47,12 @@ class ProblemList:
     problems: list[Problem]  # the first few
 
     def by_owner(self) -> list[tuple[str, list[Problem]]]:
-        """Named owners first. A problem on the pages of several is still one row. Empty if none has an owner."""
+        """Worst first. A problem on the pages of several owners is still one row. Empty if none has an owner."""
         groups: dict[str, list[Problem]] = {}
         for problem in self.problems:
             owner = SEVERAL_OWNERS if len(problem.owners) > 1 else next(iter(problem.owners), None)
             groups.setdefault(owner or NO_OWNER, []).append(problem)
-        if groups.keys() == {NO_OWNER}:
-            return []
-        return sorted(groups.items(), key=lambda group: (group[0] == NO_OWNER, group[0] == SEVERAL_OWNERS, group[0]))
+        return [] if groups.keys() == {NO_OWNER} else list(groups.items())
 
 
 class Skipped(NamedTuple):
@@ -67,6 +64,8 @@ class Skipped(NamedTuple):
 
 def problem_lists(run: Run) -> dict[str, ProblemList]:
     lists = {}
+    # One pass over the links then serves these lists, the page tree and the summary of a check.
+    gather(run, f"SELECT ref FROM findings WHERE {' OR '.join(f'({kind.where})' for kind in KINDS.values())}")
     for name, kind in KINDS.items():
         problems = list_problems(run, kind.where, kind.most)
         total, links = len(problems), sum(problem.links for problem in problems)
@@ -74,7 +73,7 @@ def problem_lists(run: Run) -> dict[str, ProblemList]:
             total = count_problems(run, kind.where)
             (links,) = run.db.execute(f"SELECT sum(uses) FROM judged_refs WHERE {kind.where}").fetchone()
         lists[name] = ProblemList(kind, total, links, problems)
-    locate(run, chain.from_iterable(each.problems for each in lists.values()), PLACES)
+    locate(run, [problem for each in lists.values() for problem in each.problems], PLACES)
     return lists
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cache
+from inspect import getmembers, isfunction
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket
@@ -12,10 +13,7 @@ from linkdiver.version import VERSION
 from . import wording
 
 LOADER = PackageLoader(__package__)
-FILTERS = (
-    *(wording.count, wording.duration, wording.date, wording.clip, wording.short, wording.is_linkable),
-    *(wording.pieces, wording.meaning, wording.difference, wording.advice, wording.url_filter, wording.command),
-)
+FILTERS = {name: value for name, value in getmembers(wording, isfunction) if value.__module__ == wording.__name__}
 
 
 class CompiledTemplates(FileSystemBytecodeCache):
@@ -31,7 +29,7 @@ def environment() -> Environment:
     templates = Environment(
         loader=LOADER, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.filters.update({function.__name__: function for function in FILTERS})
+    templates.filters.update(FILTERS)
     with suppress(OSError, RuntimeError):  # there is no private temporary folder
         templates.bytecode_cache = CompiledTemplates(pattern=f"linkdiver-{VERSION}-%s.cache")
     return templates

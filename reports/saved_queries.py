@@ -1,20 +1,30 @@
 """The report's saved queries: the user's own, and those that every report has."""
 
-from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from linkdiver.query import Group, LinkRecord, Results, parse
 from linkdiver.store.run import Run
 
-DEFAULTS = {
-    "Broken by page": "verdict:broken not:state:ignored,fixed { page sort:size-desc }",
-    "Moved links": "reason:moved { url sort:size-desc }",
-    "External hosts": "internal:false ^https?: { host sort:size-desc }",
-    "Content types": "{ content_type sort:size-desc }",
-}
 MOST_GROUPS = 50
 MOST_LINKS = 250  # of one query, shared among its groups
 MOST_LINKS_OF_GROUP = 20
+LARGE_RUN = 250_000  # links
+
+
+class Saved(NamedTuple):
+    text: str
+    hide_if_empty: bool = False
+    # It is read for its counts. Examples take a few more passes over the links, so a large run does without.
+    inventory: bool = False
+
+
+DEFAULTS = {
+    "Broken by page": Saved("verdict:broken not:state:ignored,fixed { page sort:size-desc }", True),
+    "Moved links": Saved("reason:moved { url sort:size-desc }", True),
+    "External hosts": Saved("internal:false not:reason:scheme,invalid-url { host sort:size-desc }", True, True),
+    "Content types": Saved("{ content_type sort:size-desc }", True, True),
+}
 
 
 class Answer(NamedTuple):
@@ -22,17 +32,24 @@ class Answer(NamedTuple):
     results: Results
     groups: list[tuple[Group, list[LinkRecord]]]  # the first few, each with its first few links
     links: list[LinkRecord]  # the first few, if the query does not group
+    pages: set[int] | None  # the documents where it matches, if it can limit the sitemap
 
 
-def answers(run: Run) -> Iterator[Answer]:
-    """The user's queries come first, and replace defaults of the same title. A default shows only if it matches."""
-    defaults = {title: text for title, text in DEFAULTS.items() if title not in run.info.queries}
-    for title, text in (run.info.queries | defaults).items():
-        results = Results(run, parse(text), limit=MOST_LINKS)
-        if title in defaults and not results.count:
-            continue
-        if results.group_count:
-            each = min(MOST_LINKS // min(results.group_count, MOST_GROUPS), MOST_LINKS_OF_GROUP)
-            yield Answer(title, results, list(results.samples(MOST_GROUPS, each)), [])
-        else:
-            yield Answer(title, results, [], list(results))
+def answers(run: Run) -> list[Answer]:
+    """The user's queries come first, and replace defaults of the same title."""
+    queries = {title: Saved(text) for title, text in run.info.queries.items()}
+    queries |= {title: saved for title, saved in DEFAULTS.items() if title not in queries}
+    return [answer for title, saved in queries.items() if (answer := _answer(run, title, saved))]
+
+
+def _answer(run: Run, title: str, saved: Saved) -> Answer | None:
+    results = Results(run, parse(saved.text), limit=MOST_LINKS)
+    if not results.count:
+        return None if saved.hide_if_empty else Answer(title, results, [], [], set())
+    pages = None if saved.inventory else results.documents()
+    if not results.group_count:
+        return Answer(title, results, [], list(results), pages)
+    if saved.inventory and run.info.links > LARGE_RUN:
+        return Answer(title, results, [(group, []) for group in islice(results.groups(), MOST_GROUPS)], [], pages)
+    each = min(MOST_LINKS // min(results.group_count, MOST_GROUPS), MOST_LINKS_OF_GROUP)
+    return Answer(title, results, list(results.samples(MOST_GROUPS, each)), [], pages)

@@ -3,8 +3,11 @@
 import json
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import islice
 from typing import BinaryIO, TypedDict
 
+from linkdiver import limits
 from linkdiver.store.run import Run
 from linkdiver.urls import is_web
 
@@ -14,6 +17,13 @@ ASSET_ATTRIBUTES = {
     "object": "data",
 }
 ASSET_RELS = {"stylesheet", "icon"}
+CACHED_TARGETS = 50_000
+
+# What a page refers to, each once and in document order.
+LISTED_ON_PAGE = """
+    SELECT DISTINCT refs.target, is_link FROM mapped_pages CROSS JOIN links ON links.id BETWEEN first AND last
+    CROSS JOIN refs ON refs.id = ref CROSS JOIN mapped_elements ON mapped_elements.id = element
+    WHERE mapped_pages.target = ? ORDER BY links.id"""
 
 
 class Entry(TypedDict):
@@ -32,18 +42,22 @@ def write(run: Run, file: BinaryIO) -> None:
 def entries(run: Run) -> Iterator[Entry]:
     """Breadth-first. Each URL of the site that a listed page links to has an entry, whatever its fate."""
     _prepare(run)
+    look_up = lru_cache(CACHED_TARGETS)(partial(_target, run))
     seen: set[int] = set()
-    for root, root_url in _roots(run):
-        queue = deque([] if root in seen else [(root, root_url)])
+    for root, root_page, root_url in _roots(run):
+        queue: deque[tuple[int | None, str]] = deque([] if root in seen else [(root_page, root_url)])
         seen.add(root)
         while queue:
             page, url = queue.popleft()
             entry = Entry(url=url, links=[], assets=[])
-            for target, target_url, is_link, internal in _listed_on(run, page):
+            for target, is_link in run.db.execute(LISTED_ON_PAGE, (page,)).fetchall():
+                target_url, internal, final = look_up(target)
+                if not target_url:
+                    continue
                 (entry["links"] if is_link else entry["assets"]).append(target_url)
                 if is_link and internal and target not in seen:
                     seen.add(target)
-                    queue.append((target, target_url))
+                    queue.append((final, target_url))
             yield entry
 
 
@@ -71,30 +85,27 @@ def _prepare(run: Run) -> None:
     )
 
 
-def _roots(run: Run) -> Iterator[tuple[int, str]]:
-    """The start URLs, and then the pages that only a folder's listing or a sitemap tells of."""
+def _roots(run: Run) -> Iterator[tuple[int, int, str]]:
+    """The start URLs, then the orphan pages: each one's target, the target where it ends, and its URL."""
+    for url in run.info.start:
+        if hops := list(islice(_hops(run, url), limits.REDIRECTS + 1)):
+            yield hops[0], hops[-1], url
     yield from run.db.execute(
-        """SELECT targets.id, url FROM targets CROSS JOIN json_each(:start) AS start ON start.value = url
-           WHERE url IN (SELECT value FROM json_each(:start)) ORDER BY start.key""",
-        {"start": json.dumps([url.partition("#")[0] for url in run.info.start])},
-    )
-    yield from run.db.execute(
-        """SELECT target, url FROM documents JOIN targets ON targets.id = target
+        """SELECT target, target, url FROM documents JOIN targets ON targets.id = target
            WHERE kind = 'page' AND depth IS NULL AND NOT gone ORDER BY rank"""
     )
 
 
-def _listed_on(run: Run, page: int) -> list[tuple[int, str, bool, bool]]:
-    """What the page that this target leads to refers to, each once and in document order."""
-    rows = run.db.execute(
-        """SELECT id, url, is_link, internal FROM (
-               SELECT refs.target, is_link, min(links.id) AS place FROM destinations
-               CROSS JOIN mapped_pages ON mapped_pages.target = final
-               CROSS JOIN links ON links.id BETWEEN first AND last
-               CROSS JOIN refs ON refs.id = ref CROSS JOIN mapped_elements ON mapped_elements.id = element
-               WHERE destinations.target = ? GROUP BY refs.target, is_link
-           ) AS listed CROSS JOIN targets ON id = listed.target LEFT JOIN destinations ON destinations.target = id
-           ORDER BY place""",
-        (page,),
-    )
-    return [row for row in rows if is_web(row[1])]
+def _hops(run: Run, url: str) -> Iterator[int]:
+    """The targets on a start URL's way. `destinations` knows it only if some link leads there too."""
+    sql = "SELECT id, iif(status < 400, location, NULL) FROM targets LEFT JOIN outcomes ON target = id WHERE url = ?"
+    while url and (row := run.db.execute(sql, (url.partition("#")[0],)).fetchone()):
+        target, url = row
+        yield target
+
+
+def _target(run: Run, target: int) -> tuple[str | None, bool, int | None]:
+    """Its URL, if that is one of the web; whether it belongs to the site; and the target where it ends."""
+    sql = "SELECT url, internal, final FROM targets LEFT JOIN destinations ON target = id WHERE id = ?"
+    url, internal, final = run.db.execute(sql, (target,)).fetchone()
+    return url if is_web(url) else None, bool(internal), final

@@ -7,7 +7,9 @@ from itertools import chain, pairwise
 from os.path import commonprefix
 
 from linkdiver.printable import printable
-from linkdiver.urls import WEB_SCHEMES
+from linkdiver.problems import Place
+from linkdiver.query import LinkRecord
+from linkdiver.urls import is_web
 from linkdiver.verdict import Reason
 
 SHOWN_LENGTH = 240
@@ -76,6 +78,12 @@ def pieces(url: str, marks: list[tuple[int, int]], home: str) -> list[tuple[str,
     return [(printable(url[left:right]), index % 2 == 1) for index, (left, right) in enumerate(cuts)]
 
 
+def spot(at: Place | LinkRecord, home: str) -> str:
+    """Where a link is written. A file's line is spelled as editors take it."""
+    line = "" if not at.line else f":{at.line}" if at.file else f" (line {at.line})"
+    return clip(at.file or short(at.page, home)) + line
+
+
 def meaning(reason: str) -> str:
     return Reason(reason).message
 
@@ -90,7 +98,7 @@ def is_linkable(url: str) -> bool:
     >>> is_linkable("https://a.test/"), is_linkable("javascript:go()"), is_linkable("https://site.invalid/")
     (True, False, False)
     """
-    return url.startswith(WEB_SCHEMES) and len(url) <= LINKED_LENGTH and not is_placeholder(url)
+    return len(url) <= LINKED_LENGTH and is_web(url) and not is_placeholder(url)
 
 
 def difference(new: str, old: str) -> tuple[str, str, str]:
@@ -103,7 +111,7 @@ def difference(new: str, old: str) -> tuple[str, str, str]:
     end = len(new) - len(commonprefix([new[start:][::-1], old[start:][::-1]]))  # noqa: RUF071
     while start and new[start - 1].isalnum():
         start -= 1
-    while end < len(new) and new[end].isalnum():
+    while end < len(new) and (new[end].isalnum() or new.endswith(":/", 0, end)):
         end += 1
     return new[:start], new[start:end], new[end:]
 
@@ -114,12 +122,12 @@ def advice(suggestion: str, url: str) -> str:
     >>> advice("https://a.test/rye.svg", "https://a.test/Rye.svg"), advice("https://b.test/", "https://a.test/b.test")
     ('Letter case differs. Use', 'The https:// is missing. Use')
     """
+    bare = suggestion.removeprefix("https://").rstrip("/")
     kinds = {
         "An archived copy may be at": suggestion.startswith("https://web.archive.org/"),
         "Letter case differs. Use": suggestion.lower() == url.lower(),
         "The nearest anchor is": suggestion.partition("#")[0] == url.partition("#")[0],
-        "The https:// is missing. Use": url.rstrip("/").endswith("/" + suggestion.removeprefix("https://").rstrip("/"))
-        and not url.partition("//")[2].startswith(suggestion.removeprefix("https://")),
+        "The https:// is missing. Use": url.rstrip("/").endswith(f"/{bare}") and f"//{bare}" not in url,
     }
     return next((kind for kind, fits in kinds.items() if fits), "Try")
 

@@ -1,7 +1,4 @@
-"""Fixtures that show pages in the system's Chromium. A test module gets them with
-
-from tests.chromium import chromium, tab  # noqa: F401
-"""
+"""Fixtures that show pages in Chromium. A test module asks with `pytest_plugins = ["tests.chromium"]`."""
 
 import pytest
 
@@ -41,7 +38,7 @@ def tab(chromium):
     def open_(where, **options):
         contexts.append(chromium.new_context(**options))
         page = contexts[-1].new_page()
-        page.on("pageerror", complaints.append)
+        page.on("pageerror", lambda error: complaints.append(error))
         page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
         page.on(
             "console", lambda message: "Content Security Policy" in message.text and complaints.append(message.text)

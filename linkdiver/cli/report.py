@@ -35,8 +35,10 @@ def command(out: Path, format_: str, output: Path | None, run_id: str | None) ->
     from linkdiver.store.out import Out
 
     with Out(out).open(run_id) as run:
-        if output is None:
-            output = _beside_runs(run) if format_ == "html" else STANDARD_OUTPUT
+        # Only the latest run's report is report.html.
+        name = f"report-{run.path.stem}.html"
+        report = out.with_name(name) if out.is_file() else out / name if run_id else Out(out).report
+        output = output or (report if format_ == "html" else STANDARD_OUTPUT)
         if output.resolve() == run.path.resolve():
             raise InputError(f"{output} is the run's own file; pass another --output")
         if format_ == "sitemap-xml":
@@ -46,16 +48,6 @@ def command(out: Path, format_: str, output: Path | None, run_id: str | None) ->
                 resolve_name(f"linkdiver.reports.{format_.replace('-', '_')}:write")(run, file)
         for gap in run.info.gaps:
             click.echo(f"The run is partial. {gap}", err=True)
-
-
-def _beside_runs(run: "Run") -> Path:
-    """Only the latest run's report is `report.html`."""
-    from linkdiver.store.out import Out
-
-    out = Out(run.path.parent.parent)
-    if run.path not in (files := out.files()):
-        return run.path.with_suffix(".html")
-    return out.report if run.path == files[0] else out.report.with_stem(f"report-{run.path.stem}")
 
 
 def _write_sitemaps(run: "Run", output: Path) -> None:

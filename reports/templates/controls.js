@@ -40,34 +40,35 @@
     return known.get(item);
   }
 
-  const openBefore = new Map();
-
-  // Hides what does not match and unfolds the way to what does. Returns how many rows match.
-  function sift(item, words, query, path) {
+  // Hides what does not match. `found` counts the rows that do, and collects the groups around them.
+  function sift(item, words, query, path, found) {
     const { children, text, key } = describe(item);
+    const before = found.rows;
+    for (const child of children) sift(child, words, query, path + key, found);
+    if (found.rows > before) found.groups.push(item);
     const isRow = !children.length || "queries" in item.dataset;
     const inQuery = !query || item.dataset.queries?.split(" ").includes(query);
-    const matches = isRow && inQuery && words.every((word) => `${path}${key} ${text}`.includes(word));
-    const below = children.reduce((sum, child) => sum + sift(child, words, query, path + key), 0);
-    item.hidden = !matches && !below;
-    if (below && (words.length || query)) {
-      if (!openBefore.has(item)) openBefore.set(item, item.open);
-      item.open = true;
-    }
-    return below + (matches ? 1 : 0);
+    if (isRow && inQuery && words.every((word) => `${path}${key} ${text}`.includes(word))) found.rows += 1;
+    item.hidden = found.rows === before;
   }
 
+  const MOST_UNFOLDED = 500; // rows; laying out thousands would stall the typing
+  let unfolded = [];
+
   function update() {
-    for (const [details, open] of openBefore) details.open = open;
-    openBefore.clear();
+    for (const group of unfolded) group.open = false;
+    unfolded = [];
     const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
     let rows = 0;
     for (const list of document.querySelectorAll(".list, .tree")) {
       const query = list.closest("#sitemap") ? limit?.value : "";
-      const found = [...list.querySelectorAll(":scope > .item")].reduce((sum, item) => sum + sift(item, words, query, ""), 0);
-      list.querySelector(":scope > .nothing")?.toggleAttribute("hidden", found > 0);
-      rows += found;
+      const found = { rows: 0, groups: [] };
+      for (const item of list.querySelectorAll(":scope > .item")) sift(item, words, query, "", found);
+      if ((words.length || query) && found.rows <= MOST_UNFOLDED) unfolded.push(...found.groups.filter(({ open }) => !open));
+      list.querySelector(":scope > .nothing")?.toggleAttribute("hidden", found.rows > 0);
+      rows += found.rows;
     }
+    for (const group of unfolded) group.open = true;
     document.body.classList.toggle("filtering", words.length > 0);
     document.querySelector("#found").value = words.length ? `${rows.toLocaleString("en")} ${rows === 1 ? "row" : "rows"}` : "";
   }

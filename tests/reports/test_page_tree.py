@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
-
 from linkdiver.reports.page_tree import page_tree
+
 from tests.query.stored import BROKEN, SITE, link, store
 
 PATHS = st.lists(st.sampled_from(["a/", "b/", "/", "x", "index.html", "?q=/"]), max_size=4).map("".join)
