@@ -16,7 +16,7 @@ FAULTS = {
     "https://[map-link-goes-here]/": ("visit.html", "broken invalid-url", None),
     "img/flour-dust.png": ("css/site.css", "broken not-found", None),
     "img/sourdough-wide.avif": ("recipes/sourdough.html", "broken not-found", None),
-    "js/open-now.js": ("visit.html", "broken not-found", None),
+    "js/open-now.js": ("menu.html", "broken not-found", None),
     "files/allergens.pdf": ("menu.html", "broken not-found", None),
     "files/": ("journal/index.html", "broken not-found", None),
     "order.html": ("menu.html", "warning not-found", None),
