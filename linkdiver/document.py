@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from linkdiver.link_type import LinkType
 
+Likeness = tuple[int, int]  # see `missing_pages.likeness`
+
 
 class Kind(StrEnum):
     PAGE = auto()
@@ -34,6 +36,7 @@ class Need:
     SITEMAP = 8
     RENDERED = 16  # as a browser shows it, once its scripts have run
     BODY = 32  # whatever it is, for one of our own components
+    LIKENESS = 64  # to compare it with the page that its host gives for a missing one
 
 
 class Element(NamedTuple):
@@ -102,4 +105,5 @@ class Document:
     canonical: str | None = None
     noindex: bool = False
     has_scripts: bool = False
+    likeness: Likeness | None = None
     is_shell: bool = False  # it has scripts, and next to nothing without them

@@ -1,7 +1,7 @@
 """The item: one for each requested target, carrying its links."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from linkdiver.document import Document
 from linkdiver.outcome import FetchError, Outcome
@@ -24,6 +24,10 @@ class TargetItem(Outcome):
     document: Document | None = field(default=None, repr=False, metadata={"serializer": _exported})
     file: str | None = None  # its path in a checked folder
     unchanged: bool = False  # the run's file already holds its links and anchors
+
+    @classmethod
+    def of(cls, response: "Response") -> Self:
+        return cls(response.url, need=response.meta["need"], reply=response)
 
 
 EXPORTED_FIELDS = ["url", "status_code", "content_type", "location", "verdict", "reason", "detail", "file", "document"]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -117,6 +118,11 @@ class Options:
     headers: dict[str, dict[str, str]] | None = option(None, values.headers_by_origin)
 
     given: frozenset[str] = field(default=frozenset(), compare=False)  # the names of those that the user set
+
+    # Set by the commands that are built on a check
+    trust_start: bool = True  # if false, the address rule holds for the start URLs too, and they do not widen it
+    ordered: datetime | None = None  # the moment that the run is named after, if not its start
+    report: bool = True
 
     @property
     def folder(self) -> Path | None:

@@ -11,6 +11,15 @@ from linkdiver.options import Options
 from linkdiver.verdict import Reason
 
 LOGOUT = re.compile(r"(?<![a-z])(log|sign)[-_]?(out|off)(?![a-z])", re.IGNORECASE)
+LOGIN = re.compile(r"(?<![a-z])((log|sign)[-_]?(in|on)|oauth2?|sso|saml2?|auth|authorize)(?![a-z])", re.IGNORECASE)
+
+
+def leads_to_login(url: str, location: str) -> bool:
+    """
+    >>> [leads_to_login("https://a.test/", f"https://a.test/{to}") for to in ("users/sign_in", "authors/", "?login")]
+    [True, False, False]
+    """
+    return bool(LOGIN.search(location.partition("?")[0])) and not LOGIN.search(url.partition("?")[0])
 
 
 @lru_cache(4096)

@@ -101,6 +101,8 @@ class Rewrites:
             from w3lib.url import url_query_cleaner
 
             target = url_query_cleaner(target, self.strip_params, remove=True, unique=False)
+            for name in self.strip_params:  # as in /shop;jsessionid=1
+                target = re.sub(rf";{re.escape(name)}=[^/;?&]*", "", target)
         return target
 
     def hop(self, url: str) -> str:

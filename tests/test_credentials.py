@@ -60,7 +60,8 @@ def test_the_user_agent_is_sent_everywhere(serve, check):
     assert {request.headers["user-agent"] for request in site.requests + other.requests} == {"Ours/1"}
 
 
-TXT = "# Netscape HTTP Cookie File\n#HttpOnly_.a.test\tTRUE\t/\tTRUE\t2000000000\tid\tx y\nb.test\tFALSE\t/d\tFALSE\t0\tempty\t\n"
+TXT = "# Netscape HTTP Cookie File\n"
+TXT += "#HttpOnly_.a.test\tTRUE\t/\tTRUE\t2000000000\tid\tx y\nb.test\tFALSE\t/d\tFALSE\t0\tempty\t\n"
 EXPORT = [
     {"domain": ".a.test", "name": "id", "value": "x y", "secure": True, "httpOnly": True, "expires": 2000000000.5},
     {"domain": "b.test", "path": "/d", "name": "empty", "value": "", "expires": -1},

@@ -16,8 +16,9 @@ def close(job: Job) -> ExitStatus:
         if not (run := job.run):
             return ExitStatus.NOT_CHECKED
         try:
-            with replacing(job.out.report) as file:
-                resolve_name("linkdiver.reports.exporter:ReportExporter")(file, lambda: run).finish_exporting()
+            if job.options.report:
+                with replacing(job.out.report) as file:
+                    resolve_name("linkdiver.reports.exporter:ReportExporter")(file, lambda: run).finish_exporting()
             # Last, so that a kill at any earlier moment leaves a run that --resume finishes.
             run.path = job.path.rename(job.path.with_suffix(JUDGED))
         except OSError as error:

@@ -2,20 +2,21 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linkdiver import limits, urls
-from linkdiver.crawl.traps import nests
-from linkdiver.document import Document, Kind, Need
+from linkdiver.crawl.traps import Traps
+from linkdiver.document import Document, Kind, Links, Need
 from linkdiver.extract.read import needs_met
 from linkdiver.options import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES, Options
 from linkdiver.outcome import Outcome
-from linkdiver.scope import Scope
+from linkdiver.scope import Scope, leads_to_login
 
 UNLINKED = 1_000_000  # depths from here on count from a file or a sitemap's entry, not from a start page
 UNREACHED = 2 * UNLINKED  # the depth of a target that nobody wants crawled
 CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP
 EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED
+UNCRAWLED = EVERYTHING & ~Need.PAGE & ~Need.STYLESHEET
 VISITS_IN_A_LOOP = 3
 
 
@@ -30,6 +31,7 @@ class Node:
     busy: bool = False
     admitted: bool = False  # it counts against --max-pages, and may be crawled as a page
     is_start: bool = False
+    vouched_for: bool = False  # it is no part of a trap
     kind: Kind | None = None  # as what it was crawled
     visits: int = 0
     location: "Node | None" = None
@@ -56,6 +58,7 @@ class Frontier:
         self._options, self._scope, self._send = options, scope, send
         self._in_rounds = options.max_pages is not None
         self._room = options.max_pages or DEFAULT_MAX_PAGES
+        self.traps = Traps.of(bounded=self._in_rounds or options.max_depth is not None)
         self._nodes: dict[str, Node] = {}
         self._steps: deque[tuple[Node, int, int, int]] = deque()
         self._opening: list[tuple[Node, Document]] | None = []  # start pages, until all have shown where they lead
@@ -65,9 +68,19 @@ class Frontier:
         self._left_out: set[Node] = set()
         # Asked, whenever all else is done, for targets that are needed once more, and for what.
         self.last_calls: list[Callable[[], Iterable[tuple[str, int]]]] = []
+        self._begun = False
         self.busy = self.done = self.pages = 0
 
+    def adopt(self, url: str) -> bool:
+        """Before `begin`: takes on a page that someone else has fetched, unless it is known. `record` it next."""
+        if self._begun or url in self._nodes:
+            return False
+        self._nodes[url] = Node(url, EVERYTHING, Need.PAGE, hops=0, busy=True, admitted=True)
+        self.busy += 1
+        return True
+
     def begin(self) -> None:
+        self._begun = True
         for url in self._options.start_urls:
             self._start_at(url, 0)
         self._advance()
@@ -77,7 +90,13 @@ class Frontier:
         self._unlinked += [(url, need) for url in targets]
 
     def need_of(self, url: str) -> int:
-        return self._nodes[url].need
+        """Asked as a request is sent, when most is known of the links to its target, and of traps."""
+        node = self._nodes[url]
+        if node.need & Need.PAGE and not (node.vouched_for or node.is_start):
+            node.vouched_for = not self.traps.catches(url)
+            if not node.vouched_for:
+                node.allowed, node.admitted, self._room = UNCRAWLED, False, self._room + 1
+        return node.need
 
     def record(self, outcome: Outcome, document: Document | None) -> None:
         node = self._nodes[outcome.url]
@@ -98,9 +117,9 @@ class Frontier:
         """Of each crawled document."""
         return {url: node.depth if node.depth < UNLINKED else None for url, node in self._nodes.items() if node.kind}
 
-    def pages_left_out(self) -> int:
-        """How many pages a limit kept from being crawled."""
-        return sum(not node.kind and not (node.met or 0) & Need.PAGE for node in self._left_out)
+    def pages_left_out(self) -> list[str]:
+        """Those that a limit kept from being crawled."""
+        return [node.url for node in self._left_out if not node.kind and not (node.met or 0) & Need.PAGE]
 
     @property
     def finished(self) -> bool:
@@ -115,7 +134,7 @@ class Frontier:
     def _allowed(self, url: str) -> int | None:
         if self._scope.reason_to_skip(url):
             return None
-        return EVERYTHING if self._scope.crawls(url) and not nests(url) else EVERYTHING & ~Need.PAGE & ~Need.STYLESHEET
+        return EVERYTHING if self._scope.crawls(url) else UNCRAWLED
 
     def _start_at(self, url: str, hops: int) -> None:
         node = self._node(url)
@@ -125,7 +144,7 @@ class Frontier:
 
     def _redirect(self, node: Node, location: str) -> None:
         url = self._options.rewrites.hop(location)
-        if node.is_start:
+        if node.is_start and not leads_to_login(node.url, url):
             self._scope.move_start(node.url, url)
             self._start_at(url, node.hops + 1)
         node.location = following = self._node(url)
@@ -143,14 +162,16 @@ class Frontier:
             self.pages += document.kind is Kind.PAGE and not node.kind
             node.kind = document.kind
         if self._opening is not None:
-            if document.refresh and document.refresh.startswith(urls.origin_of(node.url) + "/"):
+            if node.is_start and document.refresh and document.refresh.startswith(urls.origin_of(node.url) + "/"):
                 self._scope.move_start(None, document.refresh.partition("#")[0])
-            self._opening.append((node, document))
+            self._opening.append((node, replace(document, links=Links(), anchors=[])))
         else:
             self._follow(node, document)
 
     def _follow(self, node: Node, document: Document) -> None:
         nodes, pages, imports = self._nodes, [], []
+        if node.kind is Kind.PAGE and not self._options.folder:
+            self.traps.learn(node.url, document, nodes.__contains__)
         for url, need in document.leads.items():
             lead = nodes.get(url) or self._node(url)
             if need & Need.PAGE:
@@ -221,7 +242,7 @@ class Frontier:
         while True:
             while self._steps:
                 self._reach(*self._steps.popleft())
-            if self.busy or not self._next_round():
+            if self.busy or not self._begun or not self._next_round():
                 return
 
     def _next_round(self) -> bool:
@@ -240,7 +261,8 @@ class Frontier:
             for url, need in self._unlinked:
                 node = self._node(url)
                 if node.allowed is not None:
-                    node.allowed |= need  # a file is a page even if its path looks like a trap
+                    node.vouched_for = True  # a file is a page even if its path looks like a trap
+                    node.allowed |= need
                     self._steps.append((node, need, UNLINKED, 0))
             self._unlinked.clear()
         elif self._waiting or self._external:  # beyond the limits a page is checked, but not crawled

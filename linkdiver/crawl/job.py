@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from linkdiver.cookie_file import read_cookies
 from linkdiver.crawl.frontier import Frontier
@@ -14,6 +14,7 @@ from linkdiver.crawl.pacer import Pacer
 from linkdiver.document import Need
 from linkdiver.exit_status import ExitStatus
 from linkdiver.folder import Folder
+from linkdiver.missing_pages import MissingPages
 from linkdiver.net.proxy import read_proxies
 from linkdiver.options import Options
 from linkdiver.scope import Scope
@@ -37,6 +38,7 @@ class Job:
         ]
         self.proxies = read_proxies()
         self.logins: dict[str, str] = {}  # Authorization headers, from links that hold a password
+        self.missing_pages = MissingPages()
         self.sitemaps: list[str] = []
 
         self.out = Out(options.out)
@@ -92,5 +94,6 @@ class Job:
 
 
 def job_of(crawler: "Crawler") -> Job:
-    job: Job = crawler.spider.job  # type: ignore[union-attr]
+    spider: Any = crawler.spider
+    job: Job = getattr(spider, "linkdiver_job", None) or spider.job  # another project's spider may have a `job` too
     return job

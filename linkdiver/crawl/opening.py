@@ -77,7 +77,7 @@ def open_run(options: Options, out: Out) -> Opening:
             return _resume(options, interrupted, earlier, previous)
         ages = [outcome.fetched for outcome in earlier.previous.values() if outcome.etag or outcome.last_modified]
         earlier.has_documents = bool(ages) and min(ages) > time.time() - DOWNLOAD_AGAIN_SECONDS
-        path = out.new_file(now)
+        path = out.new_file(options.ordered or now)
         info = _new_info(options, path, now.isoformat(timespec="seconds"))
         draft = new_draft(path, info, like=last.path if last and earlier.has_documents else None)
     except (OSError, sqlite3.OperationalError) as error:

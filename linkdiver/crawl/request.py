@@ -14,5 +14,5 @@ def request_for(
     **meta: Any,
 ) -> Request:
     # The URL is already spelled as a browser would, and the pacer does what Scrapy's slots are for.
-    meta.update(need=need, verbatim_url=True, download_handler="web", download_slot="paced")
+    meta = {"need": need, "verbatim_url": True, "download_handler": "web", "download_slot": "paced", **meta}
     return Request(url, callback, errback=errback, meta=meta, dont_filter=True)

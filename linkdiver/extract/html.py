@@ -11,6 +11,7 @@ from linkdiver.document import Document, Element, Kind
 from linkdiver.extract.css import css_references
 from linkdiver.extract.elements import BACKGROUND, ONCLICK, RULES, Node, Rule, lowered, refresh, runs
 from linkdiver.extract.resolver import Reference, Resolver
+from linkdiver.missing_pages import likeness
 
 LINKING_TAGS = (*RULES, "style")
 # An element with none of these links only by the rules of its tag, and an <a> with none is just its href.
@@ -20,6 +21,7 @@ DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
 NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)
 INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
 WORDS_IN_A_SHELL = 30
+WORDS_IN_A_MESSAGE = 4  # more than "Loading, please wait", which says nothing of what the scripts will show
 ANCHOR, HIDDEN_ANCHOR = Element("a", "href"), Element("a", "href", visible=False)
 
 Landmarks = dict[str, list[Node]]
@@ -160,8 +162,10 @@ def _describe(document: Document, landmarks: Landmarks, url: str, base: str) -> 
             document.refresh = document.refresh or (leads_to if leads_to != url else None)
 
 
-def read_page(markup: str | bytes, url: str, charset: str | None, resolver: Resolver, links: bool = True) -> Document:
-    """A page with its anchors and, unless `links` is false, its links."""
+def read_page(
+    markup: str | bytes, url: str, charset: str | None, resolver: Resolver, links: bool = True, compare: bool = False
+) -> Document:
+    """A page with its anchors and, unless `links` is false, its links. With `compare`, its likeness too."""
     tree = parse(markup, charset)
     landmarks = _landmarks(tree)
     base = base_of(tree, url) if landmarks["base"] else url
@@ -172,4 +176,9 @@ def read_page(markup: str | bytes, url: str, charset: str | None, resolver: Reso
     _describe(document, landmarks, url, base)
     if links:
         resolver.fill(document, _references(tree, landmarks, base), url, base, tree.encoding or "UTF-8")
+    if compare:
+        words = " ".join((tree.remove("script,style,noscript").find("body") or tree).strings).split()
+        if len(words) >= WORDS_IN_A_MESSAGE or not document.has_scripts:
+            shown = [node.attr("src") or "" for node in tree.select("img,video,iframe")]
+            document.likeness = likeness(" ".join([document.title or "", *words, *shown]), url)
     return document

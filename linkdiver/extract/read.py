@@ -22,6 +22,7 @@ class Order(NamedTuple):
     body: bytes
     charset: str | None
     links: bool  # false: only the anchors are wanted
+    likeness: bool = False
 
 
 def kind_to_read(need: int, media_type: str, body: bytes | None = None) -> Kind | None:

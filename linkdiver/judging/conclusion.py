@@ -1,5 +1,6 @@
 """Takes a crawl that has ended through each step of judging, and leaves its file ready to be read."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import groupby
@@ -11,8 +12,8 @@ from linkdiver.judging.destination import Destinations
 from linkdiver.judging.history import History, Holder
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
-from linkdiver.link_type import LinkType
-from linkdiver.options import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES
+from linkdiver.link_type import HTML_TYPES, LinkType
+from linkdiver.scope import leads_to_login
 from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.run import Night
 from linkdiver.verdict import Reason, Verdict
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from linkdiver.crawl.job import Job
 
 TREND_LENGTH = 90
-GONE = (Reason.NOT_FOUND, Reason.MOVED, Reason.REDIRECTED)
-HIDES_NOTHING = (Reason.NOT_FOUND, Reason.WEAK_TLS)
+GONE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.MOVED, Reason.REDIRECTED)
+HIDES_NOTHING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.WEAK_TLS)
 
 
 class Conclusion:
@@ -46,9 +47,11 @@ class Conclusion:
             writer.forget(url)
             self._db.execute("DELETE FROM outcomes WHERE target = ? AND need & ~?", (writer.targets[url], Need.ANCHORS))
         self._outcomes = load_outcomes(self._db)
-        self._destinations = Destinations(self._outcomes, job.scope, self._options.rewrites, self._depths)
+        self._trapped = {url: trap for url, trap in job.frontier.traps.caught.items() if self._is_uncrawled_page(url)}
+        rewrites = self._options.rewrites
+        self._destinations = Destinations(self._outcomes, job.scope, rewrites, self._trapped, job.missing_pages)
         info.gaps += self._gaps()
-        judge = Judge(writer, self._outcomes, self._destinations, job.scope, self._options.rewrites)
+        judge = Judge(writer, self._outcomes, self._destinations, job.scope, rewrites)
         judge.judge_all()
         self._rank()
         self._whole = self._saw_every_page()
@@ -59,6 +62,12 @@ class Conclusion:
         self._count()
         info.save(self._db)
         writer.commit()
+
+    def _is_uncrawled_page(self, url: str) -> bool:
+        outcome = self._outcomes.get(url)
+        return bool(
+            outcome and outcome.reason is Reason.FINE and outcome.content_type in HTML_TYPES and url not in self._depths
+        )
 
     def _gaps(self) -> Iterator[str]:
         job, options = self._job, self._options
@@ -71,7 +80,8 @@ class Conclusion:
         for start in () if options.folder else options.start_urls:
             destination = self._destinations.of(start)
             if (
-                destination.target not in self._depths
+                any(leads_to_login(start, location) for _, location in destination.chain)
+                or destination.target not in self._depths
                 or self._writer.documents[destination.target].kind is not Kind.PAGE
             ):
                 self._info.start_failed = True
@@ -79,12 +89,14 @@ class Conclusion:
         if self._info.start_failed and not job.frontier.pages:
             return
         if self._left_out and options.max_depth is None and options.max_pages is None:
-            default = f"--max-depth {DEFAULT_MAX_DEPTH:,} or --max-pages {DEFAULT_MAX_PAGES:,}"
-            yield f"The crawl reached a default limit ({default}), and left pages out."
+            yield gaps.default_limit(self._left_out)
         elif self._left_out:
-            self._info.notes.append(
-                f"Pages beyond the limit that was set were checked, but not crawled: {self._left_out:,}."
-            )
+            self._info.notes.append(f"Pages beyond your limit were checked, but not crawled: {len(self._left_out):,}.")
+        for trap, count in Counter(self._trapped.values()).most_common():
+            if trap.hides_pages:
+                yield gaps.caught_in(trap, count)
+            else:
+                self._info.notes.append(gaps.caught_in(trap, count))
         yield from self._sitemap_gaps()
         yield from gaps.gaps_in(self._outcomes, job.scope)
         if self._destinations.offline:

@@ -4,8 +4,7 @@ from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from linkdiver import limits, urls
-from linkdiver.crawl.traps import nests
-from linkdiver.link_type import HTML_TYPES
+from linkdiver.missing_pages import MissingPages
 from linkdiver.net.dns import fixed_addresses
 from linkdiver.net.endpoint import Endpoint
 from linkdiver.outcome import LOOKUP_FAILED, PERMANENT_REDIRECTS, Outcome
@@ -41,14 +40,20 @@ def is_offline(outcomes: Mapping[str, Outcome], scope: Scope) -> bool:
 
 class Destinations:
     def __init__(
-        self, outcomes: Mapping[str, Outcome], scope: Scope, rewrites: urls.Rewrites, crawled: Container[str]
+        self,
+        outcomes: Mapping[str, Outcome],
+        scope: Scope,
+        rewrites: urls.Rewrites,
+        trapped: Container[str],
+        missing: MissingPages,
     ) -> None:
-        self._outcomes, self._scope, self._rewrites, self._crawled = outcomes, scope, rewrites, crawled
+        self._outcomes, self._scope, self._rewrites = outcomes, scope, rewrites
+        self._trapped, self._missing = trapped, missing
         self.offline = is_offline(outcomes, scope)
 
     def of(self, target: str) -> Destination:
         chain: list[tuple[int, str]] = []
-        seen = {target}
+        first, seen = target, {target}
         while (outcome := self._outcomes.get(target)) and (location := outcome.leads_on):
             if not outcome.succeeded:  # else it is the same file under its main address, and no visitor sees a hop
                 chain.append((outcome.status_code or 0, location))
@@ -58,7 +63,8 @@ class Destinations:
             seen.add(target := following)
         finding = self._judge(target, outcome)
         if chain and finding.reason is Reason.FINE:
-            finding = _redirected(chain)
+            missing = self._scope.is_own(first) and self._missing.redirects_as_one(first, chain[0][0], target)
+            finding = Finding(Verdict.WARNING, Reason.SOFT_404) if missing else _redirected(chain)
         return Destination(finding, target, outcome, chain)
 
     def _judge(self, target: str, outcome: Outcome | None) -> Finding:
@@ -67,8 +73,7 @@ class Destinations:
             return Finding(reason.own, reason)
         if self.offline and lookup_failed(outcome) and not self._scope.is_own(target):
             return Finding(Verdict.UNVERIFIED, Reason.OFFLINE)
-        uncrawled = outcome.reason is Reason.FINE and outcome.content_type in HTML_TYPES and target not in self._crawled
-        if uncrawled and self._scope.crawls(target) and nests(target):
+        if target in self._trapped:
             return Finding(Verdict.WARNING, Reason.TRAP)
         return Finding(outcome.verdict, outcome.reason, outcome.location)
 

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from linkdiver.crawl.traps.trap import Trap, excluding, series_of
 from linkdiver.judging.destination import Destination
+from linkdiver.options import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES
 from linkdiver.outcome import Outcome
-from linkdiver.scope import Scope
+from linkdiver.scope import Scope, leads_to_login
 from linkdiver.verdict import Reason, Verdict
 
 INTERRUPTED = "The run was interrupted. Finish it with --resume."
@@ -19,6 +21,8 @@ CUT_SHORT_BY = {
 def start_failure(start: str, destination: Destination) -> str:
     """Why a start URL gave no page."""
     outcome, finding = destination.outcome, destination.finding
+    if login := next((location for _, location in destination.chain if leads_to_login(start, location)), None):
+        return f"The start page {start} leads to a login at {login.partition('?')[0]}. Pass -H or --cookies."
     if finding.verdict is Verdict.OK and outcome:
         return f"The start page {start} is not HTML but {outcome.content_type}."
     facts = [str(finding.reason)]
@@ -29,6 +33,19 @@ def start_failure(start: str, destination: Destination) -> str:
     if outcome and outcome.detail:
         facts.append(outcome.detail)
     return f"The start page {start} could not be crawled ({', '.join(facts)}). {finding.reason.message}"
+
+
+def default_limit(left_out: list[str]) -> str:
+    [(series, _)] = Counter(map(series_of, left_out)).most_common(1)
+    return (
+        f"The crawl reached a default limit (--max-depth {DEFAULT_MAX_DEPTH} or --max-pages {DEFAULT_MAX_PAGES}) and "
+        f"left pages out. Raise it, or, if they are an endless series, pass {excluding(series)}"
+    )
+
+
+def caught_in(trap: Trap, count: int) -> str:
+    instead = ", or set --max-pages to crawl them all the same" if trap.hides_pages else ""
+    return f"A trap: {trap.pattern}. Pages checked but not crawled: {count:,}. Pass {trap.cure}{instead}"
 
 
 def gaps_in(outcomes: Mapping[str, Outcome], scope: Scope) -> Iterator[str]:

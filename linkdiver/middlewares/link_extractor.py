@@ -47,7 +47,9 @@ class LinkExtractorMiddleware:
         if not (kind := kind_to_read(item.need, media_type, response.body)):
             return
         links = kind is not Kind.PAGE or bool(item.need & Need.PAGE)
-        answer = await self._pool.read(Order(kind, item.url, response.body, charset, links))
+        answer = await self._pool.read(
+            Order(kind, item.url, response.body, charset, links, item.need & Need.LIKENESS > 0)
+        )
         if isinstance(answer, FetchError):
             item.reason, item.detail = answer.reason, answer.detail
         else:

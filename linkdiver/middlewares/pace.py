@@ -22,9 +22,13 @@ class NoOutcome(IgnoreRequest):
     """The target is back in its queue, or was only a canary."""
 
 
-class PaceMiddleware:
-    """Acts on requests that have `meta["host"]`."""
+def host_of(request: Request) -> Host | None:
+    """The queue that a request came from, if it is for a target of the frontier."""
+    host = request.meta.get("host")
+    return host if isinstance(host, Host) else None
 
+
+class PaceMiddleware:
     def __init__(self, pacer: Pacer, accepted: frozenset[int]) -> None:
         self._pacer, self._accepted = pacer, accepted
 
@@ -34,11 +38,11 @@ class PaceMiddleware:
         return cls(job.pacer, job.options.accept or frozenset())
 
     def process_request(self, request: Request) -> None:
-        if (host := request.meta.get("host")) and host.closed:
+        if (host := host_of(request)) and host.closed:
             raise FetchError(host.closed, tried=False)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if "host" in request.meta:
+        if host_of(request):
             trouble = trouble_of(response)
             reason = reason_for(response.status, trouble, b"Location" in response.headers, self._accepted)
             heard = not request.meta.get("remembered")
@@ -48,7 +52,7 @@ class PaceMiddleware:
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if "host" in request.meta:
+        if host_of(request):
             error = exception if isinstance(exception, FetchError) else FetchError(Reason.LIMIT)
             passing = error.reason in PASSING or error.reason is Reason.OFFLINE
             reason = Reason.CONNECTION_FAILED if passing else Reason.LIMIT

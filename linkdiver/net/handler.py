@@ -33,7 +33,7 @@ class HttpHandler(BaseDownloadHandler):
         hosts = [Endpoint.of(url).hostname for url in job.options.start_urls]
         if job.options.folder:
             hosts = list(filter(fixed_addresses, hosts))  # a folder's base URL need not exist yet
-        self._names = Names(hosts, job.options.allow_private)
+        self._names = Names(hosts if job.options.trust_start else (), job.options.allow_private)
         self.dialer = Dialer(self._names, job.proxies, self._goes_on_despite)
         self._client = Client(self.dialer, job.options.timeout)
 

@@ -4,7 +4,7 @@ from linkdiver.verdict import Reason
 
 
 def play(host, urls, reply):
-    """Drains a host on a clock of our own. `reply` gives a status. Returns the last status of each URL, and the time."""
+    """Drains a host on our own clock. `reply` gives a status. Returns the last status of each URL, and the time."""
     host.queue.extend(urls)
     now, results = 0.0, {}
     while (due := host.next_due()) is not None:

@@ -59,7 +59,7 @@ def test_skipped_links_are_listed_but_never_requested(serve, check):
     site = serve({"/": links(*hrefs), "/keep": "Fine", "/keep-away": redirect(other.url + "keep")})
     checked = check(site.url, "--include", "keep", "--exclude", "not$", "--no-external")
     assert list(checked.findings.values()) == ["ok ok", *["skipped excluded"] * 2, *["skipped external"] * 2]
-    assert (set(site.hits), other.requests) == ({"/", "/robots.txt", "/keep", "/keep-away"}, [])
+    assert (site.hits["/keep-not"], site.hits["/unlisted"], other.requests) == (0, 0, [])
 
 
 @pytest.mark.parametrize("limit", [("--max-depth", 1), ("--max-pages", 3)])
@@ -87,6 +87,7 @@ def test_a_default_limit_is_not_green(serve, check):
     checked = check(site.url + "0")
     assert (checked.status, len(checked.pages)) == (3, 1001)
     assert "default limit" in checked.stderr
+    assert "--exclude '/[0-9]+$'" in checked.stderr
 
 
 def test_stripped_parameters_make_one_target(serve, check):
@@ -166,6 +167,7 @@ def test_crawl_delay_spaces_the_requests(serve, check):
         ({"/": Reply("{}", type="application/json")}, "application/json"),
         ({"/": Reply("p {}", type="text/css")}, "text/css"),
         ({"/": redirect("/")}, "redirect-loop"),
+        ({"/": redirect("/users/sign_in"), "/users/sign_in": "Welcome"}, "leads to a login"),
         ({"/": "<title>Just a moment...</title>"}, "bot-wall"),
         ({"/": "Fine", "/robots.txt": "User-agent: *\nDisallow: /"}, "--ignore-robots"),
         ({"/": "Fine", "/robots.txt": Reply(status=500)}, "status 500"),

@@ -1,0 +1,34 @@
+"""Endless series of addresses. A page in one is checked but not crawled, and the run names the cure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from linkdiver.crawl.traps.calendars import Calendars
+from linkdiver.crawl.traps.facets import Facets
+from linkdiver.crawl.traps.nesting import Nesting
+from linkdiver.crawl.traps.sessions import Sessions
+from linkdiver.crawl.traps.trap import Detector, Trap
+from linkdiver.document import Document
+
+
+@dataclass
+class Traps:
+    detectors: list[Detector]
+    caught: dict[str, Trap] = field(default_factory=dict)  # by URL
+
+    @classmethod
+    def of(cls, bounded: bool) -> "Traps":
+        """Most detectors count pages as they come. Under a limit of the user's, order must not matter, and it ends."""
+        return cls([Nesting()] if bounded else [Nesting(), Sessions(), Facets(), Calendars()])
+
+    def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
+        for detector in self.detectors:
+            detector.learn(url, document, is_known)
+
+    def catches(self, url: str) -> bool:
+        """Asked when a page is about to be requested."""
+        for detector in self.detectors:
+            if trap := detector.catches(url):
+                self.caught[url] = trap
+                return True
+        return False

@@ -1,0 +1,81 @@
+"""Finds the pages that say 200 but are what the host gives for any made-up address."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from linkdiver import urls
+from linkdiver.crawl.job import Job, job_of
+from linkdiver.crawl.request import request_for
+from linkdiver.document import Document, Kind, Need
+from linkdiver.items import TargetItem
+from linkdiver.middlewares.link_extractor import LinkExtractorMiddleware
+from linkdiver.outcome import FetchError
+from linkdiver.responses import location_of
+from linkdiver.verdict import Reason
+
+MADE_UP = "linkdiver-probe-for-a-missing-page"
+REDIRECTS = 5
+
+
+class Soft404Middleware:
+    """Probes each own origin once, when its first page arrives and before that page's links are followed."""
+
+    def __init__(self, crawler: Crawler, job: Job) -> None:
+        self._crawler, self._job, self._missing = crawler, job, job.missing_pages
+        self._probes: dict[str, asyncio.Task[None]] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if (job := job_of(crawler)).folder:
+            raise NotConfigured
+        return cls(crawler, job)
+
+    async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        async for item in result:
+            if isinstance(item, TargetItem) and response and response.status == 200:
+                origin = urls.origin_of(item.url)
+                if origin not in self._probes and item.need & Need.PAGE:
+                    self._probes[origin] = asyncio.create_task(self._probe(item.url))
+                if (probe := self._probes.get(origin)) and not probe.done():
+                    await probe
+                if item.document and self._missing.is_one(item.url, item.document.likeness):
+                    item.document, item.reason = None, Reason.SOFT_404
+            yield item
+
+    async def _probe(self, page: str) -> None:
+        url, first_status = urls.folder_of(page) + MADE_UP, None
+        for _ in range(REDIRECTS):
+            if not (response := await self._get(url)) or not (location := location_of(response)):
+                break
+            url, first_status = location.partition("#")[0], first_status or response.status
+            if not self._job.scope.is_own(url) or self._job.scope.reason_to_skip(url):
+                return
+        if not response or response.status != 200:
+            return
+        if first_status and MADE_UP not in url:
+            self._missing.redirects.add((first_status, url))
+        elif (missing := await self._read(response)) and missing.likeness:
+            home = await self._read(await self._get(page))
+            # If the first page is that same page, its scripts may well make something else of each address.
+            if not (home and home.likeness and home.likeness[0] == missing.likeness[0] and home.has_scripts):
+                self._missing.likenesses[urls.origin_of(page)] = missing.likeness, page
+
+    async def _get(self, url: str) -> Response | None:
+        try:
+            return await self._crawler.engine.download_async(request_for(url, Need.ANCHORS))
+        except Exception as error:
+            if isinstance(error, FetchError) or self._job.stopping or not self._crawler.engine.running:
+                return None
+            raise
+
+    async def _read(self, response: Response | None) -> Document | None:
+        extractor = self._crawler.get_spider_middleware(LinkExtractorMiddleware)
+        if not (response and extractor):
+            return None
+        await extractor.extract(item := TargetItem(response.url, need=Need.LIKENESS), response)
+        return item.document if item.document and item.document.kind is Kind.PAGE else None

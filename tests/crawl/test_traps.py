@@ -1,0 +1,85 @@
+"""Each endless site ends, names its cure, and the cure works. Real sites that look alike are crawled whole."""
+
+import itertools
+import re
+import shlex
+import uuid
+from urllib.parse import parse_qsl
+
+import pytest
+
+from tests.server import Reply, links
+
+
+def nesting(*hrefs):
+    return lambda path, query: links(*hrefs)
+
+
+def varying_nesting(path, query):
+    return f"<title>{path}</title>" + links("more/")
+
+
+def sessions(name, separator="?"):
+    def page(path, query):
+        deeper = {"/t/a": ["b"], "/t/b": ["c"], "/t/c": ["d"], "/t/d": ["/deep-fault"]}.get(path.partition(";")[0], [])
+        return links(*(f"{href}{separator}{name}={uuid.uuid4().hex}" for href in ["/t/", "/t/a", *deeper]))
+
+    return page
+
+
+def facets(path, query):
+    chosen = dict(parse_qsl(query))
+    options = (chosen | {name: value} for name in "abcdefgh" if name not in chosen for value in "12")
+    return links(*("?" + "&".join(f"{name}={value}" for name, value in option.items()) for option in options))
+
+
+def calendar(path, query):
+    year, month = map(int, re.findall("[0-9]+", path) or (2027, 1))
+    months = (divmod(year * 12 + month - 1 + step, 12) for step in (-1, 1))
+    return links(*(f"/t/{year}-{month + 1:02}" for year, month in months))
+
+
+def site_with(serve, page):
+    def route(request):
+        path, _, query = request.target.partition("?")
+        return page(path, query) if path.startswith("/t/") else Reply(status=404)
+
+    return serve({"/": links("/t/"), "*": route})
+
+
+@pytest.mark.parametrize(
+    ("page", "status", "most_requests"),
+    [
+        (nesting("more/"), 0, 10),
+        (nesting(*(f"{name}/" for name in "abcdefgh")), 0, 1000),
+        (varying_nesting, 0, 10),
+        (sessions("sid"), 1, 200),
+        (sessions("visit"), 1, 200),
+        (sessions("jsessionid", ";"), 1, 200),
+        (facets, 3, 6000),
+        (calendar, 3, 700),
+    ],
+)
+def test_a_trap_ends_and_names_a_cure_that_works(serve, check, page, status, most_requests):
+    site = site_with(serve, page)
+    checked = check(site.url)
+    assert (checked.status, len(site.requests) < most_requests) == (status, True)
+    assert "warning trap" in checked.findings.values()
+    cure = shlex.split(re.search("A trap: .* Pass (--[a-z-]+ ('.*'|[a-z]+))", checked.stdout + checked.stderr)[1])
+    cured = check(site.url, *cure)
+    assert (cured.status, "warning trap" in cured.findings.values()) == (status % 3, False)
+
+
+def test_a_limit_of_the_users_own_crawls_a_calendar_as_far_as_it_says(serve, check):
+    checked = check(site_with(serve, calendar).url, "--max-pages", 700)
+    assert (checked.status, len(checked.pages)) == (0, 700)
+
+
+def test_large_but_finite_series_are_no_traps(serve, check):
+    articles = {f"/article?sid={n}": f"<title>{n}</title>" + links(f"?sid={(n + 1) % 40}") for n in range(40)}
+    topics = {f"/topic?t={t}&start={s}": links("/") for t, s in itertools.product(range(25), range(25))}
+    archive = {f"/{year}/{month:02}/": links("/") for year in range(1900, 1910) for month in range(1, 13)}
+    numbered = {"/" + "0/" * depth: links("0/" if depth < 6 else "/") for depth in range(1, 7)}
+    routes = articles | topics | archive | numbered
+    checked = check(serve(routes | {"/": links("/article?sid=0", *topics, *archive, "/0/")}).url)
+    assert (checked.status, len(checked.pages), set(checked.findings.values())) == (0, len(routes) + 1, {"ok ok"})
