@@ -94,7 +94,9 @@ class Loading:
         return max(0, self._deadline - asyncio.get_running_loop().time())
 
     def _is_navigation(self, request: Request) -> bool:
-        return request.is_navigation_request() and is_web(request.url) and request.frame == self._page.main_frame
+        # In Firefox, what an <embed> or <object> loads counts as a navigation too.
+        is_document = request.is_navigation_request() and request.resource_type == "document"
+        return is_document and is_web(request.url) and request.frame == self._page.main_frame
 
     def _on_request(self, request: Request) -> None:
         if self._is_navigation(request):

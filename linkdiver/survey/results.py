@@ -1,0 +1,43 @@
+"""Finds and reads a survey's results file."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from linkdiver.errors import InputError
+from linkdiver.survey import json_shapes, raw_text
+from linkdiver.survey.findings import Site
+
+SUFFIXES = {"text": ".txt", "json": ".json"}
+
+
+def latest_results(folder: Path) -> Path | None:
+    return max(
+        (file for file in folder.glob("crawl--????-??-??--??-??-??.*") if file.suffix in SUFFIXES.values()),
+        default=None,
+    )
+
+
+def read_results(file: Path) -> Iterator[Site]:
+    """The sites in raw text or in either JSON shape."""
+    try:
+        with file.open(encoding="utf-8-sig") as lines:
+            first = [*_up_to_text(lines)]
+            if "".join(first).lstrip().startswith(("[", "{")):
+                yield from json_shapes.read_sites(json.loads("".join(first) + lines.read()))
+            else:
+                yield from raw_text.read_sites(chain(first, lines))
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text; save it with that encoding") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def _up_to_text(lines: Iterator[str]) -> Iterator[str]:
+    for line in lines:
+        yield line
+        if line.strip():
+            return

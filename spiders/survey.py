@@ -1,0 +1,141 @@
+"""The `survey` spider: several sites at a time, and of each site one page at a time."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any, Self
+from urllib.parse import quote
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from linkdiver import urls
+from linkdiver.browser import visit
+from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout
+from linkdiver.browser.finder import find_browser, how_to_install
+from linkdiver.browser.gate import rule_for
+from linkdiver.declaration import from_spider_arguments, read_options
+from linkdiver.errors import InputError
+from linkdiver.survey.findings import Load, Page, Site
+from linkdiver.survey.options import SurveyOptions
+from linkdiver.survey.output import Output
+from linkdiver.survey.progress import Progress
+from linkdiver.survey.route import Route
+from linkdiver.survey.script import read_script
+from linkdiver.survey.site_list import Listed, read_site_list
+
+logger = logging.getLogger(__name__)
+
+LOADS = {PageTimeout: Load.TIMEOUT, BrowserFailed: Load.CRASHED}  # any other failure is an error
+
+
+@dataclass
+class Tour:
+    """One site under way."""
+
+    site: Site
+    route: Route
+    context: visit.Context
+
+
+class SurveySpider(Spider):
+    name = "survey"
+    custom_settings = visit.SETTINGS | {"ITEM_PIPELINES": {"linkdiver.pipelines.survey.SurveyPipeline": 0}}
+
+    def __init__(self, options: SurveyOptions) -> None:
+        # Here, since Scrapy imports every spider to run any one, and this one needs Playwright.
+        from linkdiver.survey.inspector import Inspector
+
+        super().__init__()
+        if not options.list:
+            raise InputError("nothing to survey: name a site list with -a list=FILE")
+        listed = read_site_list(options.list, options.top)
+        script = read_script(options.script) if options.script else None
+        self.options = options
+        self._inspector = Inspector(options.timeout, script, options.frames)
+        self.progress = Progress(listed, Output(options.out, options.format, options.resume))
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, options: SurveyOptions | None = None, **arguments: Any) -> Self:
+        options, settings = options or _options_from(arguments), crawler.settings
+        name = options.browser or settings["PLAYWRIGHT_BROWSER_TYPE"]
+        if not find_browser(name, settings["BROWSER_PATH"]):
+            raise InputError(how_to_install(name))
+        limits = ("BROWSER_TABS", "CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN")
+        settings.setdict(dict.fromkeys(limits, options.concurrency), "spider")
+        settings.set("PLAYWRIGHT_BROWSER_TYPE", name, "cmdline")
+        return super().from_crawler(crawler, options)
+
+    @property
+    def scrapy_exit_status(self) -> int:
+        return self.progress.exit_status
+
+    async def start(self) -> AsyncIterator[Request]:
+        # A finished site starts the next, so only the first few start here.
+        first = [self._begin(listed) for listed in islice(self.progress.waiting, self.options.concurrency)]
+        for request in await asyncio.gather(*first):
+            yield request
+
+    async def _begin(self, listed: Listed) -> Request:
+        route = Route(listed.start, self.options.max_pages, self.options.max_depth)
+        context = visit.Context(await rule_for(listed.start, self.options.allow_private))
+        return self._request(Tour(Site(listed.hostname), route, context), listed.start)
+
+    def _request(self, tour: Tour, url: str) -> Request:
+        screenshots = None
+        if self.options.screenshots:
+            folder = self.progress.output.path.with_suffix("") / quote(tour.site.hostname, safe="")[:200]
+            screenshots = folder / str(len(tour.site.pages) + 1)
+        inspect = partial(self._inspector.inspect, screenshots=screenshots)
+        return visit.browser_request(
+            url,
+            visit.Visit(tour.context, self.options.timeout, inspect),
+            callback=self._loaded,
+            errback=self._failed,
+            cb_kwargs={"tour": tour, "url": url},
+        )
+
+    async def _loaded(self, response: Response, tour: Tour, url: str) -> AsyncIterator[Request | Site]:
+        final = urls.join(url, response.url) or url
+        if visit.NOT_SHOWN in response.flags:
+            # An error status is a page like any other, even with no body. A download is not a page.
+            page = Page(final) if response.status >= 400 else Page(url, Load.ERROR)
+        else:
+            inspection = response.meta["inspection"]
+            load = Load.INCOMPLETE if visit.INCOMPLETE in response.flags else Load.COMPLETE
+            page = Page(final, load, inspection.subdocuments, inspection.results)
+            tour.route.arrived(final, inspection.links)
+        async for following in self._go_on(tour, page):
+            yield following
+
+    async def _failed(self, failure: Failure) -> AsyncIterator[Request | Site]:
+        error, given = failure.value, failure.request.cb_kwargs  # type: ignore[attr-defined]
+        if isinstance(error, BrowserUnavailable):
+            self.progress.stopped_by = reason = f"the browser does not start: {error}"
+            raise CloseSpider(reason)
+        logger.debug("%s: %r", given["url"], error)
+        url = error.url if isinstance(error, PageTimeout) else given["url"]
+        async for following in self._go_on(given["tour"], Page(url, LOADS.get(type(error), Load.ERROR))):
+            yield following
+
+    async def _go_on(self, tour: Tour, page: Page) -> AsyncIterator[Request | Site]:
+        tour.site.pages.append(page)
+        if url := tour.route.next_url():
+            yield self._request(tour, url)
+            return
+        yield tour.site
+        await self.crawler.signals.send_catch_log_async(visit.context_finished, context=tour.context)
+        if listed := next(self.progress.waiting, None):
+            yield await self._begin(listed)
+
+
+def _options_from(arguments: dict[str, Any]) -> SurveyOptions:
+    given = read_options(SurveyOptions, from_spider_arguments(SurveyOptions, arguments), str)
+    # scrapyd's jobs share one working folder.
+    return SurveyOptions(**{"out": SurveyOptions.out / arguments.get("_job", "")} | given)
