@@ -1,2 +1,139 @@
+"""The spider middleware that has a browser show the pages which --render asks for, and gives items those links."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import suppress
+from typing import Any, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from linkdiver import urls
+from linkdiver.crawl.job import Job, job_of
+from linkdiver.document import Document, Kind, Need
+from linkdiver.items import TargetItem
+from linkdiver.link_type import HTML_TYPES, media_type_of_path
+from linkdiver.render.anchors import AnchorWishes
+from linkdiver.render.browsing import Browsing
+from linkdiver.render.doubts import Doubt, Doubts
+from linkdiver.render.placed import links_of, with_links
+from linkdiver.render.view import NoBrowser, NotRendered, View
+from linkdiver.responses import location_of
+from linkdiver.verdict import Reason
+
+FOR_EVER = 1e9
+HASH_ROUTES = ("#/", "#!")
+
+
 class RenderMiddleware:
-    pass
+    def __init__(self, job: Job, browsing: Browsing) -> None:
+        self.job, self.browsing, self.doubts = job, browsing, Doubts(job.info)
+        self.starts = set(job.options.start_urls)  # and where they lead on to
+        self._app: Response | None = None  # a folder's index, if it is a shell
+        if job.options.render != "never":
+            job.frontier.last_calls.append(AnchorWishes(job, browsing, self.doubts))
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        browsing = Browsing(crawler, job_of(crawler))
+        crawler.signals.connect(browsing.close, signals.spider_closed)
+        return cls(job_of(crawler), browsing)
+
+    async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        async for item in result:
+            if isinstance(item, TargetItem) and isinstance(reply := item.reply, Response):
+                if (work := self.work_on(item, reply)) and not await self._ends_in_time(work):
+                    continue  # left without an outcome, for --resume
+                if item.url in self.starts and (
+                    onward := location_of(reply) or (item.document and item.document.refresh)
+                ):
+                    self.starts.add(self.job.options.rewrites.hop(onward))
+            yield item
+
+    def work_on(self, item: TargetItem, reply: Response) -> Coroutine[Any, Any, None] | None:
+        if (static := item.document) and static.kind is Kind.PAGE and not static.refresh:
+            return self._render(item, reply, static) if item.need & Need.RENDERED or self.wants(item, static) else None
+        return self._try_route(item, reply, self._app) if self._app and self._may_be_route(item, reply) else None
+
+    def wants(self, item: TargetItem, static: Document) -> bool:
+        return bool(item.need & Need.PAGE) and (static.is_shell or self.job.options.render == "always")
+
+    async def _ends_in_time(self, work: Coroutine[Any, Any, None]) -> bool:
+        """False if the job is stopped first."""
+        working, stopping = asyncio.create_task(work), asyncio.create_task(self.job.sleep(FOR_EVER))
+        try:
+            await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+            if not self.job.stopping:
+                working.result()
+            return not self.job.stopping
+        finally:
+            working.cancel()
+            stopping.cancel()
+
+    async def _render(self, item: TargetItem, reply: Response, static: Document) -> None:
+        try:
+            view = await self.browsing.show(item.url, reply)
+        except NotRendered as error:
+            self.do_without(item, static.is_shell, error)
+            return
+        self._adopt(item, static, view)
+        if not static.is_shell:
+            return
+        if self.job.folder:
+            self._app = reply if item.url == self.job.options.start_urls[0] else self._app
+        elif item.url not in self.starts:
+            folders = [folder for folder in map(urls.folder_of, self.starts) if item.url.startswith(folder)]
+            base = min(folders, key=len, default=urls.origin_of(item.url) + "/")
+            with suppress(NotRendered):
+                if await self.browsing.routes.is_unknown(item.url, view, base):
+                    item.reason = Reason.SOFT_404
+
+    def _may_be_route(self, item: TargetItem, reply: Response) -> bool:
+        """A folder has no files for its app's routes: whoever hosts it will serve the index there."""
+        is_missing = reply.status == 404 and not reply.meta.get("location") and self.job.scope.is_own(item.url)
+        return is_missing and media_type_of_path(item.url.partition("?")[0]) in (None, *HTML_TYPES)
+
+    async def _try_route(self, item: TargetItem, reply: Response, app: Response) -> None:
+        try:
+            view = await self.browsing.show(item.url, app)
+            if await self.browsing.routes.is_unknown(item.url, view, app.url, app):
+                return
+            self._adopt(item, Document(Kind.PAGE, has_scripts=True, is_shell=True), view)
+        except NotRendered as error:
+            self.do_without(item, True, error)
+        reply.meta["file"] = app.meta["file"]
+        item.reply = app.replace(url=item.url, request=reply.request)
+
+    def _adopt(self, item: TargetItem, static: Document, view: View) -> None:
+        item.need |= Need.RENDERED | Need.ANCHORS
+        links = view.links(links_of(static), keep_removed=True) if item.need & Need.PAGE else []
+        item.document = with_links(view.describe(static), links, self.job.options.rewrites)
+        if links and static.is_shell and any(link.href.startswith(HASH_ROUTES) for link in links):
+            self.doubts.add(Doubt.PART, "the views behind #/ routes are not opened", item.url)
+        if item.need & Need.PAGE:
+            self.doubt(view, item.url)
+
+    def doubt(self, view: View, url: str) -> None:
+        if view.is_empty:
+            cause = f"it stayed empty without {view.failed[0].url}" if view.failed else "it stayed empty"
+            is_start = url in self.starts
+            self.doubts.add(Doubt.SHELL, cause if is_start else "it stayed empty", url, is_gap=is_start)
+        elif not view.is_settled:
+            self.doubts.add(Doubt.PART, "a request was still unanswered at the deadline", url)
+
+    def do_without(self, item: TargetItem, is_shell: bool, error: NotRendered) -> None:
+        cause, has_browser = str(error), not isinstance(error, NoBrowser)
+        for_anchors = item.need & Need.RENDERED
+        item.need |= Need.RENDERED  # or the next run would take the page as unchanged, and not render it either
+        if has_browser:
+            item.reason, item.detail = Reason.UNREADABLE, cause  # which also keeps its anchors from being judged
+        if is_shell and item.url in self.starts:
+            self.job.info.start_failed = True
+            self.doubts.add(Doubt.START, cause, item.url, is_gap=True)
+        elif is_shell and item.need & Need.PAGE:
+            self.doubts.add(Doubt.SHELL, cause, item.url, is_gap=has_browser or self.job.options.render == "always")
+        elif for_anchors:
+            self.doubts.add(Doubt.ANCHORS, cause, item.url)
+        else:
+            self.doubts.add(Doubt.PAGE, cause, item.url, is_gap=True)

@@ -1,0 +1,52 @@
+"""`linkdiver dive`"""
+
+import sys
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from linkdiver import formats
+from linkdiver.cli import query
+from linkdiver.declaration import as_flag, flags, given_flags
+from linkdiver.dive.options import SHARED
+from linkdiver.exit_status import ExitStatus
+from linkdiver.options import Options
+from linkdiver.printable import printable
+
+PARAMETERS = [
+    click.Argument(["start"], metavar="URL"),
+    *(parameter for parameter in query.command.params if parameter.name in ("words", "format_name", "sort", "limit")),
+    click.Option(["--fetch"], is_flag=True, help="Request each link, and judge it as `check` does."),
+    click.Option(["--out"], metavar="OUT", help="Store the dive there as a run, with a screenshot."),
+    click.Option(["--render"], metavar="never|auto", help="never: read the static HTML. [default: auto]"),
+    *(flag for flag in flags(Options) if flag.name in SHARED),
+]
+
+
+@click.command("dive", cls=query.QueryCommand, params=PARAMETERS)
+def command(words: tuple[str, ...], format_name: str, sort: str | None, limit: int | None, **given: Any) -> int:
+    """List the links of one page as a browser shows it.
+
+    \b
+    linkdiver dive https://bakery.test/ 'visible:true { host }'
+    linkdiver dive https://bakery.test/ verdict:broken --fetch --format json
+
+    The exit status is 3 if the page could not be read, else 0, whatever the links' verdicts.
+    """
+    from linkdiver.crawl.process import run_spider
+    from linkdiver.dive.results import PlacedResults
+    from linkdiver.extract.pool import warm_up
+    from linkdiver.query import parse
+
+    question = parse(" ".join(words))
+    warm_up()
+    settings = {"PROGRESS_LINE": sys.stderr.isatty(), "LOG_FORMAT": "linkdiver: %(message)s"}
+    spider: Any = run_spider("linkdiver.spiders.page:PageSpider", settings, spell=as_flag, **given_flags(given))
+    job = spider.job
+    for sentence in (*map(str, question.doubts), *job.info.notes, *job.gaps):
+        click.echo(f"linkdiver: {printable(sentence)}", err=True)
+    if job.run and not job.failure and job.info.pages:
+        with suppress(BrokenPipeError):  # click would turn it into the status 1
+            formats.write(format_name, PlacedResults(job.run, question, sort, limit), sys.stdout)
+    return ExitStatus.NOT_CHECKED if job.gaps else ExitStatus.PASSED

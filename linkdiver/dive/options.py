@@ -1,0 +1,46 @@
+"""The options of a dive: those of a check that are about single requests."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from linkdiver.config import load_options
+from linkdiver.declaration import as_flag, declarations, field_name
+from linkdiver.errors import InputError, did_you_mean
+from linkdiver.options import Options
+
+SHARED = (
+    *("include", "exclude", "no_external", "ignore_robots", "strip_param", "remap"),
+    *("timeout", "concurrency", "retries", "header", "cookies", "user_agent", "accept", "allow_private"),
+    *("browser", "storage_state", "config"),
+)
+# What a configuration file says of other things is meant for the check of a whole site.
+KEPT = (*SHARED, "start", "out", "render", "scope", "headers", "ignore", "owners")
+FETCH = "fetch"  # a key that only a dive has in `RunInfo.crawl`: whether the links were requested
+
+
+def load_dive_options(given: Mapping[str, Any], spare_out: Path, spell: Callable[[str], str] = as_flag) -> Options:
+    """`spare_out` takes the run if the user names no folder for it."""
+    given, known = {field_name(key): value for key, value in given.items()}, (*SHARED, "start", "render", "out")
+    if unknown := sorted(given.keys() - known):
+        raise InputError(f"unknown option '{unknown[0]}'{did_you_mean(spell(unknown[0]), map(spell, known))}")
+    options = load_options({"out": spare_out} | given, spell) if given.get("start") else None
+    if not options or options.folder or len(options.start) != 1:
+        raise InputError("a dive takes the http or https URL of one page")
+    defaults = {name: declared.default for name, declared in declarations(Options).items() if name not in KEPT}
+    defaults["fresh"] = True
+    options = replace(options, **defaults)
+    _protect_checks(options)
+    return options
+
+
+def _protect_checks(options: Options) -> None:
+    """A dive among a site's checks would become the run that the next one is compared with."""
+    from linkdiver.store.out import Out
+    from linkdiver.store.shelf import Shelf
+
+    if latest := Shelf(Out(options.out), options.start_urls).latest():
+        with latest:
+            if FETCH not in latest.info.crawl:
+                raise InputError(f"{options.out} holds the checks of this site; store the dive in another folder")

@@ -1,0 +1,105 @@
+"""Shows a downloaded page in the browser, waits for it to settle, and reads it."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadFailedError
+from scrapy.http import Response
+
+from linkdiver.addresses import AddressRule
+from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout
+from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit, browser_request
+from linkdiver.crawl.job import Job
+from linkdiver.extract.resolver import TooLarge
+from linkdiver.render.login import browser_cookies
+from linkdiver.render.relay import Relay
+from linkdiver.render.snapshot import take_snapshot
+from linkdiver.render.supply import Supply
+from linkdiver.render.traffic import Traffic
+from linkdiver.render.view import NoBrowser, NotRendered, View
+
+SETTLING = 0.7  # the part of --timeout that a loaded page has to settle; the rest is for reading it
+LARGEST_SCREENSHOT = {"x": 0, "y": 0, "width": 4096, "height": 16_384}
+
+
+class Showing:
+    """One page's time in the browser. After a crash it starts over."""
+
+    def __init__(self, renderer: "Renderer", url: str, reply: Response, in_detail: bool) -> None:
+        self._renderer, self._url, self._reply, self._in_detail = renderer, url, reply, in_detail
+        self.traffic: Traffic | None = None
+
+    def watch(self, page: Page) -> Callable[[], None]:
+        renderer = self._renderer
+        renderer.supply.at_hand[self._url] = self._reply
+        self.traffic = Traffic(page, renderer.endless, renderer.job.scope.crawls)
+        return self.traffic.close
+
+    async def inspect(self, page: Page) -> View:
+        traffic, seconds = self.traffic, self._renderer.job.options.timeout
+        assert traffic
+        is_settled = await traffic.settle(seconds * SETTLING)
+        snapshot = await take_snapshot(page, sources=self._in_detail)
+        if traffic.departure and snapshot.loaded_from.partition("#")[0] != self._url:
+            return View(departure=traffic.departure)
+        view = View(snapshot, traffic.departure, traffic.failed, is_settled)
+        if self._in_detail:
+            with suppress(PlaywrightError):  # the links are worth having without it
+                options: dict[str, Any] = {"clip": LARGEST_SCREENSHOT, "timeout": seconds * 1000 / 2}
+                view.screenshot = await page.screenshot(full_page=True, **options)
+        return view
+
+
+class Renderer:
+    def __init__(self, crawler: Crawler, job: Job, local_storage: list[dict[str, Any]]) -> None:
+        self._crawler, self.job, self._local_storage = crawler, job, local_storage
+        self.supply = Supply(crawler, job)
+        self.endless: set[str] = set()
+        self._relay = Relay(self.supply)
+        self._context = asyncio.create_task(self._open())
+
+    async def _open(self) -> Context:
+        options = {
+            "proxy": await self._relay.open(),
+            "ignore_https_errors": True,  # the only certificate that the browser sees is the relay's
+            "storage_state": {"cookies": browser_cookies(self.job.cookies), "origins": self._local_storage},
+        }
+        return Context(AddressRule(frozenset()), options)  # its gate is not used
+
+    async def close(self) -> None:
+        await self._context
+        self._relay.close()
+
+    async def show(self, url: str, reply: Response, in_detail: bool = False) -> View:
+        """`in_detail` adds each element's source and a screenshot. Raises NotRendered."""
+        address = url.partition("#")[0]
+        showing = Showing(self, address, reply, in_detail)
+        visit = Visit(await asyncio.shield(self._context), self.job.options.timeout, showing.inspect, showing.watch)
+        try:
+            # Straight to the handler: the middlewares have seen this page, and the supply runs them for all it loads.
+            response = await self._crawler.engine.downloader.handlers.download_request_async(
+                browser_request(url, visit)
+            )
+            if NOT_SHOWN not in response.flags:
+                view: View = response.meta["inspection"]
+                view.is_settled &= INCOMPLETE not in response.flags
+                return view
+            cause = "the browser could not show it"
+        except BrowserUnavailable as error:
+            raise NoBrowser(f"the browser does not start: {error}") from None
+        except PageTimeout:
+            cause = "it did not load in time, or its scripts never paused"
+        except (BrowserFailed, DownloadFailedError, TooLarge) as error:
+            cause = str(error)
+        except (ValueError, TypeError, AttributeError, IndexError):
+            cause = "its scripts keep it from being read"  # they can redefine all that ours call
+        finally:
+            self.supply.at_hand.pop(address, None)
+        if showing.traffic and showing.traffic.departure:
+            return View(departure=showing.traffic.departure)
+        raise NotRendered(cause)

@@ -1,0 +1,67 @@
+"""Tells a single-page app's routes from addresses it does not know, by what it shows for a made-up one."""
+
+import asyncio
+import re
+from typing import TYPE_CHECKING
+
+from scrapy.http import Headers, Response
+
+from linkdiver.folder import INDEXES
+from linkdiver.render.supply import Wish
+from linkdiver.render.view import View
+
+if TYPE_CHECKING:
+    from linkdiver.render.renderer import Renderer
+
+MADE_UP = "linkdivernosuchpage"
+DIGITS = re.compile(r"[0-9]+")  # clocks and counters differ from one visit to the next
+
+
+def _pieces(view: View) -> list[str]:
+    """What a visitor sees, and can click."""
+    if not (snapshot := view.snapshot):
+        return [view.leads_on or ""]
+    hrefs = (link.href for link in snapshot.links if link.element.visible)
+    return [DIGITS.sub("", piece) for piece in (snapshot.document.title or "", *snapshot.texts, *hrefs)]
+
+
+def is_like(pieces: list[str], made_up: list[str]) -> bool:
+    """Whether two pages are the same but for where they repeat their address.
+
+    >>> unknown = ["Bakery", f"Nothing is at /{MADE_UP}."]
+    >>> is_like(["Bakery", "Nothing is at /shop/pies."], unknown), is_like(["Bakery", "Our pies."], unknown)
+    (True, False)
+    """
+
+    def matches(piece: str, model: str) -> bool:
+        parts = model.split(MADE_UP)
+        return piece == model or (len(parts) > 1 and piece.startswith(parts[0]) and piece.endswith(parts[-1]))
+
+    return len(pieces) == len(made_up) and all(map(matches, pieces, made_up))
+
+
+class Routes:
+    def __init__(self, renderer: "Renderer") -> None:
+        self._renderer = renderer
+        self._made_up: dict[str, asyncio.Task[View | None]] = {}
+
+    async def is_unknown(self, url: str, view: View, base: str, shell: Response | None = None) -> bool:
+        """`base` is the app's folder. `shell` is what serves all its routes, if the host itself does not.
+
+        Raises NotRendered.
+        """
+        address = url.partition("?")[0]
+        if address in (base, base[:-1], *(base + index for index in INDEXES)):
+            return False
+        if base not in self._made_up:
+            self._made_up[base] = asyncio.create_task(self._show(base + MADE_UP, shell))
+        if not (unknown := await self._made_up[base]):
+            return False
+        # An app may send the visitors of unknown addresses on to a real page: its home, or its login.
+        if unknown.snapshot and address == re.split("[?#]", unknown.snapshot.url)[0]:
+            return False
+        return is_like(_pieces(view), _pieces(unknown))
+
+    async def _show(self, url: str, shell: Response | None) -> View | None:
+        reply = shell or await self._renderer.supply.download(Wish(url, "GET", Headers()))
+        return await self._renderer.show(url, reply) if reply and reply.status == 200 else None

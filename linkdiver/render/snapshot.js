@@ -1,0 +1,75 @@
+// Writes the page out as HTML, with open shadow roots in place, for the extractor that also reads static pages.
+// Each element has one line break, inside a tag, so the line that a link is reported on names its element.
+() => {
+  const RAW = new Set(["style", "noscript"]);
+  const UNREAD = new Set(["script", "iframe", "noembed", "noframes", "xmp"]);
+  const NAME = /^(?!plaintext$)[a-z][^\s"'<>/=]*$/i;
+  // A form's fields hide the form's own properties of the same name.
+  const get = (type, name, node) => Reflect.get(type.prototype, name, node);
+  const escape = (text) => text.replace(/[&<"\r\n]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const oneLine = (text) => text.replace(/[\r\n\f]/g, " ");
+
+  const elements = [], markup = ["<!doctype html>"], texts = [], written = new Set();
+
+  function attributesOf(element, tag) {
+    let attributes = "";
+    for (const { name, value } of get(Element, "attributes", element)) {
+      // A relative base keeps the meaning it had before the script changed the page's address.
+      const meant = tag === "base" && name === "href" ? document.baseURI : value;
+      if (NAME.test(name)) attributes += ` ${name}="${escape(meant)}"`;
+    }
+    return attributes;
+  }
+
+  // Light children follow the shadow root, unless a slot has shown them by then.
+  function childrenOf(element) {
+    const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+    const shadow = get(Element, "shadowRoot", element);
+    return [...assigned, ...(shadow ? shadow.childNodes : []), ...get(Node, "childNodes", element)];
+  }
+
+  const stack = [document.documentElement];
+  while (stack.length) {
+    const node = stack.pop();
+    if (typeof node === "string") markup.push(node);
+    else if (written.has(node)) continue;
+    else if (node instanceof Text) {
+      markup.push(escape(node.data));
+      const parent = node.parentElement ?? node.parentNode.host;
+      if (node.data.trim() && Element.prototype.checkVisibility.call(parent)) texts.push(oneLine(node.data));
+    } else if (node instanceof Element) {
+      const name = get(Element, "localName", node), tag = NAME.test(name) ? name : "span";
+      elements.push(node);
+      markup.push(`<${tag}${attributesOf(node, tag)}`);
+      if (RAW.has(tag) && node instanceof HTMLElement) markup.push(`>${oneLine(node.textContent)}</${tag}\n>`);
+      else {
+        stack.push(`</${tag}>`);
+        if (!UNREAD.has(tag)) for (const child of childrenOf(node).reverse()) stack.push(child);
+        markup.push("\n>");
+      }
+    }
+    written.add(node);
+  }
+
+  // Answers are strings, which cross to Python many times faster than lists do.
+  return {
+    elements,
+    read: () => [
+      location.href,
+      performance.getEntriesByType("navigation")[0]?.name ?? location.href,
+      document.characterSet,
+      markup.join("").toWellFormed(),
+      texts.join("\n").toWellFormed(),
+    ],
+    measure(indexes, sourceLength) {
+      const boxes = [], sources = [];
+      for (const index of indexes.match(/\d+/g) ?? []) {
+        const element = elements[index], box = Element.prototype.getBoundingClientRect.call(element);
+        const { offsetWidth = box.width, offsetHeight = box.height } = element; // SVG has no offset sizes
+        boxes.push([+(offsetWidth > 0 && offsetHeight > 0), box.x + scrollX, box.y + scrollY, box.width, box.height]);
+        sources.push(sourceLength ? get(Element, "outerHTML", element).slice(0, sourceLength).replace(/\0/g, "") : "");
+      }
+      return [boxes.join("\n"), sources.join("\0").toWellFormed()];
+    },
+  };
+}

@@ -1,0 +1,89 @@
+"""What a browser made of a page, and the document that follows from it."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from linkdiver.document import Document, Role
+from linkdiver.render.placed import PlacedLink
+
+if TYPE_CHECKING:
+    from linkdiver.render.snapshot import Snapshot
+
+# How a rendered link is recognised in the HTML, best first.
+LIKENESSES: tuple[Callable[[PlacedLink], Hashable], ...] = (
+    lambda link: (link.href, link.element.tag, link.element.attribute, link.text),
+    lambda link: (link.href, link.element.tag.partition("/")[0], link.element.attribute),
+)
+
+
+class NotRendered(Exception):
+    """The browser could not show a page. The message says why, and nothing about the page's links follows from it."""
+
+
+class NoBrowser(NotRendered):
+    """Nor will it show any other."""
+
+
+@dataclass
+class View:
+    snapshot: "Snapshot | None" = None  # None if the page sent its visitor on
+    departure: PlacedLink | None = None  # where to; with a snapshot: a download, or a way round and back
+    failed: list[PlacedLink] = field(default_factory=list)  # the page's requests that got no answer, or an error
+    is_settled: bool = True
+    screenshot: bytes | None = None
+
+    @property
+    def leads_on(self) -> str | None:
+        """Where a plain request takes up the visitor's way."""
+        departure = None if self.snapshot else self.departure
+        return departure.url if departure and departure.element.role is Role.PLAIN else None
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the scripts seem to have failed: they gave no way on, and lacked something or drew nothing."""
+        if not (self.snapshot and self.snapshot.document.is_shell):
+            return False
+        is_blank = not any(self.snapshot.texts) and not any(link.element.visible for link in self.snapshot.links)
+        return bool(is_blank or self.failed or not self.is_settled)
+
+    def links(self, written: list[PlacedLink], keep_removed: bool) -> list[PlacedLink]:
+        """The page's links, with the lines of those that are in the HTML; then its failed requests."""
+        if self.snapshot:
+            links, removed = with_lines(self.snapshot.links, written)
+            if keep_removed:
+                links += map(_as_removed, removed)
+        else:
+            links = written
+        known = {link.url.partition("#")[0] for link in links if link.element.role is not Role.GUESS}
+        requests = filter(None, [*self.failed, self.departure])
+        return links + [link for link in requests if link.url.partition("#")[0] not in known]
+
+    def describe(self, static: Document) -> Document:
+        """All of the document but its links."""
+        if not self.snapshot:
+            return replace(static, refresh=static.refresh or self.leads_on)
+        shown = self.snapshot.document
+        anchors = list(dict.fromkeys(static.anchors + shown.anchors))
+        logins, noindex = static.logins | shown.logins, static.noindex or shown.noindex
+        return replace(shown, anchors=anchors, logins=logins, noindex=noindex, has_scripts=static.has_scripts)
+
+
+def with_lines(rendered: list[PlacedLink], written: list[PlacedLink]) -> tuple[list[PlacedLink], list[PlacedLink]]:
+    """The rendered links, each with the line of its like among the written ones; and the written ones left over."""
+    lined, left = list(rendered), dict(enumerate(written))
+    for likeness in LIKENESSES:
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for index, link in left.items():
+            waiting[likeness(link)].append(index)
+        for index, link in enumerate(lined):
+            if link.line is None and (alike := waiting.get(likeness(link))):
+                lined[index] = link._replace(line=left.pop(alike.popleft()).line)
+    return lined, list(left.values())
+
+
+def _as_removed(link: PlacedLink) -> PlacedLink:
+    """A visitor with scripts never meets it, so it is at worst a warning."""
+    role = Role.GUESS if link.element.role is Role.PLAIN else link.element.role
+    return link._replace(element=link.element._replace(role=role, visible=False))

@@ -1,0 +1,55 @@
+"""The `page` spider: the links of one page as a browser shows it, judged as in a check."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from linkdiver import values
+from linkdiver.declaration import from_spider_arguments
+from linkdiver.dive.item import PageItem
+from linkdiver.dive.options import FETCH, load_dive_options
+from linkdiver.errors import InputError
+from linkdiver.items import EXPORTED_FIELDS
+from linkdiver.options import Options
+from linkdiver.render.settings import MIDDLEWARE
+
+from . import site
+
+
+class PageSpider(site.SiteSpider):
+    """Takes `url`, `fetch`, and the other options of `linkdiver dive` that are not about printing."""
+
+    name = "page"
+    spare_out: TemporaryDirectory[str]  # holds the run, unless `out` is given, for as long as the spider lives
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        middlewares = settings["SPIDER_MIDDLEWARES"]
+        middlewares.set("linkdiver.middlewares.render_dive.DiveMiddleware", middlewares[MIDDLEWARE], "spider")
+        middlewares.set(MIDDLEWARE, None, "spider")
+        settings["ITEM_PIPELINES"].set("linkdiver.dive.pipeline.PlacementPipeline", 350, "spider")
+        settings.set("FEED_EXPORT_FIELDS", [*EXPORTED_FIELDS, "placements"], "spider")
+
+    @classmethod
+    def from_crawler(
+        cls, crawler: Crawler, *args: Any, fetch: Any = False, spell: Callable[[str], str] = str, **arguments: Any
+    ) -> Self:
+        try:
+            fetches = values.switch(fetch)
+        except ValueError as error:
+            raise InputError(f"fetch: {error}") from None
+        given = {"start" if name == "url" else name: value for name, value in arguments.items()}
+        spare_out = TemporaryDirectory(prefix="linkdiver-")
+        options = load_dive_options(from_spider_arguments(Options, given), Path(spare_out.name), spell)
+        spider = super().from_crawler(crawler, options=options)
+        spider.spare_out, spider.job.info.crawl[FETCH] = spare_out, fetches
+        return spider
+
+    def parse(self, response: Response, **_: Any) -> Iterator[PageItem]:
+        yield PageItem(response.url, need=response.meta["need"], reply=response)
