@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from hashlib import sha256
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from linkdiver.problems import count_problems, with_verdict
 from linkdiver.store.out import Out
@@ -19,7 +19,6 @@ from .saved_queries import answers
 
 def write(run: Run, file: BinaryIO) -> None:
     style, script = source("style.css"), source("controls.js")
-    queries = answers(run)
     page = environment().get_template("report.html")
     html = page.render(
         style=style,
@@ -27,6 +26,15 @@ def write(run: Run, file: BinaryIO) -> None:
         # Should a site's text ever get through as markup, it still cannot run or load anything.
         policy=f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; img-src data:; "
         "base-uri 'none'; form-action 'none'",
+        **contents(run),
+    )
+    file.write(html.encode(errors="replace"))  # a file's name need not be valid UTF-8
+
+
+def contents(run: Run) -> dict[str, Any]:
+    """What report.html shows."""
+    queries = answers(run)
+    return dict(  # noqa: C408
         info=run.info,
         home=origin_of(run.info.start[0]),
         out=_name_for_queries(run),
@@ -40,7 +48,6 @@ def write(run: Run, file: BinaryIO) -> None:
         limits=[(each.title, each.pages) for each in queries if each.pages is not None],
         tree=page_tree(run),
     )
-    file.write(html.encode(errors="replace"))  # a file's name need not be valid UTF-8
 
 
 def _digest(text: str) -> str:

@@ -33,8 +33,12 @@ class Entry(TypedDict):
 
 
 def write(run: Run, file: BinaryIO) -> None:
+    write_entries(entries(run), file)
+
+
+def write_entries(pages: Iterator[Entry], file: BinaryIO) -> None:
     file.write(b'{"pages": [')
-    for index, entry in enumerate(entries(run)):
+    for index, entry in enumerate(pages):
         file.write(f"{',' if index else ''}\n{json.dumps(entry)}".encode())
     file.write(b"\n]}\n")
 

@@ -13,7 +13,9 @@ MISSING = ["gone", "d/gone.html", "gone.png"]
     "missing",
     [
         "<h1>Sorry</h1>" + links("relative/"),
-        lambda request: f"<p>No {request.target} here. Request {uuid.uuid4()}<script>now = {time.time()}</script>",
+        lambda request: (
+            f"<a href=/>No {request.target} here. Request {uuid.uuid4()}<script>now = {time.time()}</script>"
+        ),
         HOME,
         redirect("/"),
         redirect("/sorry.html"),

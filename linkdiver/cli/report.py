@@ -44,7 +44,7 @@ def command(out: Path, format_: str, output: Path | None, run_id: str | None) ->
         if format_ == "sitemap-xml":
             _write_sitemaps(run, output)
         else:
-            with _opened(output) as file:
+            with opened(output) as file:
                 resolve_name(f"linkdiver.reports.{format_.replace('-', '_')}:write")(run, file)
         for gap in run.info.gaps:
             click.echo(f"The run is partial. {gap}", err=True)
@@ -63,10 +63,10 @@ def _write_sitemaps(run: "Run", output: Path) -> None:
         names = []
         for number, part in enumerate(chain([first, second], parts), 1):
             names.append(f"{output.stem}-{number}{output.suffix}")
-            with _opened(output.with_name(names[-1])) as file:
+            with opened(output.with_name(names[-1])) as file:
                 file.write(sitemap.urlset(part))
         content = sitemap.index(run, names)
-    with _opened(output) as file:
+    with opened(output) as file:
         file.write(content)
     if resolve_name("linkdiver.reports.wording:is_placeholder")(run.info.start[0]):
         click.echo(
@@ -79,7 +79,7 @@ def _is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
+def opened(path: Path) -> Iterator[BinaryIO]:
     from linkdiver.store.out import replacing
 
     try:

@@ -21,7 +21,6 @@ DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
 NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)
 INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
 WORDS_IN_A_SHELL = 30
-WORDS_IN_A_MESSAGE = 4  # more than "Loading, please wait", which says nothing of what the scripts will show
 ANCHOR, HIDDEN_ANCHOR = Element("a", "href"), Element("a", "href", visible=False)
 
 Landmarks = dict[str, list[Node]]
@@ -177,8 +176,6 @@ def read_page(
     if links:
         resolver.fill(document, _references(tree, landmarks, base), url, base, tree.encoding or "UTF-8")
     if compare:
-        words = " ".join((tree.remove("script,style,noscript").find("body") or tree).strings).split()
-        if len(words) >= WORDS_IN_A_MESSAGE or not document.has_scripts:
-            shown = [node.attr("src") or "" for node in tree.select("img,video,iframe")]
-            document.likeness = likeness(" ".join([document.title or "", *words, *shown]), url)
+        shown = [node.attr("src") or "" for node in tree.select("img,video,iframe")]
+        document.likeness = likeness(" ".join([*tree.remove("script,style,noscript").strings, *shown]), url)
     return document

@@ -59,7 +59,7 @@ class Soft404Middleware:
             return
         if first_status and MADE_UP not in url:
             self._missing.redirects.add((first_status, url))
-        elif (missing := await self._read(response)) and missing.likeness:
+        elif (missing := await self._read(response)) and missing.likeness and not missing.is_shell:
             home = await self._read(await self._get(page))
             # If the first page is that same page, its scripts may well make something else of each address.
             if not (home and home.likeness and home.likeness[0] == missing.likeness[0] and home.has_scripts):

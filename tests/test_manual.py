@@ -1,0 +1,36 @@
+"""The manual says what the code does."""
+
+import re
+
+from linkdiver.config import load_options
+from linkdiver.declaration import flags
+from linkdiver.options import Options
+from linkdiver.verdict import Reason
+from tests.command import ROOT
+
+
+def test_every_flag_is_described():
+    text = (ROOT / "docs/options.md").read_text()
+    assert set(re.findall("`(--[a-z-]+)", text)) == {flag.opts[0] for flag in flags(Options)}
+
+
+def test_the_table_of_reasons_is_the_code_s():
+    rows = re.findall(r"^\| (`.*?`) \| .* \| (\w+) \| (\w+) \|$", (ROOT / "docs/verdicts.md").read_text(), re.MULTILINE)
+    table = {code: (own, external) for codes, own, external in rows for code in re.findall("`(.*?)`", codes)}
+    assert table == {reason: (reason.own, reason.external) for reason in Reason}
+
+
+def test_the_example_configuration_loads(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCS_TOKEN", "t")
+    (tmp_path / "c.toml").write_text((ROOT / "docs/options.md").read_text().split("```toml")[1].split("```")[0])
+    assert load_options({"config": tmp_path / "c.toml"}).fail_on == "verdict:broken state:new"
+
+
+def test_links_between_the_pages_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name} links to {path}"
+            if heading:
+                headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
+                assert heading in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
