@@ -64,7 +64,7 @@ def generated_page(number: int, pages: int) -> bytes:
     targets += [(number * 7919 + step * 104729) % pages for step in range(LINKS_PER_PAGE - len(targets))]
     items = "\n".join(f'<li><a href="{target}.html">Article {target}</a>' for target in targets)
     broken = f'<a href="gone-{number}">Gone</a>' if number % 20 == 7 else ""
-    return f"<!doctype html><title>Article {number}</title><h1 id=top>Article {number}</h1><ul>{items}</ul>{broken}".encode()
+    return f"<!doctype html><title>Article {number}</title><ul>{items}</ul>{broken}".encode()
 
 
 class Generated(asyncio.Protocol):

@@ -8,6 +8,11 @@ from typing import NamedTuple
 from linkdiver.store.run import Run
 from linkdiver.verdict import Reason, State, Verdict
 
+WITHOUT_FRAGMENT = "substr(url, 1, instr(url || '#', '#') - 1)"
+BARE_SUGGESTION = WITHOUT_FRAGMENT.replace("url", "suggestion")
+# What `judged_refs` are grouped by. A missing page is one thing to fix, however many places in it are linked to.
+PROBLEM = f"iif(reason = 'missing-anchor', url, {WITHOUT_FRAGMENT}), verdict, reason, state"
+
 
 class Place(NamedTuple):
     page: str
@@ -40,7 +45,7 @@ class Problem:
 
 def count_problems(run: Run, where: str) -> int:
     """How many problems there are among the `judged_refs` that meet an SQL condition."""
-    sql = f"SELECT count(*) FROM (SELECT 1 FROM judged_refs WHERE {where} GROUP BY url, verdict, reason)"
+    sql = f"SELECT count(*) FROM (SELECT 1 FROM judged_refs WHERE {where} GROUP BY {PROBLEM})"
     return int(run.db.execute(sql).fetchone()[0])
 
 
@@ -61,9 +66,10 @@ def list_problems(run: Run, where: str, limit: int = -1) -> list[Problem]:
     """As `find_problems`, but their pages, places and owners are left for `locate`."""
     worst_first = " ".join(f"WHEN '{verdict}' THEN {rank}" for rank, verdict in enumerate(Verdict))
     rows = run.db.execute(
-        f"""SELECT url, verdict, reason, state, first_seen, suggestion, status_code, detail, internal, chain,
+        f"""SELECT iif(count(DISTINCT url) = 1, url, {WITHOUT_FRAGMENT}) AS address, verdict, reason, state, min(first_seen),
+                   iif(count(DISTINCT url) = 1, suggestion, {BARE_SUGGESTION}), status_code, detail, internal, chain,
                    sum(uses) AS links, json_group_array(id)
-            FROM judged_refs WHERE {where} GROUP BY url, verdict, reason
+            FROM judged_refs WHERE {where} GROUP BY {PROBLEM}
             ORDER BY CASE verdict {worst_first} END, state IS NOT 'new', links DESC,
                      internal DESC, suggestion IS NULL, url LIMIT ?""",
         (limit,),
@@ -83,8 +89,7 @@ def list_problems(run: Run, where: str, limit: int = -1) -> list[Problem]:
 def gather(run: Run, refs: str, *values: str) -> None:
     """Makes sure that the temporary table `gathered` has the links of the refs that an SQL query selects.
 
-    Links have no index, which would cost the crawl more than it saves. So finding any of them takes a pass over all,
-    and what one pass found is kept for the next caller.
+    Finding links that are not flagged takes a pass over all, so what one pass found is kept for the next caller.
     """
     missing = f"WITH wanted (id) AS ({refs}) SELECT id FROM wanted WHERE id NOT IN (SELECT ref FROM gathered)"
     with run.db as db:
@@ -92,8 +97,11 @@ def gather(run: Run, refs: str, *values: str) -> None:
             """CREATE TEMP TABLE IF NOT EXISTS gathered (ref INTEGER, link, document, PRIMARY KEY (ref, link))
                WITHOUT ROWID"""
         )
-        if db.execute(missing, values).fetchone():
-            db.execute(f"INSERT INTO gathered SELECT ref, id, document FROM links WHERE ref IN ({missing})", values)
+        for table in ("flagged_links", "links"):
+            if db.execute(missing, values).fetchone():
+                db.execute(
+                    f"INSERT INTO gathered SELECT ref, id, document FROM {table} WHERE ref IN ({missing})", values
+                )
 
 
 def locate(run: Run, problems: Sequence[Problem], places: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linkdiver.problems import gather, with_verdict
+from linkdiver.problems import PROBLEM, gather, with_verdict
 from linkdiver.store.run import Run
 from linkdiver.verdict import BROKEN, WARNING
 
@@ -23,7 +23,7 @@ TO_FIX = with_verdict(BROKEN, WARNING)
 PROBLEMS_BY_PAGE = f"""
     CREATE TEMP TABLE IF NOT EXISTS page_problems (document INTEGER PRIMARY KEY, problems TEXT);
     INSERT OR IGNORE INTO page_problems SELECT document, group_concat(problem) FROM (
-        SELECT id, min(id) OVER (PARTITION BY url, verdict, reason) AS problem FROM judged_refs WHERE {TO_FIX}
+        SELECT id, min(id) OVER (PARTITION BY {PROBLEM}) AS problem FROM judged_refs WHERE {TO_FIX}
     ) CROSS JOIN gathered ON ref = id GROUP BY document"""
 PAGES = """
     SELECT documents.id, url, title, depth, target, problems FROM documents

@@ -133,16 +133,16 @@ def advice(suggestion: str, url: str) -> str:
 
 
 def url_filter(url: str) -> str:
-    r"""The query for one URL, or for the start of a long one.
+    r"""The query for one URL with any fragment, or for the start of a long one.
 
     >>> print(url_filter("https://a.test/a b?c"))
-    regexp:^https://a\.test/a\x20b\?c$
+    regexp:^https://a\.test/a\x20b\?c(#|$)
     """
     pieces = (
         _by_number(char) if SPECIAL_IN_QUERY.match(char) else SPECIAL_IN_REGEXP.sub(r"\\\g<0>", char)
         for char in url[:SHOWN_LENGTH]
     )
-    return f"regexp:^{''.join(pieces)}{'$' if len(url) <= SHOWN_LENGTH else ''}"
+    return f"regexp:^{''.join(pieces)}{'(#|$)' if len(url) <= SHOWN_LENGTH else ''}"
 
 
 def _by_number(char: str) -> str:

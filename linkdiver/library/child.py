@@ -1,37 +1,60 @@
 """Starts a check in a child process, waits for it, or cancels it. Twisted's reactor runs only once in a process."""
 
+import json
 import logging
 import os
 import pickle
 import subprocess
 import sys
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Self
+from typing import Any, Self
 
 from linkdiver.exception import CheckError
 from linkdiver.options import Options
 
 logger = logging.getLogger("linkdiver")
 
+SITE_SPIDER = "linkdiver.spiders.site:SiteSpider"
 GRACE_SECONDS = 30  # for a cancelled check to store what it has
 
 
 class ChildCheck:
-    """A check under way. Leaving its `with` block ends the process; so does the death of this one."""
+    """A check under way. Leaving its `with` block ends the process; so does the death of this one.
 
-    def __init__(self, options: Options) -> None:
+    `settings` and `arguments` are for the spider. With `told`, `news` gives the progress, and each outcome
+    that has one of those verdicts.
+    """
+
+    def __init__(
+        self,
+        options: Options,
+        settings: Mapping[str, Any] = {},
+        told: Iterable[str] = (),
+        spider: str = SITE_SPIDER,
+        **arguments: Any,
+    ) -> None:
         # Files, not pipes, so that the child never waits for us to read.
-        self._answer, self._log = TemporaryFile(), TemporaryFile()  # noqa: SIM115
-        self._cancelled = False
+        self._answer, self._log, self._news = TemporaryFile(), TemporaryFile(), TemporaryFile()  # noqa: SIM115
+        self._cancelled, self._news_read = False, 0
+        if told:
+            extension = {"linkdiver.library.news.News": 0}
+            settings = {
+                **settings,
+                "EXTENSIONS_BASE": extension,
+                "NEWS_FILE": self._news.fileno(),
+                "NEWS_VERDICTS": [*told],
+            }
         # Not multiprocessing, which forks a process that has threads, or runs the caller's script again.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "linkdiver.library.child_main"],
             stdin=subprocess.PIPE,
             stdout=self._answer,
             stderr=self._log,
+            pass_fds=[self._news.fileno()],
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             process_group=0,  # a terminal's Ctrl-C and our own signal would make two, which means "do not store"
         )
@@ -39,8 +62,15 @@ class ChildCheck:
         self._lifeline = self.process.stdin
         # Options may hold secrets, so they are on neither the command line nor the disk.
         with suppress(BrokenPipeError):  # `wait` tells why it died
-            pickle.dump(options, self._lifeline)
+            pickle.dump((spider, settings, {"options": options, **arguments}), self._lifeline)
             self._lifeline.flush()
+
+    def news(self) -> list[dict[str, Any]]:
+        """What the child has told since the last call."""
+        file = self._news.fileno()  # its position is shared with the child, so it must not move
+        *lines, _ = os.pread(file, os.fstat(file).st_size - self._news_read, self._news_read).split(b"\n")
+        self._news_read += sum(len(line) + 1 for line in lines)
+        return list(map(json.loads, lines))
 
     def wait(self, timeout: float | None = None) -> Path:
         """The stored run's file. Raises InputError, CheckError, or TimeoutExpired if the check is still going."""
@@ -79,6 +109,6 @@ class ChildCheck:
         finally:  # also after a second Ctrl-C
             self.process.kill()
             self.process.wait()
-            for file in (self._lifeline, self._answer, self._log):
+            for file in (self._lifeline, self._answer, self._log, self._news):
                 with suppress(BrokenPipeError):
                     file.close()

@@ -1,4 +1,4 @@
-"""The process that `ChildCheck` starts. It reads pickled options, and answers with the run's file or an error."""
+"""The process that `ChildCheck` starts. It reads its pickled order, and answers with the run's file or an error."""
 
 import os
 import pickle
@@ -6,11 +6,12 @@ import signal
 import sys
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
-from linkdiver.crawl.process import run_check
+from linkdiver.crawl.process import run_spider
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
-from linkdiver.options import Options
+from linkdiver.extract.pool import warm_up
 
 
 def _stop_when_orphaned() -> None:
@@ -18,22 +19,24 @@ def _stop_when_orphaned() -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _check(options: Options) -> Path | Exception:
+def _check(spider: str, settings: dict[str, Any], arguments: dict[str, Any]) -> Path | Exception:
+    warm_up()
     try:
-        job = run_check(options, {"LOG_FORMAT": "%(message)s"})
+        closed: Any = run_spider(spider, {"LOG_FORMAT": "%(message)s", **settings}, **arguments)
     except InputError as error:
         return InputError(str(error))
+    job = closed.job
     if job.failure or not job.run:
         return CheckError(f"the check stored no run: {job.failure or 'it ended before its links were judged'}")
     return Path(job.run.path).absolute()
 
 
 def main() -> None:
-    options = pickle.load(sys.stdin.buffer)
+    order = pickle.load(sys.stdin.buffer)
     Thread(target=_stop_when_orphaned, daemon=True).start()
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)  # whatever else is printed goes to the log
-        pickle.dump(_check(options), answer)
+        pickle.dump(_check(*order), answer)
 
 
 if __name__ == "__main__":

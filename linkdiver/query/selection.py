@@ -7,7 +7,7 @@ speaks of. A link is kept if its document, ref and text all are. The tables also
 import sqlite3
 import weakref
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from operator import itemgetter
 from typing import Any
@@ -87,9 +87,18 @@ class Selection:
             self._filled.add(scope)
         return table
 
+    @cached_property
+    def _links_table(self) -> str:
+        """The small table, if it has every link that can be kept."""
+        if REF not in self._filters:
+            return "links"
+        unflagged = f"SELECT 1 FROM {self._kept(REF)} WHERE id NOT IN (SELECT ref FROM flagged_links) LIMIT 1"
+        return "links" if self.db.execute(unflagged).fetchone() else "flagged_links"
+
     def _links(self, batch: str | None = None, ranked: bool = False) -> str:
         """The FROM clause for the kept links. CROSS JOIN keeps the tables in this order, and so the links in theirs."""
-        joins = [self._kept(DOCUMENT), "links ON links.id BETWEEN first_link AND first_link + kept_document.uses - 1"]
+        its_links = "links.id BETWEEN first_link AND first_link + kept_document.uses - 1"
+        joins = [self._kept(DOCUMENT), f"{self._links_table} AS links ON {its_links}"]
         if batch:
             join = f"{batch} AS batch ON batch.id = {ID_OF_LINK[self._key_scope]}"
             joins.insert(1 if self._key_scope is DOCUMENT else 2, join)

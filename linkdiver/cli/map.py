@@ -1,0 +1,53 @@
+"""`linkdiver map`"""
+
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from linkdiver.cli.report import opened
+from linkdiver.errors import InputError
+from linkdiver.exception import CheckError
+from linkdiver.exit_status import ExitStatus
+from linkdiver.printable import printable
+
+
+@click.command("map")
+@click.option(
+    "--site", required=True, metavar="URL", help="Where to start. Only this scheme, host and port is crawled."
+)
+@click.option("--workers", type=int, metavar="N", help="Requests at a time. [default: the number of CPUs]")
+@click.option(
+    "--file",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
+    default="sitemap.json",
+    show_default=True,
+    help="Where to write; - is standard output.",
+)
+@click.option("--ignore-robots", is_flag=True, help="Do not consult the site's robots.txt.")
+def command(site: str, workers: int | None, file: Path, ignore_robots: bool) -> int:
+    """Crawl a site, and write each page's links and assets as JSON."""
+    from linkdiver.crawl.process import run_check
+    from linkdiver.site_map import SETTINGS, map_options, shortcomings, write_map
+
+    if not file.parent.is_dir():
+        raise InputError(f"cannot write {file}: there is no folder {file.parent}")
+    with TemporaryDirectory(prefix="linkdiver-") as out:
+        options = map_options(site, (os.cpu_count() or 1) if workers is None else workers, Path(out))
+        settings = SETTINGS | {"PROGRESS_LINE": sys.stderr.isatty(), "LOG_FORMAT": "linkdiver: %(message)s"}
+        job = run_check(replace(options, ignore_robots=ignore_robots), settings)
+        try:
+            if job.failure or not job.run:
+                raise CheckError(job.failure or "the crawl was interrupted")
+            warnings = shortcomings(job.run)
+        except CheckError as error:
+            click.echo(f"linkdiver: no map was written: {printable(str(error))}", err=True)
+            return ExitStatus.NOT_CHECKED
+        with opened(file) as stream:
+            write_map(job.run, stream)
+    for warning in warnings:
+        click.echo(f"linkdiver: warning: {printable(warning)}", err=True)
+    return 0

@@ -1,0 +1,48 @@
+"""The runs that a server shows: those in OUT, and its own, in a folder for each site or page.
+
+A folder takes one run at a time and keeps one history, so a run from the form never disturbs a nightly one.
+"""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+from pathlib import Path
+
+from linkdiver import urls
+from linkdiver.errors import InputError
+from linkdiver.store.out import JUDGED, Out
+from linkdiver.store.run import Run, RunInfo
+
+RUN_ID = re.compile(r"[0-9][\w-]{0,80}", re.ASCII)
+SITES, PAGES = "sites", "pages"
+
+
+class Archive:
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        self._last = datetime.now(UTC)
+
+    def folder(self, kind: str, start: list[str]) -> Path:
+        host = re.sub(r"[^a-z0-9]+", "-", urls.host_of(start[0]) or "")[:60].strip("-")
+        return self.out / kind / f"{host}-{sha256(' '.join(sorted(start)).encode()).hexdigest()[:10]}"
+
+    def reserve(self) -> tuple[str, datetime]:
+        """An id that no other run has, and the moment that it spells."""
+        self._last = max(datetime.now(UTC), self._last + timedelta(milliseconds=1))
+        return Out(self.out).new_file(self._last).stem, self._last
+
+    def _files(self, stem: str) -> list[Path]:
+        folders = ("runs", f"{SITES}/*/runs", f"{PAGES}/*/runs")
+        return [file for folder in folders for file in self.out.glob(f"{folder}/{stem}{JUDGED}")]
+
+    def find(self, run_id: str) -> Path | None:
+        return next(iter(self._files(run_id)), None) if RUN_ID.fullmatch(run_id) else None
+
+    def latest(self, most: int) -> list[tuple[str, RunInfo]]:
+        """The id and facts of each run that can be read, newest first."""
+        found = []
+        for file in sorted(self._files("[0-9]*"), key=lambda file: file.stem, reverse=True)[:most]:
+            with suppress(InputError), Run(file) as run:
+                found.append((file.stem, run.info))
+        return found

@@ -1,0 +1,119 @@
+"""Answers the explorer's and the API's queries. All of this runs in a worker, since it runs the user's regexps."""
+
+import csv
+import json
+from collections.abc import Iterator
+from io import StringIO
+from itertools import accumulate, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rapidfuzz.distance.Levenshtein import distance
+
+from linkdiver.dive.results import PlacedResults
+from linkdiver.query import Results, parse
+from linkdiver.store.run import Run
+from linkdiver.urls import origin_of
+from linkdiver.web.desk import is_dive, is_fetched
+from linkdiver.web.templating import environment, render, reports
+
+ROWS, GROUPS = 100, 100  # in one page of the list
+WHOLE = 500  # so many links come at once, in groups that are unfolded
+COLUMNS = ("url", "visible", "tag", "status", "content_type")
+ALL_LINKS = """SELECT url, visible, tag, status_code, content_type FROM documents
+               CROSS JOIN links ON links.id BETWEEN first_link AND first_link + link_count - 1
+               CROSS JOIN judged_refs ON judged_refs.id = ref WHERE documents.id = ? ORDER BY links.id"""
+
+
+class Question(NamedTuple):
+    file: Path
+    query: str
+    sort: str | None
+
+    def results(self, offset: int, limit: int) -> Results:
+        run = Run(self.file)
+        return (PlacedResults if is_dive(run.info) else Results)(run, parse(self.query), self.sort, limit, offset)
+
+
+def _json(answer: dict[str, Any]) -> bytes:
+    return json.dumps(answer).encode()
+
+
+def links(question: Question, offset: int, limit: int) -> bytes:
+    results = question.results(offset, limit)
+    sections = [(group, list(records)) for group, records in results.sections()]
+    return _json(
+        {
+            "count": results.count,
+            "group_count": results.group_count,
+            "groups": [group._asdict() for group, _ in sections if group],
+            "links": [record._asdict() for _, records in sections for record in records],
+            "next_offset": offset + limit if limit and offset + limit < results.count else None,
+            "warnings": [*map(str, results.query.doubts), *results.run.info.gaps],
+        }
+    )
+
+
+def _part(results: Results, **content: Any) -> bytes:
+    query, info = results.query, results.run.info
+    values = {"groups": (), "sections": (), "more": None} | content
+    html = render(
+        "rows.html",
+        results=results,
+        home=origin_of(info.start[0]),
+        is_dive=is_dive(info),
+        fetched=is_fetched(info),
+        distance=(lambda url: distance(query.approx, url)) if query.approx is not None else None,
+        **values,
+    )
+    doubts = [{"error": doubt.cause, "position": doubt.position} for doubt in query.doubts]
+    return _json({"header": results.header, "html": html.decode(), "doubts": doubts})
+
+
+def rows(question: Question, offset: int, end: int) -> bytes:
+    """The next page of the links from `offset` up to `end`."""
+    return _rows(question.results(offset, min(ROWS, max(end - offset, 0))), end)
+
+
+def _rows(results: Results, end: int) -> bytes:
+    after, end = results.offset + results.shown, min(end, results.count)
+    more = {"query": f"offset={after}&end={end}", "left": end - after, "noun": "link"} if after < end else None
+    return _part(results, sections=[(None, results)], more=more)
+
+
+def listing(question: Question, first_group: int) -> bytes:
+    """The start of the list, or its next page of groups. In a long list, a group's links come when it is unfolded."""
+    results = question.results(0, WHOLE)
+    if results.count <= WHOLE:
+        return _part(results, sections=results.sections())
+    if not results.query.grouping:
+        results.limit = ROWS
+        return _rows(results, results.count)
+    groups = list(islice(results.groups(), after := first_group + GROUPS))
+    offsets = accumulate((group.count for group in groups), initial=0)
+    left = results.group_count - after
+    more = {"query": f"group={after}", "left": left, "noun": "group"} if left > 0 else None
+    return _part(results, groups=list(zip(groups, offsets, strict=False))[first_group:], more=more)
+
+
+def saved_links(file: Path) -> Iterator[str]:
+    """Every link as CSV, a document at a time."""
+    cell = reports("csv").cell
+    yield ",".join(COLUMNS) + "\r\n"
+    with Run(file) as run:
+        for document in run.db.execute("SELECT id FROM documents WHERE NOT gone ORDER BY rank").fetchall():
+            found = run.db.execute(ALL_LINKS, document)
+            csv.writer(text := StringIO()).writerows(
+                map(cell, (url, bool(shown), *rest)) for url, shown, *rest in found
+            )
+            yield text.getvalue()
+
+
+def report(file: Path) -> bytes:
+    with Run(file) as run:
+        return render("run_report.html", run_id=file.stem, **reports("html").contents(run))
+
+
+def warm_up() -> None:
+    """Has a worker do its imports and compile its template before the first query comes."""
+    environment().get_template("rows.html")

@@ -1,0 +1,90 @@
+"""The site map as nodes with places, and edges. It runs in a worker."""
+
+import json
+import random
+import re
+from collections import Counter
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from linkdiver.store.run import Run
+from linkdiver.web.folding import Node, fold
+from linkdiver.web.templating import reports
+
+MOST_NODES = 1000
+SEED = 1  # the same run gives the same picture
+BROKEN = """SELECT targets.url FROM findings JOIN refs ON refs.id = ref JOIN targets ON targets.id = target
+            WHERE verdict = 'broken' AND reason != 'missing-anchor'"""
+CRAWLED = "SELECT url FROM documents JOIN targets ON targets.id = target WHERE kind = 'page' AND NOT gone"
+
+
+class Site(NamedTuple):
+    urls: list[str]  # the pages of the site first, breadth-first
+    kinds: list[str]
+    leads: list[list[int]]  # of each page
+    broken: set[str]
+    crawled: set[str]
+
+
+@lru_cache(1)  # for the next folder or search
+def _site(file: Path) -> Site:
+    with Run(file) as run:
+        entries = list(reports("sitemap_json").entries(run))
+        broken, crawled = ({url for (url,) in run.db.execute(sql)} for sql in (BROKEN, CRAWLED))
+    kinds = {entry["url"]: "page" for entry in entries}
+    for key, kind in ("links", "outside"), ("assets", "asset"):
+        kinds |= {url: kind for entry in entries for url in entry[key] if url not in kinds}
+    indexes = {url: index for index, url in enumerate(kinds)}
+    leads = [[indexes[url] for url in entry["links"] + entry["assets"]] for entry in entries]
+    return Site(list(kinds), list(kinds.values()), leads, broken, crawled)
+
+
+def _described(site: Site, node: Node) -> dict[str, Any]:
+    folder, members = node
+    url = site.urls[members[0]] if folder is None else folder
+    exactly = reports("wording").url_filter(url)
+    if folder is not None:
+        query = exactly.removesuffix("$") if folder else "internal:false"
+    elif url in site.crawled and url not in site.broken:
+        query = re.sub("^regexp:", "page:", exactly)  # its own links
+    else:
+        query = re.sub(r"\$$", "(#|$)", exactly)  # the links to it
+    return {
+        "url": url,
+        "kind": Counter(site.kinds[member] for member in members).most_common(1)[0][0],
+        "folder": folder is not None,
+        "size": len(members),
+        "broken": sum(site.urls[member] in site.broken for member in members),
+        "query": query,
+    }
+
+
+def _places(count: int, edges: list[tuple[int, int]]) -> list[list[float]]:
+    import igraph  # type: ignore[import-untyped]
+
+    random.seed(SEED)  # igraph draws from it
+    graph = igraph.Graph(count, edges).simplify()
+    # A menu on every page would pull the site into one ball, so an edge counts less the more edges its ends have.
+    degrees = graph.degree()
+    weights = [
+        1 / min(degrees[a], degrees[b]) ** 0.5 / max(degrees[a], degrees[b]) ** 0.5 for a, b in graph.get_edgelist()
+    ]
+    scale = len(weights) and count / sum(weights)
+    layout = graph.layout_fruchterman_reingold(weights=[w * scale for w in weights] or None, niter=200, grid=False)
+    coordinates: list[list[float]] = layout.coords
+    return coordinates
+
+
+def graph(file: Path, focus: str, find: str) -> bytes:
+    site, find = _site(file), find.casefold()
+    found = [index for index, url in enumerate(site.urls) if find in url.casefold()] if find else []
+    nodes = fold(site.urls, MOST_NODES, focus, apart=[0, *found])
+    node_of = {member: index for index, (_, members) in enumerate(nodes) for member in members}
+    pairs = {(node_of[page], node_of[lead]) for page, leads in enumerate(site.leads) for lead in leads}
+    edges = sorted((source, target) for source, target in pairs if source != target)
+    described = [
+        _described(site, node) | {"x": round(x, 3), "y": round(y, 3)}
+        for node, (x, y) in zip(nodes, _places(len(nodes), edges), strict=True)
+    ]
+    return json.dumps({"urls": len(site.urls), "found": len(found), "nodes": described, "edges": edges}).encode()

@@ -1,0 +1,12 @@
+// Marks an element of a live page. An animation outranks the page's own styles, and leaves its markup as it was.
+(snapshot, [number, on]) => {
+  const element = snapshot.elements[number], marks = (snapshot.marks ??= new Map());
+  if (!element?.isConnected) return false;
+  marks.get(number)?.cancel();
+  if (on) {
+    const look = { backgroundColor: "#fdff47", border: "4px solid #653db4" };
+    marks.set(number, element.animate([look, look], { fill: "forwards" }));
+    element.scrollIntoView({ block: "center", inline: "center" });
+  }
+  return true;
+}

@@ -1,0 +1,135 @@
+"""The table of the API's operations. Both its routes and its OpenAPI description are made from it."""
+
+from collections.abc import Awaitable, Callable
+from enum import StrEnum
+from types import NoneType, UnionType
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from linkdiver.declaration import declarations
+from linkdiver.options import Options
+from linkdiver.query import Group, LinkRecord, Order
+from linkdiver.version import VERSION
+from linkdiver.web import api
+from linkdiver.web.desk import Status
+from linkdiver.web.orders import FOR_A_PAGE, FOR_A_SITE
+from linkdiver.web.sitemap import sitemap
+
+Schema = dict[str, Any]
+TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
+CONTAINERS = {list: ("array", "items"), dict: ("object", "additionalProperties")}
+
+
+def schema_of(shape: Any) -> Schema:
+    """For a type, a dict of the shapes of an object's fields, or a list that holds the shape of its items.
+
+    >>> schema_of([int | None])
+    {'type': 'array', 'items': {'anyOf': [{'type': 'integer'}, {'type': 'null'}]}}
+    """
+    if isinstance(shape, dict):
+        fields = {name: schema_of(each) for name, each in shape.items()}
+        return {"type": "object", "properties": fields, "required": [*fields]}
+    origin, inner = (list, shape) if isinstance(shape, list) else (get_origin(shape), get_args(shape))
+    if origin is UnionType:
+        return {"anyOf": list(map(schema_of, inner))}
+    if origin:
+        kind, key = CONTAINERS[origin]
+        return {"type": kind, key: schema_of(inner[-1])}
+    if issubclass(shape, StrEnum):
+        return {"type": "string", "enum": list(shape)}
+    return {"type": TYPES[shape]} if shape in TYPES else schema_of(get_type_hints(shape))
+
+
+def _order(allowed: dict[str, str], **others: Any) -> Schema:
+    fields, declared = schema_of(others)["properties"], declarations(Options)
+    for name, kind in allowed.items():
+        plain = schema_of([str]) if kind == "array" else {"type": kind}
+        fields[name] = plain | {"description": f"{declared[name].metavar} {declared[name].help}".strip()}
+    return {"type": "object", "properties": fields, "required": ["url"], "additionalProperties": False}
+
+
+class Operation(NamedTuple):
+    method: str
+    path: str
+    endpoint: Callable[[Request], Awaitable[Response]]
+    answer: Any = Status
+    status: int = 200
+    parameters: tuple[str, ...] = ()
+    body: Schema | None = None
+
+
+PARAMETERS = {
+    "id": (str, "The run's id"),
+    "since": (int, "Leave out the first so many answers, which an earlier call gave"),
+    "q": (str, "A query, such as `verdict:broken { page }`"),
+    "sort": (Order, "The order of the links"),
+    "offset": (int, "Leave out the first so many links"),
+    "limit": (int, f"At most so many links: {api.USUAL_LIMIT} by default, up to {api.HIGHEST_LIMIT}"),
+    "in": (str, "The URL of a folder to unfold first"),
+    "find": (str, "URLs that contain this text are taken out of their folders"),
+    "site": (str, "The URL to start at"),
+    "workers": (int, "Requests at a time"),
+}
+REQUIRED = ("id", "site", "workers")
+LINKS: Schema = {"count": int, "group_count": int, "groups": list[Group], "links": list[LinkRecord]}
+LINKS |= {"next_offset": int | None, "warnings": list[str]}
+NODE = {"url": str, "kind": str, "folder": bool, "size": int, "broken": int, "query": str, "x": float, "y": float}
+GRAPH = {"urls": int, "found": int, "nodes": [NODE], "edges": list[list[int]]}
+MAP = {"pages": [{"url": str, "links": [str], "assets": [str]}]}
+OPERATIONS = (
+    Operation("GET", "/api/runs", api.list_runs, {"runs": list[Status]}),
+    Operation("POST", "/api/runs", api.start_check, status=202, body=_order(FOR_A_SITE, url=str | list[str])),
+    Operation("POST", "/api/dives", api.start_dive, status=202, body=_order(FOR_A_PAGE, url=str, fetch=bool)),
+    Operation("GET", "/api/runs/{id}", api.follow, parameters=("since",)),
+    Operation("POST", "/api/runs/{id}/cancel", api.cancel),
+    Operation("POST", "/api/runs/{id}/refresh", api.refresh, status=202),
+    Operation("POST", "/api/runs/{id}/fetch", api.fetch, status=202),
+    Operation("GET", "/api/runs/{id}/links", api.links, LINKS, parameters=("q", "sort", "offset", "limit")),
+    Operation("GET", "/api/runs/{id}/links.csv", api.save_links, str),
+    Operation("GET", "/api/runs/{id}/graph", api.site_graph, GRAPH, parameters=("in", "find")),
+    Operation("GET", "/sitemap", sitemap, MAP, parameters=("site", "workers")),
+)
+
+
+def _reply(description: str, shape: Any, text_type: str) -> Schema:
+    return {
+        "description": description,
+        "content": {text_type if shape is str else api.JSON: {"schema": schema_of(shape)}},
+    }
+
+
+def _described(operation: Operation) -> Schema:
+    names = (*["id"] * ("{id}" in operation.path), *operation.parameters)
+    error = {"error": str} if operation.path.startswith("/api") else str
+    described = {
+        "operationId": operation.endpoint.__name__,
+        "summary": operation.endpoint.__doc__,
+        "parameters": [
+            {"name": name, "in": "path" if name == "id" else "query", "required": name in REQUIRED}
+            | {"schema": schema_of(PARAMETERS[name][0]), "description": PARAMETERS[name][1]}
+            for name in names
+        ],
+        "responses": {
+            str(operation.status): _reply("Done" if operation.status == 200 else "Begun", operation.answer, "text/csv"),
+            "default": _reply("What went wrong", error, "text/plain"),
+        },
+    }
+    body = {"required": True, "content": {api.JSON: {"schema": operation.body}}}
+    return described | ({"requestBody": body} if operation.body else {})
+
+
+async def description(_: Request) -> Response:
+    paths: dict[str, Schema] = {}
+    for operation in OPERATIONS:
+        paths.setdefault(operation.path, {})[operation.method.lower()] = _described(operation)
+    return JSONResponse(
+        {
+            "openapi": "3.1.0",
+            "info": {"title": "linkdiver", "version": VERSION},
+            "paths": paths,
+            "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+            "security": [{}, {"token": []}],
+        }
+    )

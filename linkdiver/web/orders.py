@@ -1,0 +1,52 @@
+"""The options that a request may set. None of them names a file, reads the environment or posts anywhere."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from linkdiver import values
+from linkdiver.declaration import field_name, read_options
+from linkdiver.errors import InputError, did_you_mean
+from linkdiver.options import Options
+from linkdiver.store.run import RunInfo
+
+# Each with its type in JSON.
+FOR_A_PAGE = {
+    **dict.fromkeys(("no_external", "ignore_robots"), "boolean"),
+    **dict.fromkeys(("include", "exclude", "strip_param", "header"), "array"),
+    **dict.fromkeys(("concurrency", "retries"), "integer"),
+    "timeout": "number",
+    **dict.fromkeys(("accept", "user_agent", "render", "browser"), "string"),
+}
+FOR_A_SITE = FOR_A_PAGE | {
+    **dict.fromkeys(("scope", "sitemap"), "string"),
+    **dict.fromkeys(("max_depth", "max_pages"), "integer"),
+    "fresh": "boolean",
+}
+
+
+def options_of(body: Mapping[str, Any], allowed: Mapping[str, str]) -> Options:
+    """No configuration file is read: its headers and its webhook are not for a stranger's site."""
+    given = {field_name(key): value for key, value in body.items() if value is not None}
+    for name, value in given.items():
+        if name not in ("url", *allowed):
+            raise InputError(f"a request cannot set '{name}'{did_you_mean(name, ('url', *allowed))}")
+        if name in ("header", "user_agent") and "${" in str(value):
+            raise InputError(f"{name}: a request cannot read the server's environment with ${{NAME}}")
+    urls = given.pop("url", None) or []
+    try:
+        start = tuple(
+            map(values.web_url, urls if isinstance(urls, list) and allowed is FOR_A_SITE and urls else [urls or ""])
+        )
+    except ValueError as error:
+        raise InputError(f"url: {error if urls else 'name the http or https address to start at'}") from None
+    read = read_options(Options, given, str)
+    return Options(start, **read, given=frozenset(read))
+
+
+def options_like(info: RunInfo, allowed: Mapping[str, str]) -> Options:
+    """For a stored run once more. It keeps neither its credentials nor its limits."""
+    if info.folder:
+        raise InputError("a request cannot check a folder; run `linkdiver check` again")
+    shape = {field_name(key): value for key, value in info.crawl.items() if value and key != "header"}
+    url = info.start if allowed is FOR_A_SITE else info.start[0]
+    return options_of({name: shape[name] for name in shape.keys() & allowed.keys()} | {"url": url}, allowed)

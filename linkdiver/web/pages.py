@@ -1,0 +1,119 @@
+"""The pages that people see, and the parts that their scripts ask for."""
+
+from mimetypes import guess_type
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from linkdiver.errors import InputError
+from linkdiver.query import Order, conditions
+from linkdiver.query.fields import FIELDS
+from linkdiver.store.run import Run
+from linkdiver.web import explorer, parameters
+from linkdiver.web.api import JSON
+from linkdiver.web.capture import screenshot_of
+from linkdiver.web.crawls import Kind
+from linkdiver.web.desk import desk_of, file_of, is_dive, is_fetched
+from linkdiver.web.guard import COOKIE
+from linkdiver.web.templating import render, static_files
+from linkdiver.web.workers import QUERY_SECONDS, VIEW_SECONDS
+
+# What the query box can complete.
+VOCABULARY = [
+    {"key": field.key, "modifier": field.modifier, "meaning": field.meaning}
+    | {"words": ("true", "false") if field.read is conditions.boolean else field.words}
+    for field in FIELDS
+]
+
+
+def _page(template: str, **values: Any) -> Response:
+    return HTMLResponse(render(template, **values))
+
+
+async def home(request: Request) -> Response:
+    statuses = desk_of(request).statuses()
+    # Each Fetch and Refresh is a run, so only a page's latest is listed.
+    latest = {status.start[0]: status for status in reversed(statuses) if status.kind is Kind.DIVE}
+    return _page(
+        "home.html", runs=[run for run in statuses if run.kind is not Kind.DIVE or run is latest[run.start[0]]]
+    )
+
+
+async def view(request: Request) -> Response:
+    """Each view of a run shows its progress until there is something to see."""
+    desk, name = desk_of(request), request.path_params.get("view", "report")
+    if name not in ("report", "explorer", "graph"):
+        raise HTTPException(404)
+    status = desk.status(request.path_params["id"])
+    if not status.result:
+        return _page("progress.html", run=status)
+    file = file_of(request)
+    if name == "report" and status.kind is Kind.DIVE:
+        return RedirectResponse(f"/runs/{status.id}/explorer")
+    if name == "report":
+        return HTMLResponse(await desk.workers.run(VIEW_SECONDS, explorer.report, file))
+    with Run(file) as run:
+        single = is_dive(run.info)
+        page = run.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target").fetchone()
+        return _page(
+            f"{name}.html",
+            run_id=status.id,
+            info=run.info,
+            url=page[0] if single and page else run.info.start[0],
+            is_dive=single,
+            is_live=single and desk.window is not None,
+            fetched=is_fetched(run.info),
+            vocabulary=VOCABULARY,
+            orders=Order,
+        )
+
+
+async def rows(request: Request) -> Response:
+    workers, question = desk_of(request).workers, parameters.question(request)
+    group, offset, end = (parameters.number(request, name, 0) for name in ("group", "offset", "end"))
+    if end:
+        return Response(await workers.run(QUERY_SECONDS, explorer.rows, question, offset, end), media_type=JSON)
+    return Response(await workers.run(QUERY_SECONDS, explorer.listing, question, group), media_type=JSON)
+
+
+async def screenshot(request: Request) -> Response:
+    with Run(file_of(request)) as run:
+        if not (png := is_dive(run.info) and screenshot_of(run)):
+            raise HTTPException(404, "this run has no screenshot")
+    return Response(png, media_type="image/png")
+
+
+async def highlight(request: Request) -> Response:
+    window, body = desk_of(request).window, await parameters.body(request)
+    if not window or not isinstance(element := body.get("element"), int):
+        raise InputError("only an element of a live window can be highlighted")
+    await window.highlight(request.path_params["id"], element, bool(body.get("on")))
+    return JSONResponse({})
+
+
+async def sign_in(request: Request) -> Response:
+    """The guard has seen the token."""
+    reply, secure = JSONResponse({}), request.headers.get("origin", "").startswith("https:")
+    reply.set_cookie(COOKIE, desk_of(request).access.session, httponly=True, secure=secure, samesite="lax")
+    return reply
+
+
+async def static(request: Request) -> Response:
+    if (name := request.path_params["name"]) not in static_files():
+        raise HTTPException(404)
+    return Response(static_files()[name], media_type=guess_type(name)[0])
+
+
+ROUTES = [
+    Route("/", home),
+    Route("/session", sign_in, methods=["POST"]),
+    Route("/static/{name}", static),
+    Route("/runs/{id}", view),
+    Route("/runs/{id}/rows", rows),
+    Route("/runs/{id}/screenshot.png", screenshot),
+    Route("/runs/{id}/highlight", highlight, methods=["POST"]),
+    Route("/runs/{id}/{view}", view),
+]

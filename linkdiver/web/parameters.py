@@ -1,0 +1,41 @@
+"""Reads a request's query string and body."""
+
+import json
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from linkdiver import values
+from linkdiver.errors import InputError
+from linkdiver.query import Order
+from linkdiver.web.desk import file_of
+from linkdiver.web.explorer import Question
+
+
+def number(request: Request, name: str, default: int, most: int = 10**9) -> int:
+    try:
+        return values.number(0, most)(request.query_params.get(name, default))
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def question(request: Request) -> Question:
+    sort = request.query_params.get("sort")
+    try:
+        order = values.one_of(*Order)(sort) if sort else None
+    except ValueError as error:
+        raise InputError(f"sort: {error}") from None
+    return Question(file_of(request), request.query_params.get("q", ""), order)
+
+
+async def body(request: Request) -> dict[str, Any]:
+    # No form can send this type, so it also stops another site's form in a browser that hides where it is.
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "send a JSON object, with Content-Type: application/json")
+    try:
+        parsed = json.loads(await request.body())
+        json.dumps(parsed, ensure_ascii=False).encode()  # half a surrogate pair is valid JSON, but no text
+        return values.table(parsed)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the body is not a JSON object: {error}") from None

@@ -1,0 +1,78 @@
+"""Puts the app together, and serves it."""
+
+import asyncio
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.routing import Route
+
+from linkdiver.errors import InputError
+from linkdiver.printable import printable
+from linkdiver.web import explorer, openapi, pages, replies
+from linkdiver.web.access import Access
+from linkdiver.web.desk import Desk
+from linkdiver.web.guard import Guard
+from linkdiver.web.workers import VIEW_SECONDS
+
+LARGEST_BODY = 2**16
+LARGEST_HEAD = 2**18  # the longest query, percent-encoded
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    host = host.strip("[]")
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise InputError(f"cannot listen on {printable(host)} port {port}: {cause}") from None
+
+
+class Server(uvicorn.Server):
+    def __init__(self, out: Path, access: Access, port: int, at_a_time: int) -> None:
+        self.desk, self._socket = Desk(out, access, at_a_time), _listen(access.host, port)
+        # asyncio does this only for sockets that it made, and a reply's body would wait 40 ms behind its head.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        host, port, *_ = self._socket.getsockname()
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        self.url = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        routes = [Route(each.path, each.endpoint, methods=[each.method]) for each in openapi.OPERATIONS]
+        routes += [Route("/api", openapi.description), Route("/api/openapi.json", openapi.description), *pages.ROUTES]
+        app = Starlette(routes=routes, exception_handlers=replies.HANDLERS, max_body_size=LARGEST_BODY)
+        app.state.desk = self.desk
+        super().__init__(
+            uvicorn.Config(
+                Guard(app, access),
+                http="h11",  # httptools fails on a URL of over 64 kB
+                h11_max_incomplete_event_size=LARGEST_HEAD,
+                ws="none",
+                lifespan="off",
+                proxy_headers=False,
+                log_level="error",
+                timeout_graceful_shutdown=2,
+            )
+        )
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        with suppress(KeyboardInterrupt):  # which is how a server is meant to end
+            super().run([self._socket])
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._warming = asyncio.create_task(self.desk.workers.run(VIEW_SECONDS, explorer.warm_up))
+        await self.announce()
+
+    async def announce(self) -> None:
+        print(f"Serving {printable(str(self.desk.archive.out))} at {self.url}", flush=True)
+        if self.desk.access.exposed:
+            print(
+                "Other machines can reach it. The token travels as plain text unless a proxy adds TLS.", file=sys.stderr
+            )
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._warming.cancel()
+        await self.desk.crawls.close()
+        await super().shutdown(sockets)

@@ -1,0 +1,32 @@
+"""The app's templates and static files, which build on those of the report."""
+
+from functools import cache
+from importlib.resources import files
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader
+
+SHARED = ("style.css", "controls.js")
+
+
+def reports(name: str) -> ModuleType:
+    module: ModuleType = resolve_name(f"linkdiver.reports.{name}")
+    return module
+
+
+@cache
+def environment() -> Environment:
+    theirs: Environment = reports("rendering").environment()
+    return theirs.overlay(loader=ChoiceLoader([PackageLoader(__package__), reports("rendering").LOADER]))
+
+
+def render(template: str, **values: Any) -> bytes:
+    return environment().get_template(template).render(values).encode(errors="replace")
+
+
+@cache
+def static_files() -> dict[str, str]:
+    own = {file.name: file.read_text(encoding="utf-8") for file in files(__package__).joinpath("static").iterdir()}
+    return own | {name: str(reports("rendering").source(name)) for name in SHARED}
