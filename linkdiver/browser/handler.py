@@ -1,4 +1,4 @@
-"""The download handler. It starts a browser for the first page, and another whenever that one dies or grows old."""
+"""The download handler. It starts a browser for the first page, and another whenever that one dies."""
 
 import asyncio
 from typing import TYPE_CHECKING, Self

@@ -5,7 +5,21 @@ from typing import Any
 
 from linkdiver.browser.finder import Browser
 
+# Chromium heeds only the last --disable-features, so ours must repeat Playwright's.
+PLAYWRIGHTS_DISABLED = (
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "DialMediaRouteProvider", "Translate"),
+    *("GlobalMediaControls", "HttpsUpgrades", "LensOverlay", "MediaRouter", "PaintHolding", "OptimizationHints"),
+    *("ThirdPartyStoragePartitioning", "BlockOriginHeaderModificationOnRedirect", "NetworkTimeServiceQuerying"),
+    *("AvoidCorsURLLoaderRestartOnRedirect", "AutoDeElevate", "AimEnabled", "msForceBrowserSignIn"),
+    "msEdgeUpdateLaunchServicesPreferredVersion",
+)
+# Processes and frames that Chromium makes ahead of need: two thirds of the cost of a context.
+WASTEFUL = (
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI"),
+    *("SpareRendererForSitePerProcess", "RenderDocument"),
+)
 CHROMIUM_SWITCHES = (
+    f"--disable-features={','.join(PLAYWRIGHTS_DISABLED + WASTEFUL)}",
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 )

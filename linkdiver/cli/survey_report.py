@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 import click
 
-from linkdiver.cli.report import STANDARD_OUTPUT, _opened
+from linkdiver.cli.report import STANDARD_OUTPUT, opened
 from linkdiver.errors import InputError
 
 USUAL_FILE = Path("output/crawl.txt")
@@ -36,5 +36,5 @@ def command(file: Path | None, format_: str, output: Path) -> None:
         raise InputError(f"{file} holds no survey's results")
     if output.resolve() == results.resolve():
         raise InputError(f"{output} is the results file itself; pass another --output")
-    with _opened(output) as opened:
-        resolve_name(f"linkdiver.reports.survey_{format_}:write")(read_results(results), results.name, opened)
+    with opened(output) as stream:
+        resolve_name(f"linkdiver.reports.survey_{format_}:write")(read_results(results), results.name, stream)

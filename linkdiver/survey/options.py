@@ -19,7 +19,7 @@ class SurveyOptions:
     max_pages: int = option(100, values.number(1), "N", "Pages of each site, its home page included.")
     max_depth: int = option(1, values.number(0, 10**5), "N", "Follow up to N links from the home page.")
     timeout: float = option(20, values.duration, "S", "Seconds to load a page, and as many to inspect it.")
-    concurrency: int = option(6, values.number(1, 200), "N", "Sites at a time; each gets one page at a time.")
+    concurrency: int = option(8, values.number(1, 200), "N", "Sites at a time; each gets one page at a time.")
     browser: str | None = option(
         None, values.one_of(*PROGRAMS), "chromium|firefox", "By default Chromium, or Firefox if there is none."
     )

@@ -22,8 +22,9 @@ logger = logging.getLogger(__name__)
 MOST_BYTES = 256 * 2**20  # Majestic's million is a third of this
 HEADINGS = 10  # lines that may come before the first site
 COLUMN_NAME = re.compile(r"(web ?)?(url|origin|domain|host|site)([ _-]?(name|url))?s?", re.IGNORECASE)
-COMMENT = re.compile(r"\s*#(?![,;\t|]|[A-Z/]+[!?]?\s*$)")  # not a column named #, nor a spreadsheet's #N/A
+COMMENT = re.compile(r"\s*#(?![,;\t|]|[A-Z/0]+[!?]?([,;\t|]|$))")  # not a column named #, nor a spreadsheet's #N/A
 RANK = re.compile(r"[0-9]+[.)]?")
+RANKED = re.compile(r"\s*[0-9]+[,;\t|]")
 URL_WITH_PATH = re.compile(r"https?://[^/,;\s]+/[^,;\s]\S*", re.IGNORECASE)  # its commas are no separators
 ENTRY = re.compile(r"(https?://|//)?([^\s/?#@\\]+)([/?#]\S*)?", re.IGNORECASE)
 HOST = re.compile(r"\[.+\]|([-_a-z0-9]+\.)*[-_a-z0-9]+\.?")
@@ -87,7 +88,7 @@ def parse(text: str) -> Iterator[Listed]:
                 yield found[0]
         elif _column(cells) is not None:
             header = cells
-        elif seen or place > HEADINGS:
+        elif seen or place > HEADINGS or RANKED.match(line):
             raise ValueError(f"line {place} is not a host: {line.strip()[:80]!r}")
         else:
             logger.warning("Line %d is not a host, and is taken for a title: %r", place, line.strip()[:80])
@@ -131,4 +132,4 @@ def _listed(cell: str, words_count: bool) -> Listed | None:
         return None  # a number such as 1.5, which the URL standard would read as an address
     if not (words_count or entry[1] or re.search(r"\..|:", authority) or authority == "localhost"):
         return None
-    return Listed(url.href if rest.strip("/") else authority, url.href)
+    return Listed(authority if url.href == f"{url.origin}/" else url.href, url.href)

@@ -31,6 +31,7 @@ def read(tmp_path):
         "\ufeff1;bakery.test;;\r\n;;;\r\n\r\n2;mill.test;;\r\n",
         "1\tbakery.test\n2\tmill.test".encode("utf-16"),
         "Meine Bäcker\nbakery.test\nmill.test".encode("cp1252"),
+        "#N/A,bakery.test\n#DIV/0!,mill.test",
         "1. bakery.test\n2 mill.test",
         ' "1", "Bakery.TEST" \n"2","mill.test"',
         "sep=;\nOur top sites, 2026\n\nRank;Domain\n1;bakery.test\n2;mill.test",
@@ -70,6 +71,7 @@ def test_a_zip_of_one_list_is_unpacked(read, tmp_path):
         ("https://bakery.test/a,b?c;d#e", Listed("https://bakery.test/a,b?c;d", "https://bakery.test/a,b?c;d")),
         ("bücher.test", Listed("bücher.test", "http://xn--bcher-kva.test/")),
         ("[::1]:81", Listed("[::1]:81", "http://[::1]:81/")),
+        ("bakery.test/./", Listed("bakery.test", "http://bakery.test/")),
         ("localhost", Listed("localhost", "http://localhost/")),
         ("7,net", Listed("net", "http://net/")),
     ],
@@ -101,6 +103,11 @@ def test_a_line_that_is_no_host_is_named_by_its_number(read, line):
 def test_a_title_is_named_too_in_case_it_was_meant_as_a_host(read, caplog):
     assert read("bakery test\nmill.test") == ["mill.test"]
     assert "Line 1 is not a host" in caplog.text
+
+
+def test_a_ranked_line_is_never_a_title(read):
+    with pytest.raises(InputError, match="line 1 "):
+        read("1,bakery test\n2,mill.test")
 
 
 def test_top_reads_no_further_than_it_must(read):
