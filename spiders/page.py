@@ -1,8 +1,6 @@
 """The `page` spider: the links of one page as a browser shows it, judged as in a check."""
 
-from collections.abc import Callable, Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Iterator
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -25,7 +23,6 @@ class PageSpider(site.SiteSpider):
     """Takes `url`, `fetch`, and the other options of `linkdiver dive` that are not about printing."""
 
     name = "page"
-    spare_out: TemporaryDirectory[str]  # holds the run, unless `out` is given, for as long as the spider lives
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -37,18 +34,17 @@ class PageSpider(site.SiteSpider):
         settings.set("FEED_EXPORT_FIELDS", [*EXPORTED_FIELDS, "placements"], "spider")
 
     @classmethod
-    def from_crawler(
-        cls, crawler: Crawler, *args: Any, fetch: Any = False, spell: Callable[[str], str] = str, **arguments: Any
-    ) -> Self:
+    def from_crawler(cls, crawler: Crawler, *args: Any, fetch: Any = False, **arguments: Any) -> Self:
         try:
             fetches = values.switch(fetch)
         except ValueError as error:
             raise InputError(f"fetch: {error}") from None
-        given = {"start" if name == "url" else name: value for name, value in arguments.items()}
-        spare_out = TemporaryDirectory(prefix="linkdiver-")
-        options = load_dive_options(from_spider_arguments(Options, given), Path(spare_out.name), spell)
+        options = arguments.get("options")
+        if not isinstance(options, Options):
+            given = {"start" if name == "url" else name: value for name, value in arguments.items()}
+            options = load_dive_options(from_spider_arguments(Options, given), spell=str)
         spider = super().from_crawler(crawler, options=options)
-        spider.spare_out, spider.job.info.crawl[FETCH] = spare_out, fetches
+        spider.job.info.crawl[FETCH] = fetches
         return spider
 
     def parse(self, response: Response, **_: Any) -> Iterator[PageItem]:

@@ -8,8 +8,8 @@ import click
 
 from linkdiver import formats
 from linkdiver.cli import query
-from linkdiver.declaration import as_flag, flags, given_flags
-from linkdiver.dive.options import SHARED
+from linkdiver.declaration import flags, given_flags
+from linkdiver.dive.options import SHARED, load_dive_options
 from linkdiver.exit_status import ExitStatus
 from linkdiver.options import Options
 from linkdiver.printable import printable
@@ -25,7 +25,9 @@ PARAMETERS = [
 
 
 @click.command("dive", cls=query.QueryCommand, params=PARAMETERS)
-def command(words: tuple[str, ...], format_name: str, sort: str | None, limit: int | None, **given: Any) -> int:
+def command(
+    words: tuple[str, ...], format_name: str, sort: str | None, limit: int | None, fetch: bool, **given: Any
+) -> int:
     """List the links of one page as a browser shows it.
 
     \b
@@ -39,10 +41,10 @@ def command(words: tuple[str, ...], format_name: str, sort: str | None, limit: i
     from linkdiver.extract.pool import warm_up
     from linkdiver.query import parse
 
-    question = parse(" ".join(words))
+    question, options = parse(" ".join(words)), load_dive_options(given_flags(given))
     warm_up()
     settings = {"PROGRESS_LINE": sys.stderr.isatty(), "LOG_FORMAT": "linkdiver: %(message)s"}
-    spider: Any = run_spider("linkdiver.spiders.page:PageSpider", settings, spell=as_flag, **given_flags(given))
+    spider: Any = run_spider("linkdiver.spiders.page:PageSpider", settings, options=options, fetch=fetch)
     job = spider.job
     for sentence in (*map(str, question.doubts), *job.info.notes, *job.gaps):
         click.echo(f"linkdiver: {printable(sentence)}", err=True)

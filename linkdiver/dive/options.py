@@ -1,8 +1,10 @@
 """The options of a dive: those of a check that are about single requests."""
 
+import atexit
+import shutil
+import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from linkdiver.config import load_options
@@ -20,12 +22,15 @@ KEPT = (*SHARED, "start", "out", "render", "scope", "headers", "ignore", "owners
 FETCH = "fetch"  # a key that only a dive has in `RunInfo.crawl`: whether the links were requested
 
 
-def load_dive_options(given: Mapping[str, Any], spare_out: Path, spell: Callable[[str], str] = as_flag) -> Options:
-    """`spare_out` takes the run if the user names no folder for it."""
+def load_dive_options(given: Mapping[str, Any], spell: Callable[[str], str] = as_flag) -> Options:
+    """Unless `out` is given, the run goes to a folder that lasts as long as this process."""
     given, known = {field_name(key): value for key, value in given.items()}, (*SHARED, "start", "render", "out")
     if unknown := sorted(given.keys() - known):
         raise InputError(f"unknown option '{unknown[0]}'{did_you_mean(spell(unknown[0]), map(spell, known))}")
-    options = load_options({"out": spare_out} | given, spell) if given.get("start") else None
+    if "out" not in given:
+        given["out"] = tempfile.mkdtemp(prefix="linkdiver-")
+        atexit.register(shutil.rmtree, given["out"], ignore_errors=True)
+    options = load_options(given, spell) if given.get("start") else None
     if not options or options.folder or len(options.start) != 1:
         raise InputError("a dive takes the http or https URL of one page")
     defaults = {name: declared.default for name, declared in declarations(Options).items() if name not in KEPT}

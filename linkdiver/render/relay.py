@@ -70,12 +70,12 @@ class Relay:
                     writer.write(LOG_IN)
                 elif method == "CONNECT":
                     return await self._tunnel(target, (reader, writer))
-                elif not (url := urls.parse(origin + target)):
+                elif not (url := urls.join(origin + target, "")):
                     return None
                 elif b"Upgrade" in headers:
-                    return await _join((reader, writer), await self._supply.upgrade(Wish(url.href, method, headers)))
+                    return await _join((reader, writer), await self._supply.upgrade(Wish(url, method, headers)))
                 else:
-                    opening = await self._answer(Wish(url.href, method, headers, body), reader, writer)
+                    opening = await self._answer(Wish(url, method, headers, body), reader, writer)
 
     async def _answer(self, wish: Wish, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> bytes:
         """Returns the first byte of the next request. If the browser hangs up instead, the download is given up."""

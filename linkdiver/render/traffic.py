@@ -73,11 +73,13 @@ class Traffic:
 
     async def settle(self, seconds: float) -> bool:
         """Waits until no request, timer or change is under way. False if an answer was still due at the end."""
+        self._last_news = self._now()
         deadline = self._now() + seconds
         while self._now() < deadline:
             if self._is_quiet():
                 out_of_patience = self._now() > self._last_news + PATIENCE_SECONDS
-                if (out_of_patience or await self._page.evaluate(IS_STILL, QUIET_SECONDS * 1000)) and self._is_quiet():
+                # Asked even then, since it lets a browser that has fallen behind catch up.
+                if (await self._page.evaluate(IS_STILL, QUIET_SECONDS * 1000) or out_of_patience) and self._is_quiet():
                     break
             await asyncio.sleep(QUIET_SECONDS / 4)
         else:

@@ -1,0 +1,135 @@
+"""--render auto: which pages get a browser, and what is said when there is none."""
+
+import pytest
+
+from linkdiver.render.anchors import RENDERED_IN_VAIN
+from tests.browser.browsers import BROWSERS, Watched, needs_browser
+from tests.command import LINKDIVER
+from tests.render.sites import APP_FILES, NO_BROWSER, PROSE, SHELL, adds, app_routes, info_of, running, script
+from tests.server import Reply, links, redirect
+
+APP_FINDINGS = {
+    "/app.js": "ok ok",
+    "/": "ok ok",
+    "/menu": "ok ok",
+    "/menu/rye": "ok ok",
+    "../about": "ok ok",
+    "/about#team": "ok ok",
+    "/about#nobody": "broken missing-anchor",
+    "/rye.png": "broken not-found",
+}
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_an_app_with_history_routing_is_checked(serve, check, browser):
+    site = serve(app_routes())
+    checked = check(site.url, "--browser", browser)
+    assert checked.findings == APP_FINDINGS | {"/pies": "warning soft-404"}
+    assert checked.pages[site.origin + "/menu/rye"] == 2
+    assert (checked.status, info_of(checked).gaps, info_of(checked).notes) == (1, [], [])
+    assert site.hits["/menu"] == 1, "the browser is given the page that the crawl has downloaded"
+    assert site.hits["/app.js"] == 2, "once for all the pages in the browser, and once as a link"
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_an_app_is_checked_as_a_folder(tmp_path, check, browser):
+    (tmp_path / "dist").mkdir()
+    for name, text in APP_FILES.items():
+        (tmp_path / "dist" / name).write_text(text)
+    checked = check("dist", "--browser", browser)
+    assert checked.findings == APP_FINDINGS | {"/pies": "broken not-found"}
+    assert checked.link("/rye.png")["file"] == "index.html"
+
+
+@needs_browser
+def test_an_app_that_sends_unknown_addresses_home_keeps_its_home(serve, check):
+    router = f"""if (location.pathname != "/shop") history.replaceState(null, "", "/home");
+        if (location.pathname == "/shop") {{ {adds("Shop")} }} else {{ {adds(links("/home", "/shop", "/gone"))} }}"""
+    checked = check(serve({"*": SHELL, "/app.js": script(router)}).url)
+    assert checked.findings == {"/app.js": "ok ok", "/home": "ok ok", "/shop": "ok ok", "/gone": "warning soft-404"}
+
+
+@needs_browser
+def test_only_pages_with_scripts_that_lack_a_linked_anchor_are_rendered(serve, check):
+    def reporting(name, code=""):
+        return running(f"fetch('/ran/{name}'); {code}", PROSE + '<p id="there">')
+
+    site = serve(
+        {
+            "/": links("/made#late", "/made#never", "/moved#late", "/whole#there", "/plain#never", "/skipped#x"),
+            "/made": reporting("made", adds('<p id="late"><a href="/found">found</a>')),
+            "/moved": redirect("/other"),
+            "/other": reporting("other", adds('<p id="late">')),
+            "/whole": reporting("whole"),
+            "/skipped": reporting("skipped"),
+            "/plain": PROSE,
+        }
+        | {f"/ran/{name}": "" for name in ("made", "other")}
+    )
+    for _ in range(2):  # the second run starts from the first one's file
+        checked = check(site.url, "--exclude", "#x$")
+        assert checked.findings == {
+            "/made#late": "ok ok",
+            "/made#never": "broken missing-anchor",
+            "/moved#late": "ok redirected",
+            "/whole#there": "ok ok",
+            "/plain#never": "broken missing-anchor",
+            "/skipped#x": "skipped excluded",
+            "/found": "broken not-found",
+        }
+    assert {target for target in site.hits if target.startswith("/ran/")} == {"/ran/made", "/ran/other"}
+
+
+@needs_browser
+def test_rendering_for_anchors_ends_once_it_has_often_been_in_vain(serve, check):
+    pages = {f"/{number:03}": running("") for number in range(RENDERED_IN_VAIN + 3)}
+    pages["/000"] = running(adds('<p id="x">'))
+    site = serve(pages | {"/": links(*(f"{path}#x" for path in pages))})
+    checked = check(site.url)
+    assert sum(site.hits[path] == 2 for path in pages) == RENDERED_IN_VAIN + 1
+    (note,) = info_of(checked).notes
+    assert "2 pages" in note and site.origin + "/051" in note
+
+
+def test_a_site_that_needs_no_browser_starts_none_and_imports_none(serve, tmp_path):
+    site = serve({"/": running("", PROSE + '<p id="a">' + links("/#a", "/#top", "/#/route"))})
+    python, *module = LINKDIVER
+    run = Watched(python, "-v", *module, "check", site.url, "--out", tmp_path).wait()
+    assert run.process.returncode == 0
+    assert "import 'linkdiver.middlewares.render'" in run.stderr
+    assert "import 'playwright" not in run.stderr and "import 'scrapy_playwright" not in run.stderr
+
+
+WITHOUT_A_BROWSER = [
+    pytest.param([], NO_BROWSER, "no browser was found", id="none installed"),
+    pytest.param([], {"LINKDIVER_BROWSER_PATH": "/bin/false"}, "does not start", id="broken"),
+    pytest.param(["--render", "never"], {}, "--render is never", id="never"),
+]
+
+
+@pytest.mark.parametrize(("arguments", "env", "cause"), WITHOUT_A_BROWSER)
+def test_a_start_page_that_is_a_shell_is_not_green_without_a_browser(serve, check, arguments, env, cause):
+    site = serve(app_routes() | {"/old": redirect("/")})
+    checked = check(site.url + "old", *arguments, env=env)
+    assert checked.status == 3
+    assert "empty script shell" in checked.stderr and cause in checked.stderr
+
+
+def test_what_no_browser_confirmed_is_noted(serve, check):
+    site = serve({"/": links("/app", "/page#x"), "/app": SHELL, "/app.js": script(""), "/page": running("")})
+    checked = check(site.url, env=NO_BROWSER)
+    assert checked.findings["/page#x"] == "broken missing-anchor"
+    shell, anchors = info_of(checked).notes
+    assert site.url + "app" in shell and site.url + "page" in anchors and "no browser was found" in anchors
+
+
+def test_always_without_a_browser_is_not_green(serve, check):
+    checked = check(serve({"/": PROSE}).url, "--render", "always", env=NO_BROWSER)
+    assert checked.status == 3 and "no browser was found" in checked.stderr
+
+
+@needs_browser
+@pytest.mark.parametrize(("bundle", "status"), [(script("throw 1"), 3), (Reply(status=404), 1)])
+def test_an_app_that_stays_empty_is_not_green(serve, check, bundle, status):
+    checked = check(serve({"/": SHELL, "/app.js": bundle}).url)
+    assert checked.status == status and "stayed empty" in checked.stderr
