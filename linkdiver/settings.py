@@ -24,4 +24,5 @@ FEED_EXPORT_ENCODING = "utf-8"
 FEED_MODE = "append"  # what -o means; -O overwrites
 
 LOG_LEVEL = "INFO"
+LOG_LEVELS = {"scrapy.core.engine": "INFO", "scrapy.core.scraper": "INFO"}  # or each request builds two records
 WARN_ON_GENERATOR_RETURN_VALUE = False

@@ -51,7 +51,8 @@ class SiteSpider(Spider):
         "EXTENSIONS": {"linkdiver.crawl.watch.Watch": 0},
         # The pacer sets each host's limits.
         "CONCURRENT_REQUESTS": 0,
-        "CONCURRENT_REQUESTS_PER_DOMAIN": 10**6,
+        "SCHEDULER": "linkdiver.crawl.engine.DirectScheduler",
+        "DOWNLOADER": "linkdiver.crawl.engine.DirectDownloader",
         "RESPONSE_MAX_ACTIVE_SIZE": 16 * 2**20,
         "DOWNLOAD_MAXSIZE": limits.BODY_BYTES,
         "DOWNLOAD_WARNSIZE": 0,

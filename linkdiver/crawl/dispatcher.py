@@ -36,14 +36,14 @@ class Dispatcher:
         crawler.signals.connect(self._reply_lost, signals.spider_error)
         crawler.signals.connect(self._closed, signals.spider_closed)
 
-    def meta_for(self, url: str, host: Host) -> Mapping[str, Any]:
+    def meta_for(self, host: Host) -> Mapping[str, Any]:
         return {}
 
     def _send(self, url: str, host: Host) -> None:
         canary = url == host.canary
         need = Need.STATUS if canary else self.job.frontier.need_of(url) | self.job.missing_pages.need_for(url)
         if self._crawler.engine.running:
-            meta = {"host": host, "canary": canary, **self.meta_for(url, host)}
+            meta = {"host": host, "canary": canary, **self.meta_for(host)}
             self._crawler.engine.crawl(request_for(url, need, self._callback, self._failed, **meta))
 
     def _failed(self, failure: Failure) -> Iterator[TargetItem]:

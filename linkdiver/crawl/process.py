@@ -26,6 +26,7 @@ def run_spider(name: str, settings: dict[str, Any] | None = None, **arguments: A
     gc.enable()
     crawl = process.crawl(crawler, **arguments)
     process.start()
+    gc.freeze()  # or the exit would take a tenth as long as the crawl, to free memory piece by piece
     if crawl.done():
         crawl.result()
     assert crawler.spider

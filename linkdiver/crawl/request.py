@@ -13,6 +13,6 @@ def request_for(
     errback: Callable[..., Any] | None = None,
     **meta: Any,
 ) -> Request:
-    # The URL is already spelled as a browser would, and the pacer does what Scrapy's slots are for.
-    meta = {"need": need, "verbatim_url": True, "download_handler": "web", "download_slot": "paced", **meta}
+    # The URL is already spelled as a browser would.
+    meta = {"need": need, "verbatim_url": True, "download_handler": "web", **meta}
     return Request(url, callback, errback=errback, meta=meta, dont_filter=True)

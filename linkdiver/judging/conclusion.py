@@ -13,7 +13,9 @@ from linkdiver.judging.history import History, Holder
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
 from linkdiver.link_type import HTML_TYPES, LinkType
+from linkdiver.problems import PROBLEM
 from linkdiver.scope import leads_to_login
+from linkdiver.store.flagged import flag_links
 from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.run import Night
 from linkdiver.verdict import Reason, Verdict
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from linkdiver.crawl.job import Job
 
 TREND_LENGTH = 90
+NOTEWORTHY = "SELECT ref FROM findings WHERE verdict IN ('broken', 'warning', 'unverified') OR reason = 'moved'"
 GONE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.MOVED, Reason.REDIRECTED)
 HIDES_NOTHING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.WEAK_TLS)
 
@@ -53,12 +56,14 @@ class Conclusion:
         info.gaps += self._gaps()
         judge = Judge(writer, self._outcomes, self._destinations, job.scope, rewrites)
         judge.judge_all()
+        flag_links(self._db, NOTEWORTHY)
         self._rank()
         self._whole = self._saw_every_page()
         removed = History(self._db, job.previous, info.started).compare(self._accounted_for)
         self._add_removed(removed, judge)
         complete = not (info.gaps or self._left_out)
         info.stale_ignores = apply_ignores(self._db, self._options.ignore, datetime.now(UTC).date(), complete)
+        flag_links(self._db, "SELECT ref FROM findings WHERE state IS NOT NULL")
         self._count()
         info.save(self._db)
         writer.commit()
@@ -176,8 +181,8 @@ class Conclusion:
         counts = self._db.execute(f"SELECT {totals} FROM findings WHERE NOT gone").fetchone()
         info.verdicts = {verdict.value: int(count) for verdict, count in zip(Verdict, counts, strict=True)}
         info.links = sum(info.verdicts.values())
-        sql = """SELECT state, count(DISTINCT url) FROM findings CROSS JOIN refs ON id = ref
-                 WHERE state NOT NULL GROUP BY state"""
+        sql = f"""SELECT state, count(*) FROM (SELECT state FROM judged_refs WHERE state IS NOT NULL GROUP BY {PROBLEM})
+                  GROUP BY state"""
         states = dict(self._db.execute(sql))
         new, still, fixed = (states.get(state, 0) for state in ("new", "still", "fixed"))
         night = Night(info.started, new + still, new, fixed, bool(info.gaps))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from linkdiver.document import Role
 from linkdiver.outcome import PASSING
+from linkdiver.store.flagged import flag_links
 from linkdiver.store.run import Run
 from linkdiver.verdict import State, Verdict
 
@@ -124,10 +125,11 @@ class History:
 
     def _note_holders(self, refs: list[int]) -> None:
         if refs:
+            flag_links(self._db, "SELECT value FROM json_each(?)", json.dumps(refs))
             self._db.execute(
                 """INSERT INTO holders
                    SELECT refs.url, targets.url, file, line, hrefs.text, texts.text, tag, attribute, type
-                   FROM (SELECT min(id), document, ref, line, href, text FROM links
+                   FROM (SELECT min(id), document, ref, line, href, text FROM flagged_links
                          WHERE ref IN (SELECT value FROM json_each(?)) GROUP BY document, ref) AS firsts
                    JOIN refs ON refs.id = ref JOIN elements ON elements.id = element
                    JOIN documents ON documents.id = document JOIN targets ON targets.id = documents.target

@@ -17,7 +17,6 @@ from linkdiver.link_type import HTML_TYPES
 from linkdiver.middlewares.headers import HeadersMiddleware
 from linkdiver.middlewares.link_extractor import LinkExtractorMiddleware
 from linkdiver.middlewares.pace import host_of
-from linkdiver.net.endpoint import Endpoint
 from linkdiver.options import Options
 from linkdiver.responses import content_type_of
 
@@ -31,8 +30,8 @@ class Guest(Dispatcher):
         crawler.spider.linkdiver_job = self.job  # type: ignore[union-attr]
         self._begun = False
 
-    def meta_for(self, url: str, host: Host) -> Mapping[str, Any]:
-        return HANDS_OFF | {"download_slot": Endpoint.of(url).hostname, "dont_obey_robotstxt": not host.own}
+    def meta_for(self, host: Host) -> Mapping[str, Any]:
+        return HANDS_OFF | {"dont_obey_robotstxt": not host.own}
 
     def idle(self) -> None:
         if not self._begun:

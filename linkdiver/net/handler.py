@@ -46,9 +46,9 @@ class HttpHandler(BaseDownloadHandler):
         need = request.meta.get("need", Need.STATUS)
 
         def wanted(head: Head) -> bool:
-            return wants_body(need, head.status, split_content_type(head.last(b"content-type"))[0])
+            return wants_body(need, head.status, split_content_type(head.last(b"Content-Type"))[0])
 
-        headers = b"".join(b"%b: %b\r\n" % (name, values[-1]) for name, values in request.headers.items())
+        headers = b"".join(b"%b: %b\r\n" % (name, values[-1]) for name, values in dict.items(request.headers) if values)
         reply, weakness = await self._client.send(Message(request.url, headers, request.method, request.body), wanted)
         flags, body = [], b"".join(reply.parts)
         if reply.truncated:
@@ -59,7 +59,9 @@ class HttpHandler(BaseDownloadHandler):
         if weakness:
             flags.append(Reason.WEAK_TLS.value)
             request.meta["detail"] = weakness.value
-        return Response(request.url, reply.head.status, reply.head.headers, body, flags, request)
+        response = Response(request.url, reply.head.status, None, body, flags, request)
+        dict.update(response.headers, reply.head.headers)  # they are already in Scrapy's form
+        return response
 
     async def close(self) -> None:
         self._client.close()

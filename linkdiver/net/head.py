@@ -14,7 +14,7 @@ class BadReply(Exception):
 
 class Head(NamedTuple):
     status: int
-    headers: dict[bytes, list[bytes]]  # by lower-case name
+    headers: dict[bytes, list[bytes]]  # by name in title case, as Scrapy keeps them
     length: int | None  # of the body, if declared
     chunked: bool
     keeps_alive: bool
@@ -30,7 +30,7 @@ def may_be_http(start: bytes) -> bool:
 def read_head(text: bytes) -> Head:
     r"""
     >>> read_head(b"http/1.1 200\nno colon\nContent-Length : 3\nContent-Length: 3")[:3]
-    (200, {b'content-length': [b'3', b'3']}, 3)
+    (200, {b'Content-Length': [b'3', b'3']}, 3)
     """
     status_line = STATUS_LINE.match(text)
     if not status_line:
@@ -39,21 +39,22 @@ def read_head(text: bytes) -> Head:
     for line in FOLD.sub(b" ", text[status_line.end() :]).splitlines()[1:]:
         name, colon, value = line.partition(b":")
         if colon:
-            headers.setdefault(name.strip().lower(), []).append(value.strip())
+            headers.setdefault(name.strip().title(), []).append(value.strip())
 
     def words(name: bytes) -> set[bytes]:
-        return {word.strip() for value in headers.get(name, ()) for word in value.lower().split(b",")}
+        values = headers.get(name)
+        return set(map(bytes.strip, b",".join(values).lower().split(b","))) if values else set()
 
     status, modern = int(status_line[2] or 200), (status_line[1] or b"") >= b"1.1"
-    chunked, lengths = modern and b"chunked" in words(b"transfer-encoding"), words(b"content-length")
+    chunked, lengths = modern and b"chunked" in words(b"Transfer-Encoding"), words(b"Content-Length")
     if len(lengths) > 1 and not chunked:
         raise BadReply("the reply declares two different lengths")
-    if len(set(headers.get(b"location", ()))) > 1:
+    if len(set(headers.get(b"Location", ()))) > 1:
         raise BadReply("the reply has two different Location headers")
     declared = next(iter(lengths), b"")
     length = int(declared) if declared.isdigit() and len(declared) < 20 and not chunked else None
     if status in (204, 205, 304):
         length, chunked = 0, False
-    connection = words(b"connection")
+    connection = words(b"Connection")
     keeps_alive = b"close" not in connection and (modern or b"keep-alive" in connection)
     return Head(status, headers, length, chunked, keeps_alive)

@@ -57,7 +57,7 @@ def _unjudge(db: sqlite3.Connection, info: RunInfo) -> Counter[int]:
         db.execute("DELETE FROM links WHERE id BETWEEN ? AND ?", (first, last))
         db.execute("DELETE FROM documents WHERE id = ?", (document,))
         db.execute("DELETE FROM leads WHERE document = ?", (document,))
-    for table in ("findings", "destinations", "history", "holders"):
+    for table in ("findings", "destinations", "flagged_links", "history", "holders"):
         db.execute(f"DELETE FROM {table}")
     info.save(db)
     db.commit()

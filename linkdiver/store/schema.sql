@@ -113,6 +113,15 @@ CREATE TABLE findings (
     first_seen TEXT,           -- when the URL first broke: ISO 8601, UTC
     gone INTEGER NOT NULL DEFAULT 0  -- 1: used only by `gone` documents
 );
+CREATE INDEX findings_by_verdict ON findings (verdict);
+CREATE INDEX findings_by_state ON findings (state) WHERE state IS NOT NULL;
+
+-- A copy of all the links of each ref that is a problem, has moved or has a history. Most questions are about those,
+-- and an index on all links would cost the crawl more than it saves.
+CREATE TABLE flagged_links (
+    id INTEGER PRIMARY KEY, document INTEGER NOT NULL, ref INTEGER NOT NULL,
+    line INTEGER, href INTEGER NOT NULL, text INTEGER NOT NULL
+);
 
 -- What the next run must know: the URLs that are broken or in trouble, or were when they were last judged.
 CREATE TABLE history (
