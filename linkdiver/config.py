@@ -61,4 +61,6 @@ def load_options(given: Mapping[str, Any], spell: Callable[[str], str] = as_flag
         raise InputError("a folder is checked alone: name one folder, or any number of URLs")
     if "base_url" in given and not options.folder:
         raise InputError(f"{spell('base_url')} says where a folder will be deployed, but no folder was named")
+    if options.folder and options.redis:
+        raise InputError(f"{spell('redis')} is for live sites: workers cannot read a folder on this machine")
     return options

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from linkdiver import formats, urls, values
+from linkdiver.cluster.address import redis_url
 from linkdiver.declaration import option
 from linkdiver.ignore import Ignore
 from linkdiver.version import VERSION
@@ -90,6 +91,10 @@ class Options:
     browser: str = option("chromium", values.one_of("chromium", "firefox"), "chromium|firefox", "Which one to use.")
     storage_state: Path | None = option(
         None, values.path, "FILE", "Start with the cookies and local storage that Playwright saved."
+    )
+    redis: str | None = option(None, redis_url, "URL", "Have each `linkdiver worker` of this Redis make the requests.")
+    redis_timeout: float = option(
+        30, values.duration, "S", "Give up on Redis after S seconds, and on a silent worker after a third of that."
     )
 
     out: Path = option(Path("linkdiver-out"), values.path, "OUT", "The folder for runs and report.html.")

@@ -62,6 +62,7 @@ class Scope:
         self._key = KEY_BY_SCOPE[options.scope]
         self._starts = list(options.start_urls)
         self._requested_starts = set(self._starts)
+        self.moves: list[tuple[str | None, str]] = []  # for workers to repeat
         self._update()
 
     def _update(self) -> None:
@@ -74,6 +75,7 @@ class Scope:
         if not self._options.folder and urls.is_web(new):
             self._starts = [start for start in self._starts if start != old] + [new]
             self._requested_starts.add(new)
+            self.moves.append((old, new))
             self._update()
 
     def is_own(self, url: str) -> bool:

@@ -12,6 +12,7 @@ from linkdiver.errors import did_you_mean
 
 JSON_LIST = re.compile(r'\s*\[\s*("([^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"\s*(,\s*(?=")|(?=\])))+\]\s*')
 HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+VARIABLE = re.compile(r"\$\{(\w+)\}")
 SECONDS_BY_UNIT = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -115,6 +116,12 @@ def web_url(value: Any) -> str:
     return parsed.href
 
 
+class Filled(str):
+    """A value from the environment. Its template is no secret, so a worker can be told it."""
+
+    template: str
+
+
 def header_value(value: Any) -> str:
     """With each ${NAME} read from the environment. Messages never quote a value, which may be a secret."""
 
@@ -123,9 +130,12 @@ def header_value(value: Any) -> str:
             raise ValueError(f"the environment variable {found[1]} is not set")
         return os.environ[found[1]]
 
-    filled = re.sub(r"\$\{(\w+)\}", variable, text(value)).strip()
+    filled = VARIABLE.sub(variable, text(value)).strip()
     if not filled.replace("\t", " ").isprintable():
         raise ValueError("a header's value cannot hold a line break or other control character")
+    if VARIABLE.search(value):
+        filled = Filled(filled)
+        filled.template = value
     return filled
 
 

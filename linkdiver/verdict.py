@@ -53,6 +53,7 @@ class Reason(StrEnum):
     RATE_LIMITED = "rate-limited", UNVERIFIED, UNVERIFIED, "The host asked us to wait for longer than we could."
     OUTAGE = "outage", UNVERIFIED, UNVERIFIED, "The whole site stopped answering during the run."
     OFFLINE = "offline", UNVERIFIED, UNVERIFIED, "This machine could not reach the network. The link may be fine."
+    WORKERS_DIED = "workers-died", UNVERIFIED, UNVERIFIED, "Three workers in turn died while they were checking it."
     EXCLUDED = "excluded", SKIPPED, SKIPPED, "Left out by --exclude or --include."
     EXTERNAL = "external", SKIPPED, SKIPPED, "Outside the site, and --no-external was given."
     ROBOTS = "robots", SKIPPED, SKIPPED, "robots.txt forbids the request. On your own site, pass --ignore-robots."

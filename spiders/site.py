@@ -1,7 +1,5 @@
 """The `site` spider: a breadth-first check of a live site or a built folder."""
 
-import gc
-import resource
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from typing import Any, ClassVar, Self
@@ -12,15 +10,16 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from linkdiver import limits
+from linkdiver.cluster.settings import coordinate
+from linkdiver.cluster.site_folder import site_folder
 from linkdiver.config import load_options
 from linkdiver.crawl.dispatcher import Dispatcher
+from linkdiver.crawl.process import make_room
 from linkdiver.declaration import from_spider_arguments
 from linkdiver.exit_status import ExitStatus
 from linkdiver.items import EXPORTED_FIELDS, TargetItem
 from linkdiver.options import Options
 from linkdiver.render.settings import RENDER_SETTINGS, browser_settings
-
-OPEN_FILES = 4096
 
 
 class SiteSpider(Spider):
@@ -63,6 +62,7 @@ class SiteSpider(Spider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
+        settings.set("JOBDIR", None, "cmdline")  # from scrapyd's jobs_dir; the run's file is the only state
         for name, value in RENDER_SETTINGS.items():
             settings.set(name, settings.getdict(name) | value if isinstance(value, dict) else value, "spider")
 
@@ -77,17 +77,18 @@ class SiteSpider(Spider):
         if not isinstance(options, Options):
             given = {"start" if name == "url" else name: value for name, value in arguments.items()}
             options = load_options(from_spider_arguments(Options, given), spell=str)
+        if "_job" in arguments and "out" not in options.given:  # under scrapyd
+            options = replace(options, out=options.out / site_folder(options))
         if any(feed["format"] != "html" for feed in crawler.settings.getdict("FEEDS").values()):
             options = replace(options, fresh=True)  # the item of an unchanged page would come without its links
         crawler.settings.setdict(browser_settings(options), "spider")
+        if options.redis:
+            coordinate(crawler.settings, options.redis)
         return super().from_crawler(crawler, crawler, options)
 
     async def start(self) -> AsyncIterator[Any]:
         """Yields nothing: the frontier sends each target when its turn has come and its host has room."""
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if most < 0 else min(OPEN_FILES, most), most))
-        # The crawl keeps millions of objects that are not garbage, and the collector would walk them over and over.
-        gc.set_threshold(20_000, 50, 1000)
+        make_room()
         self.job.begin()
         return
         yield

@@ -47,7 +47,8 @@ def command(**given: Any) -> int:
     from linkdiver.config import load_options
     from linkdiver.crawl.process import run_check
 
-    settings = {"PROGRESS_LINE": sys.stderr.isatty(), "LOG_FORMAT": "linkdiver: %(message)s"}
+    on_terminal = sys.stderr.isatty()  # where a message replaces the progress line
+    settings = {"PROGRESS_LINE": on_terminal, "LOG_FORMAT": "\r\x1b[K" * on_terminal + "linkdiver: %(message)s"}
     job = run_check(load_options(given_flags(given)), settings)
     try:
         _tell(job)

@@ -1,6 +1,7 @@
 """`scrapy crawl`, with linkdiver's exit statuses, and one line instead of a traceback for a bad argument."""
 
 import argparse
+import logging
 import sys
 from typing import Any
 
@@ -22,6 +23,8 @@ class Command(crawl.Command):
                 crawling.result()
         except InputError as error:
             print(f"linkdiver: {error}", file=sys.stderr)
+            if crawler.settings["LOG_FILE"]:  # as under scrapyd, where nobody reads standard error
+                logging.getLogger("linkdiver").error("%s", error)
             self.exitcode = ExitStatus.BAD_INPUT
         else:
             self.exitcode = getattr(crawler.spider, "scrapy_exit_status", 0)

@@ -35,6 +35,7 @@ class Dispatcher:
         crawler.signals.connect(self._item_lost, signals.item_error)
         crawler.signals.connect(self._reply_lost, signals.spider_error)
         crawler.signals.connect(self._closed, signals.spider_closed)
+        crawler.signals.connect(self._sum_up, signals.engine_stopped)
 
     def meta_for(self, host: Host) -> Mapping[str, Any]:
         return {}
@@ -74,6 +75,14 @@ class Dispatcher:
         job.exit_status = close(job)
         for gap in job.gaps:
             logger.warning("Not fully checked: %s", printable(gap))
-        counts = {"pages": job.info.pages, "links": job.info.links, **job.info.verdicts}
-        for name, count in (counts | {"exit_status": int(job.exit_status)}).items():
+        for name, count in self._counts().items():
             self._crawler.stats.set_value(f"linkdiver/{name}", count)
+
+    def _counts(self) -> dict[str, int]:
+        info = self.job.info
+        return {"pages": info.pages, "links": info.links, **info.verdicts, "exit_status": int(self.job.exit_status)}
+
+    def _sum_up(self) -> None:
+        """The last line of the log."""
+        counts = " ".join(f"{name}={count}" for name, count in self._counts().items())
+        logger.info("%s out=%s", counts, printable(str(self.job.out.path.absolute())))

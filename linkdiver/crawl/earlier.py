@@ -12,7 +12,7 @@ from linkdiver.verdict import Reason, Verdict
 DOWNLOAD_AGAIN_SECONDS = 6.5 * 86400  # so that a weekly job downloads everything, whatever minute it starts
 YEAR_2001 = 978_307_200
 ETAG_OF_1970 = re.compile(r'(W/)?"[0-9a-f]{1,2}-[0-9a-f]+"')  # nginx's time and size, for a file without a time
-NOT_ABOUT_THE_TARGET = (Reason.RATE_LIMITED, Reason.OUTAGE, Reason.OFFLINE, Reason.ROBOTS)
+NOT_ABOUT_THE_TARGET = (Reason.RATE_LIMITED, Reason.OUTAGE, Reason.OFFLINE, Reason.ROBOTS, Reason.WORKERS_DIED)
 
 
 def tell_versions_apart(etag: str | None, modified: float | None, served: float) -> bool:

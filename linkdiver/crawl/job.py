@@ -1,23 +1,18 @@
 """One check under way: the state that the spider, the middlewares and the pipelines share."""
 
-import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
-from linkdiver.cookie_file import read_cookies
+from linkdiver.crawl.fetch_job import FetchJob, fetch_job_of
 from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.host import Host
 from linkdiver.crawl.opening import open_run
 from linkdiver.crawl.pacer import Pacer
 from linkdiver.document import Need
 from linkdiver.exit_status import ExitStatus
-from linkdiver.folder import Folder
 from linkdiver.missing_pages import MissingPages
-from linkdiver.net.proxy import read_proxies
 from linkdiver.options import Options
-from linkdiver.scope import Scope
 from linkdiver.store.out import Out
 from linkdiver.store.run import Run
 from linkdiver.store.writer import Writer
@@ -26,18 +21,12 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
 
-class Job:
+class Job(FetchJob):
     """Raises InputError, before any request, if something that the user named cannot be used."""
 
     def __init__(self, options: Options, send: Callable[[str, Host], None]) -> None:
         self._began = time.monotonic()
-        self.options, self.scope = options, Scope(options)
-        self.folder = Folder(options.folder, options.start_urls[0]) if options.folder else None
-        self.cookies = [
-            each for file in (options.storage_state, options.cookies) if file for each in read_cookies(file)
-        ]
-        self.proxies = read_proxies()
-        self.logins: dict[str, str] = {}  # Authorization headers, from links that hold a password
+        super().__init__(options)
         self.missing_pages = MissingPages()
         self.sitemaps: list[str] = []
 
@@ -49,7 +38,6 @@ class Job:
 
         self.pacer = Pacer(options, self.scope, send)
         self.frontier = Frontier(options, self.scope, self.pacer.add)
-        self._stopping = asyncio.Event()
         self.run: Run | None = None  # once its links are judged
         self.exit_status = ExitStatus.NOT_CHECKED
         self.failure: str | None = None  # why it could not be stored
@@ -77,23 +65,12 @@ class Job:
         """Why the site was not fully checked."""
         return [self.failure] if self.failure else self.info.gaps
 
-    @property
-    def stopping(self) -> bool:
-        return self._stopping.is_set()
-
     def stop(self, failure: str | None = None) -> None:
         """No further request is sent."""
         self.failure = self.failure or failure
         self.pacer.stop()
-        self._stopping.set()
-
-    async def sleep(self, seconds: float) -> None:
-        """Ends early if the job is stopped."""
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._stopping.wait(), seconds)
+        self.stopped.set()
 
 
 def job_of(crawler: "Crawler") -> Job:
-    spider: Any = crawler.spider
-    job: Job = getattr(spider, "linkdiver_job", None) or spider.job  # another project's spider may have a `job` too
-    return job
+    return cast(Job, fetch_job_of(crawler))

@@ -1,6 +1,7 @@
 """Runs one spider in this process, as `scrapy crawl` would, but quietly and from any folder."""
 
 import gc
+import resource
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,16 @@ if TYPE_CHECKING:
 
     from linkdiver.crawl.job import Job
     from linkdiver.options import Options
+
+OPEN_FILES = 4096
+
+
+def make_room() -> None:
+    """For a crawl's sockets and objects."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if most < 0 else min(OPEN_FILES, most), most))
+    # The crawl keeps millions of objects that are not garbage, and the collector would walk them over and over.
+    gc.set_threshold(20_000, 50, 1000)
 
 
 def run_spider(name: str, settings: dict[str, Any] | None = None, **arguments: Any) -> "Spider":
@@ -36,7 +47,8 @@ def run_spider(name: str, settings: dict[str, Any] | None = None, **arguments: A
 def run_check(options: "Options", settings: dict[str, Any]) -> "Job":
     from linkdiver.extract.pool import warm_up
 
-    warm_up()
+    if not options.redis:
+        warm_up()
     spider: Any = run_spider("linkdiver.spiders.site:SiteSpider", settings, options=options)
     job: Job = spider.job
     return job

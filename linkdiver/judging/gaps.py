@@ -15,6 +15,7 @@ OFFLINE = "No external host name could be looked up, so this machine seems to be
 CUT_SHORT_BY = {
     Reason.RATE_LIMITED: "The site throttled the crawl: {count} of its URLs went unchecked. Try a lower --concurrency.",
     Reason.OUTAGE: "The site stopped answering: {count} of its URLs went unchecked.",
+    Reason.WORKERS_DIED: "Workers kept dying on {count} of the site's URLs, which went unchecked.",
 }
 
 

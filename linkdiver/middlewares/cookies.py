@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkdiver.cookie_file import SavedCookie
-from linkdiver.crawl.job import job_of
+from linkdiver.crawl.fetch_job import fetch_job_of
 from linkdiver.scope import domain_of
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class CookiesMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(job_of(crawler).cookies)
+        return cls(fetch_job_of(crawler).cookies)
 
     @cached_property
     def _jar(self) -> "CookieJar":

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers
 
 from linkdiver import urls
-from linkdiver.crawl.job import job_of
+from linkdiver.crawl.fetch_job import fetch_job_of
 from linkdiver.options import DEFAULT_USER_AGENT
 
 BROWSER_HEADERS = {
@@ -31,7 +31,7 @@ class HeadersMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        job = job_of(crawler)
+        job = fetch_job_of(crawler)
         return cls(job.options.user_agent or DEFAULT_USER_AGENT, job.options.origin_headers, job.logins)
 
     def process_request(self, request: Request) -> None:

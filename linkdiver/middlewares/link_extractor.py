@@ -8,7 +8,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkdiver.crawl.job import job_of
+from linkdiver.crawl.fetch_job import fetch_job_of
 from linkdiver.document import Kind, Need
 from linkdiver.extract.pool import ParserPool
 from linkdiver.extract.read import Order, kind_to_read
@@ -26,7 +26,7 @@ class LinkExtractorMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        middleware = cls(ParserPool(job_of(crawler).options.rewrites))
+        middleware = cls(ParserPool(fetch_job_of(crawler).options.rewrites))
         crawler.signals.connect(middleware._pool.close, signals.spider_closed)
         return middleware
 

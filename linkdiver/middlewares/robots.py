@@ -10,7 +10,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkdiver import limits, urls
-from linkdiver.crawl.job import Job, job_of
+from linkdiver.crawl.fetch_job import FetchJob, fetch_job_of
+from linkdiver.crawl.job import Job
 from linkdiver.crawl.request import request_for
 from linkdiver.document import Need
 from linkdiver.outcome import PASSING, FetchError, reason_for
@@ -30,14 +31,14 @@ class Rules:
 
 
 class RobotsMiddleware:
-    def __init__(self, crawler: Crawler, job: Job) -> None:
+    def __init__(self, crawler: Crawler, job: FetchJob) -> None:
         self._crawler, self._job = crawler, job
         self._agent = job.options.user_agent or "linkdiver"
         self._rules: dict[str, asyncio.Task[Rules]] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler, job_of(crawler))
+        return cls(crawler, fetch_job_of(crawler))
 
     async def process_request(self, request: Request) -> None:
         job = self._job
@@ -54,6 +55,7 @@ class RobotsMiddleware:
         if rules.unreachable or (rules.parsed and not rules.parsed.can_fetch(request.url, self._agent)):
             raise FetchError(Reason.ROBOTS, rules.unreachable)
         if rules.delay:
+            request.meta["crawl_delay"] = rules.delay
             now = asyncio.get_running_loop().time()
             turn = max(now, rules.next_turn)
             rules.next_turn = turn + rules.delay
@@ -61,7 +63,7 @@ class RobotsMiddleware:
 
     async def _load(self, origin: str) -> Rules:
         rules = await self._read(origin)
-        if self._job.options.sitemap == "auto":
+        if isinstance(self._job, Job) and self._job.options.sitemap == "auto":
             named = [urls.join(origin, url) for url in rules.parsed.sitemaps] if rules.parsed else []
             self._job.add_sitemaps(list(filter(None, named)) or [f"{origin}/sitemap.xml"])
         return rules

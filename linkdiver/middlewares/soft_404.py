@@ -67,7 +67,7 @@ class Soft404Middleware:
 
     async def _get(self, url: str) -> Response | None:
         try:
-            return await self._crawler.engine.download_async(request_for(url, Need.ANCHORS))
+            return await self._crawler.engine.download_async(request_for(url, Need.ANCHORS | Need.LIKENESS))
         except Exception as error:
             if isinstance(error, FetchError) or self._job.stopping or not self._crawler.engine.running:
                 return None

@@ -8,7 +8,7 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkdiver.crawl.job import job_of
+from linkdiver.crawl.fetch_job import fetch_job_of
 from linkdiver.document import Need
 from linkdiver.extract.read import wants_body
 from linkdiver.net.client import Client, Message
@@ -28,7 +28,7 @@ class HttpHandler(BaseDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        job = job_of(crawler)
+        job = fetch_job_of(crawler)
         self._options, self._scope = job.options, job.scope
         hosts = [Endpoint.of(url).hostname for url in job.options.start_urls]
         if job.options.folder:
