@@ -1,0 +1,1 @@
+"""Many machines: jobs under scrapyd, and one crawl shared through Redis."""

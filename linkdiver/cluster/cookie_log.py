@@ -1,0 +1,49 @@
+"""The cookies that sites set during a run. The coordinator passes them on, so that all workers are one visitor."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+from typing import NamedTuple
+
+from linkdiver import urls
+from linkdiver.net.endpoint import Endpoint
+from linkdiver.scope import domain_of
+
+PER_DOMAIN = 180  # as in Chromium
+ATTRIBUTE = re.compile(rb";\s*(path|domain)\s*=\s*([^;\s]+)", re.IGNORECASE)
+
+
+class SetCookie(NamedTuple):
+    url: str
+    line: bytes
+    number: int = 0  # its place in the log
+
+    @property
+    def identity(self) -> tuple[bytes, bytes | str, bytes | str]:
+        """A later cookie with the same identity replaces this one."""
+        given = {name.lower(): value for name, value in ATTRIBUTE.findall(self.line)}
+        domain, path = given.get(b"domain") or urls.origin_of(self.url), given.get(b"path") or urls.folder_of(self.url)
+        return self.line.partition(b"=")[0], domain, path
+
+
+def _domain(url: str) -> str:
+    return domain_of(Endpoint.of(url).hostname)
+
+
+class CookieLog:
+    def __init__(self) -> None:
+        self._by_domain: dict[str, dict[object, SetCookie]] = defaultdict(dict)  # oldest first
+        self._numbers = count(1)
+
+    def add(self, cookies: Iterable[SetCookie]) -> None:
+        for cookie in cookies:
+            kept = self._by_domain[_domain(cookie.url)]
+            kept.pop(cookie.identity, None)
+            kept[cookie.identity] = cookie._replace(number=next(self._numbers))
+            if len(kept) > PER_DOMAIN:
+                del kept[next(iter(kept))]
+
+    def bearing_on(self, url: str) -> list[SetCookie]:
+        """Those that may be sent there. The worker's jar decides which are."""
+        return list(self._by_domain.get(_domain(url), {}).values()) if self._by_domain else []

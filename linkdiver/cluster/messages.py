@@ -1,0 +1,77 @@
+"""What a coordinator and its workers tell each other."""
+
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+from linkdiver.cluster.cookie_log import SetCookie
+from linkdiver.cluster.plan import Plan
+from linkdiver.document import Document
+from linkdiver.render.doubts import Doubt
+from linkdiver.verdict import Reason
+
+
+class Note(StrEnum):
+    """The kinds of entry in the inbox. A hello and its refusal must stay readable to every version."""
+
+    HELLO = auto()  # with the worker's `version` and `public` key
+    DECLINED = auto()  # with `why`
+    ALIVE = auto()
+    ANSWER = auto()  # with the `sealed` Answer
+
+
+class Refusal(Struct, tag=True):
+    version: str  # the coordinator's
+
+
+class Welcome(Struct, tag=True):
+    public: bytes
+    sealed: bytes  # a Briefing
+
+
+class Briefing(Struct):
+    key: bytes  # that seals tasks and answers
+    lease: float  # the seconds that a worker may stay silent before its tasks go to others
+    plan: Plan
+
+
+class Task(Struct, array_like=True):
+    """A target to request, and what the crawl has learnt so far that bears on it."""
+
+    id: int
+    url: str
+    need: int
+    headers: dict[bytes, list[bytes]]  # those that ask whether it has changed
+    login: str | None
+    cookies: list[SetCookie]
+    moves: list[tuple[str | None, str]]  # of the start URLs
+
+
+class Reply(Struct, array_like=True, tag=True):
+    """A response, and what was read from it."""
+
+    status: int
+    headers: dict[bytes, list[bytes]]
+    trouble: Reason | None
+    trouble_detail: str | None
+    body: bytes  # empty but for robots.txt
+    need: int
+    reason: Reason | None
+    detail: str | None
+    document: Document | None
+    doubts: list[tuple[Doubt, str, bool]]
+
+
+class NoReply(Struct, array_like=True, tag=True):
+    """The arguments of a FetchError."""
+
+    reason: Reason
+    detail: str | None = None
+    tried: bool = True
+
+
+class Answer(Struct, array_like=True):
+    id: int
+    result: Reply | NoReply
+    seconds: float = 0.0  # since the request was sent
+    cookies: list[SetCookie] = []
