@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import suppress
 from typing import Any, Self
 
 from scrapy import signals
@@ -77,17 +76,23 @@ class RenderMiddleware:
         except NotRendered as error:
             self.do_without(item, static.is_shell, error)
             return
-        self._adopt(item, static, view)
-        if not static.is_shell:
+        if static.is_shell and await self._is_soft_404(item.url, view):
+            item.document, item.reason = None, Reason.SOFT_404
+            item.need |= Need.RENDERED
             return
-        if self.job.folder:
-            self._app = reply if item.url == self.job.options.start_urls[0] else self._app
-        elif item.url not in self.starts:
-            folders = [folder for folder in map(urls.folder_of, self.starts) if item.url.startswith(folder)]
-            base = min(folders, key=len, default=urls.origin_of(item.url) + "/")
-            with suppress(NotRendered):
-                if await self.browsing.routes.is_unknown(item.url, view, base):
-                    item.reason = Reason.SOFT_404
+        self._adopt(item, static, view)
+        if static.is_shell and self.job.folder and item.url == self.job.options.start_urls[0]:
+            self._app = reply
+
+    async def _is_soft_404(self, url: str, view: View) -> bool:
+        if self.job.folder or url in self.starts:
+            return False
+        folders = [folder for folder in map(urls.folder_of, self.starts) if url.startswith(folder)]
+        base = min(folders, key=len, default=urls.origin_of(url) + "/")
+        try:
+            return await self.browsing.routes.is_unknown(url, view, base)
+        except NotRendered:
+            return False
 
     def _may_be_route(self, item: TargetItem, reply: Response) -> bool:
         """A folder has no files for its app's routes: whoever hosts it will serve the index there."""
@@ -102,7 +107,6 @@ class RenderMiddleware:
             self._adopt(item, Document(Kind.PAGE, has_scripts=True, is_shell=True), view)
         except NotRendered as error:
             self.do_without(item, True, error)
-        reply.meta["file"] = app.meta["file"]
         item.reply = app.replace(url=item.url, request=reply.request)
 
     def _adopt(self, item: TargetItem, static: Document, view: View) -> None:

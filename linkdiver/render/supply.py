@@ -16,6 +16,7 @@ from linkdiver.crawl.pacer import PER_EXTERNAL_HOST
 from linkdiver.crawl.request import request_for
 from linkdiver.document import Need
 from linkdiver.link_type import LinkType, type_of_media
+from linkdiver.middlewares.robots import RobotsMiddleware
 from linkdiver.net.client import Message
 from linkdiver.net.handler import HttpHandler
 from linkdiver.outcome import FetchError
@@ -114,6 +115,8 @@ class Supply:
         url, job = self._permitted(wish.url), self._job
         if job.folder and job.scope.is_own(url):
             raise FetchError(Reason.NOT_FOUND)
+        if robots := self._crawler.get_downloader_middleware(RobotsMiddleware):
+            await robots.process_request(request_for(url, Need.STATUS))
         route = await self._handler.dialer.route(urls.origin_of(url))
         transport, reader = (await self._handler.dialer.connect(route)).transport, asyncio.StreamReader()
         transport.set_protocol(protocol := asyncio.StreamReaderProtocol(reader))

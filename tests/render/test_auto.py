@@ -38,7 +38,7 @@ def test_an_app_is_checked_as_a_folder(tmp_path, check, browser):
         (tmp_path / "dist" / name).write_text(text)
     checked = check("dist", "--browser", browser)
     assert checked.findings == APP_FINDINGS | {"/pies": "broken not-found"}
-    assert checked.link("/rye.png")["file"] == "index.html"
+    assert checked.link("/rye.png")["page"] == "https://site.invalid/menu/rye"
 
 
 @needs_browser

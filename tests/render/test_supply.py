@@ -39,7 +39,8 @@ def greeting(request):
 def test_no_external_robots_and_exclude_hold(serve, check, browser):
     other = serve({}, "127.0.0.2")
     site = serve({"/redirect": redirect(other.url), "/robots.txt": "User-agent: *\nDisallow: /private"})
-    site.routes["/"] = reaching_for(other.url) + running("fetch('/private'); fetch('/excluded')")
+    forbidden = "fetch('/private'); new WebSocket(`ws://${location.host}/private`); fetch('/excluded')"
+    site.routes["/"] = reaching_for(other.url) + running(forbidden)
     checked = check(site.url, "--render", "always", "--browser", browser, "--no-external", "--exclude", "excluded")
     assert "#done" in checked.findings and site.hits["/redirect"]
     assert not other.requests and not site.hits["/private"] and not site.hits["/excluded"]
