@@ -19,18 +19,22 @@ if TYPE_CHECKING:
 ABANDONED = "download_stopped"  # a flag: the body was not wanted, and was not read
 UNCHANGED = "cached"  # a flag: `meta["earlier"]` holds the outcome, and the run's file its links and anchors
 FLAGGED_TROUBLE = (Reason.TOO_LARGE, Reason.TRUNCATED, Reason.WEAK_TLS)  # gravest first
+MEDIA_TYPE = re.compile(r"(?:^|,)\s*([\w.+*-]{1,100}/[\w.+*-]{1,100})", re.ASCII)
+UNKNOWN_TYPES = ("*/*", "unknown/unknown", "application/unknown")  # browsers look at the body instead
 CHARSET = re.compile(r""";\s*charset=\s*["']?([\w.:-]+)""", re.ASCII)
 
 
 @lru_cache(512)
 def split_content_type(header: bytes) -> tuple[str, str | None]:
-    """
-    >>> split_content_type(b'Text/HTML; charset="KOI8-R"'), split_content_type(b"")
+    """Of several types, the last counts.
+
+    >>> split_content_type(b'text/plain, Text/HTML; charset="KOI8-R"'), split_content_type(b"html")
     (('text/html', 'koi8-r'), ('none', None))
     """
     text = header.decode("latin-1").lower()
+    named = [media_type for media_type in MEDIA_TYPE.findall(text) if media_type not in UNKNOWN_TYPES]
     charset = CHARSET.search(text)
-    return re.split(r"[;,\s]", text.strip())[0][:200] or NO_CONTENT_TYPE, charset and charset[1]
+    return named[-1] if named else NO_CONTENT_TYPE, charset and charset[1]
 
 
 def header(response: "Response", name: bytes) -> str | None:
@@ -39,7 +43,7 @@ def header(response: "Response", name: bytes) -> str | None:
 
 
 def content_type_of(response: "Response") -> tuple[str, str | None]:
-    return split_content_type(response.headers.get(b"Content-Type") or b"")
+    return split_content_type(b",".join(dict.get(response.headers, b"Content-Type", ())))
 
 
 def location_of(response: "Response") -> str | None:

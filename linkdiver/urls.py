@@ -15,6 +15,19 @@ def parse(url: str) -> can_ada.URL | None:
         return None
 
 
+def spelled(url: can_ada.URL) -> str:
+    """Chromium escapes two more characters in a path than the library does.
+
+    >>> spelled(can_ada.parse("https://a.test/a|b^c?d|e"))
+    'https://a.test/a%7Cb%5Ec?d|e'
+    """
+    href = url.href
+    if ("|" in href or "^" in href) and href.startswith(WEB_SCHEMES):
+        url.pathname = url.pathname.replace("|", "%7C").replace("^", "%5E")
+        return url.href
+    return href
+
+
 def join(base: str, reference: str) -> str | None:
     r"""The absolute form of a reference, or None if a browser could not parse it.
 
@@ -22,7 +35,7 @@ def join(base: str, reference: str) -> str | None:
     ('https://a.test/a%20b?c#d', None)
     """
     try:
-        return (can_ada.parse(base) + reference).href
+        return spelled(can_ada.parse(base) + reference)
     except (ValueError, TypeError):
         return None
 

@@ -113,7 +113,7 @@ def web_url(value: Any) -> str:
     parsed = urls.parse(written if has_scheme else f"https://{written}")
     if not parsed or not urls.is_web(parsed.href):
         raise ValueError(f"'{urls.without_password(written)}' is not an http or https URL")
-    return parsed.href
+    return urls.spelled(parsed)
 
 
 class Filled(str):

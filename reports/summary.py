@@ -10,7 +10,7 @@ from linkdiver.verdict import State, Verdict
 from .text import COLOURS, Pen
 from .wording import count, duration
 
-ENTRIES, PLACES, URL_LENGTH = 30, 3, 300
+ENTRIES, PLACES, URL_LENGTH = 50, 3, 300
 PROBLEMS = with_verdict(Verdict.BROKEN, Verdict.WARNING, Verdict.UNVERIFIED)
 
 

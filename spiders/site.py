@@ -62,7 +62,6 @@ class SiteSpider(Spider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        settings.set("JOBDIR", None, "cmdline")  # from scrapyd's jobs_dir; the run's file is the only state
         for name, value in RENDER_SETTINGS.items():
             settings.set(name, settings.getdict(name) | value if isinstance(value, dict) else value, "spider")
 

@@ -45,6 +45,8 @@ HTML = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 REPLIES = {
     "fine": ("Fine", "ok ok", "ok ok"),
     "204": (Reply(status=204, type=None), "ok ok", "ok ok"),
+    "endless-head": (raw(HTML), "ok ok", "ok ok"),
+    "not-http": (raw(b"<html><p>Hello"), "broken connection-failed", "unverified connection-failed"),
     "404": (Reply(status=404), "broken not-found", "broken not-found"),
     "410": (Reply(status=410), "broken not-found", "broken not-found"),
     "403": (Reply(status=403), "broken forbidden", "unverified forbidden"),
@@ -101,6 +103,10 @@ READABLE = {
     "zstd": coded("zstd", b"\x28\xb5\x2f\xfd\x20\x08\x41\x00\x00" + ANCHOR),
     "untyped": Reply(b"<html>" + ANCHOR, type=None),
     "chunked": raw(HTML + b"Transfer-Encoding: chunked\r\n\r\n3;x=y\r\n<p \r\n5 \nid=s>\n0\r\nA: b\r\n\r\n"),
+    "odd-chunks": raw(HTML + b'Transfer-Encoding: Chunked\r\n\r\n008; a "\r\n' + ANCHOR + b"\r\n0\r\nno colon\r\n"),
+    "two-types": Reply(ANCHOR, type="text/plain, text/html"),
+    "unknown-type": Reply(ANCHOR, type="*/*"),
+    "refresh-header": Reply(headers={"Refresh": "0; url=behind-stub"}),
     "until-close": raw(b"HTTP/1.0 200 OK\nContent-Type: text/html\n\n" + ANCHOR),
     "early-hints": raw(b"HTTP/1.1 103 Hints\r\nLink: </s>\r\n\r\n" + HTML + b"\r\n" + ANCHOR),
     "sloppy": raw(b"\r\nhttp/1.1 200\r\nno colon\r\nA B: \xff\r\nContent-Type:\r\n text/html\r\n\r\n" + ANCHOR),
@@ -117,6 +123,7 @@ SPELLINGS = {
     "s?b=2&amp;a&copy=|[]": "/s?b=2&a&copy=|[]",
     "empty?": "/empty?",
     "p;": "/p;",
+    "a|b^": "/a%7Cb%5E",
     "d//e/100%/%2f%252F": "/d//e/100%/%2f%252F",
     "日本?é'": "/%E6%97%A5%E6%9C%AC?%C3%A9%27",
 }

@@ -23,6 +23,8 @@ INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
 WORDS_IN_A_SHELL = 30
 ANCHOR, HIDDEN_ANCHOR = Element("a", "href"), Element("a", "href", visible=False)
 
+HTML = turbohtml.Namespace.HTML
+
 Landmarks = dict[str, list[Node]]
 
 _element = lru_cache(1024)(Element)  # one object for equal elements, which makes them cheap to send on
@@ -55,9 +57,10 @@ def _landmarks(tree: turbohtml.Document) -> Landmarks:
     found: Landmarks = {tag: [] for tag in LANDMARKS}
     for node in tree.iter_elements(LANDMARKS):
         found[node.tag].append(node)
-    if any(node.attr("shadowrootmode") is None for node in found["template"]):
-        return _landmarks(tree.remove("template:not([shadowrootmode])"))
-    return found
+    inert = [node for node in found["template"] if node.namespace is HTML and node.attr("shadowrootmode") is None]
+    for node in inert:
+        node.extract()
+    return _landmarks(tree) if inert else found
 
 
 def _hidden(landmarks: Landmarks, marked: list[Node]) -> set[Node]:
@@ -148,7 +151,7 @@ def _absolute(base: str, href: str | None) -> str | None:
 
 
 def _describe(document: Document, landmarks: Landmarks, url: str, base: str) -> None:
-    titles = (node for node in landmarks["title"] if node.namespace is turbohtml.Namespace.HTML)
+    titles = (node for node in landmarks["title"] if node.namespace is HTML)
     document.title = next((_tidy(node.text) for node in titles), None)
     canonicals = (node for node in landmarks["link"] if lowered(node, "rel") == "canonical")
     document.canonical = next((_absolute(base, node.attr("href")) for node in canonicals), None)
@@ -162,10 +165,18 @@ def _describe(document: Document, landmarks: Landmarks, url: str, base: str) -> 
 
 
 def read_page(
-    markup: str | bytes, url: str, charset: str | None, resolver: Resolver, links: bool = True, compare: bool = False
+    markup: str | bytes,
+    url: str,
+    charset: str | None,
+    resolver: Resolver,
+    links: bool = True,
+    compare: bool = False,
+    refresh_header: str | None = None,
 ) -> Document:
     """A page with its anchors and, unless `links` is false, its links. With `compare`, its likeness too."""
     tree = parse(markup, charset)
+    if refresh_header and (head := tree.find("head")):
+        head.append(Node("meta", {"http-equiv": "refresh", "content": refresh_header}))
     landmarks = _landmarks(tree)
     base = base_of(tree, url) if landmarks["base"] else url
     names = [node.attr("id") for node in tree.select("[id]")] + [node.attr("name") for node in tree.select("a[name]")]

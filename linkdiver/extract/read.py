@@ -23,6 +23,7 @@ class Order(NamedTuple):
     charset: str | None
     links: bool  # false: only the anchors are wanted
     likeness: bool = False
+    refresh: str | None = None  # the header, which does what <meta http-equiv=refresh> does
 
 
 def kind_to_read(need: int, media_type: str, body: bytes | None = None) -> Kind | None:

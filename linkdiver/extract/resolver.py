@@ -114,7 +114,7 @@ class Resolver:
         """The URL, and the href to show. Neither keeps a password, the payload of a data: URL or an absurd length."""
         legacy = not href.isascii() and not encoding.upper().startswith("UTF")
         try:
-            url, login = urls.split_login((base + (encode_query(href, encoding) if legacy else href)).href)
+            url, login = urls.split_login(urls.spelled(base + (encode_query(href, encoding) if legacy else href)))
         except (ValueError, TypeError):  # TypeError: a lone surrogate
             return (urls.without_password(href),) * 2
         if len(url) > SHOWN_OF_LONG_URL and url.startswith("data:"):

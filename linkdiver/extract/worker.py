@@ -18,7 +18,7 @@ from linkdiver.verdict import Reason
 def read(order: Order, resolver: Resolver) -> Document | FetchError:
     try:
         if order.kind is Kind.PAGE:
-            return read_page(order.body, order.url, order.charset, resolver, order.links, order.likeness)
+            return read_page(order.body, order.url, order.charset, resolver, order.links, order.likeness, order.refresh)
         if order.kind is Kind.STYLESHEET:
             return read_stylesheet(order.body, order.url, order.charset, resolver)
         from linkdiver.extract.sitemap import read_sitemap

@@ -47,9 +47,8 @@ class LinkExtractorMiddleware:
         if not (kind := kind_to_read(item.need, media_type, response.body)):
             return
         links = kind is not Kind.PAGE or bool(item.need & Need.PAGE)
-        answer = await self._pool.read(
-            Order(kind, item.url, response.body, charset, links, item.need & Need.LIKENESS > 0)
-        )
+        compare, refresh = bool(item.need & Need.LIKENESS), header(response, b"Refresh")
+        answer = await self._pool.read(Order(kind, item.url, response.body, charset, links, compare, refresh))
         if isinstance(answer, FetchError):
             item.reason, item.detail = answer.reason, answer.detail
         else:

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import cast
 
-import httptools
-
 from linkdiver import limits
+from linkdiver.net.chunks import Chunks
 from linkdiver.net.head import END, BadReply, Head, may_be_http, read_head
 
 # A body that nobody will parse is worth this much, since reading it to its end saves the connection.
@@ -28,23 +27,6 @@ class Reply:
     complete: bool = False
     truncated: bool = False  # neither complete nor truncated: we gave up on the body
 
-    def on_body(self, part: bytes) -> None:  # httptools calls this one and the next
-        self.parts.append(part)
-        self.size += len(part)
-
-    def on_message_complete(self) -> None:
-        self.complete = True
-
-
-def _chunk_reader(reply: Reply) -> Callable[[bytes], None]:
-    parser = httptools.HttpResponseParser(reply)
-    parser.set_dangerous_leniencies(
-        lenient_optional_lf_after_cr=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
-    )
-    # httptools is too strict for real servers' headers, so it is shown clean ones and reads only the body.
-    parser.feed_data(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
-    return parser.feed_data
-
 
 class Connection(asyncio.Protocol):
     transport: asyncio.Transport
@@ -53,6 +35,7 @@ class Connection(asyncio.Protocol):
         self.reusable = True
         self._waiter: asyncio.Future[Reply] | None = None
         self._reply: Reply | None = None
+        self._chunks: Chunks | None = None
         self._timer: asyncio.TimerHandle | None = None
 
     async def exchange(self, request: bytes, wants_body: Callable[[Head], bool]) -> Reply:
@@ -80,9 +63,12 @@ class Connection(asyncio.Protocol):
         self.transport = cast(asyncio.Transport, transport)
 
     def connection_lost(self, exc: Exception | None) -> None:
+        if self._waiter and not self._reply and len(self._buffer) >= len(b"HTTP/1.1 200"):
+            self.data_received(b"\r\n\r\n")  # for a browser, hanging up ends the headers too
         self.reusable = False
         if reply := self._reply:
-            reply.truncated = not reply.complete and (reply.head.chunked or reply.head.length is not None)
+            unended = not self._chunks.ended if self._chunks else reply.head.length is not None
+            reply.truncated = unended and not reply.complete
             reply.complete = not reply.truncated
             self._finish()
         elif self._waiter and not self._waiter.done():
@@ -110,7 +96,7 @@ class Connection(asyncio.Protocol):
                 if self._method in (b"HEAD", b"CONNECT"):  # what follows is not a body
                     head = head._replace(length=0, chunked=False, keeps_alive=self._method == b"CONNECT")
                 self._reply = Reply(head, self._wants_body(head))
-                self._take = _chunk_reader(self._reply) if head.chunked else self._reply.on_body
+                self._chunks = Chunks() if head.chunked else None
                 self._timer = None
                 rest, self._buffer = self._buffer, b""
                 return rest
@@ -122,15 +108,14 @@ class Connection(asyncio.Protocol):
 
     def _read_body(self, reply: Reply, data: bytes) -> None:
         length = reply.head.length
-        if length is not None and reply.size + len(data) >= length:
+        if self._chunks:
+            data, reply.complete = self._chunks.feed(data), self._chunks.done
+        elif length is not None and reply.size + len(data) >= length:
             self.reusable &= reply.size + len(data) == length
             data, reply.complete = data[: length - reply.size], True
-        try:
-            self._take(data)
-        except httptools.HttpParserError:
-            self.reusable, reply.truncated = False, not reply.complete
-        most = limits.BODY_BYTES if reply.wanted else SMALL_BODY
-        if reply.complete or reply.truncated or max(reply.size, length or 0) > most:
+        reply.parts.append(data)
+        reply.size += len(data)
+        if reply.complete or max(reply.size, length or 0) > (limits.BODY_BYTES if reply.wanted else SMALL_BODY):
             self._finish()
         elif not reply.wanted and not self._timer:
             self._timer = asyncio.get_running_loop().call_later(SMALL_BODY_SECONDS, self._finish)

@@ -46,7 +46,7 @@ class HttpHandler(BaseDownloadHandler):
         need = request.meta.get("need", Need.STATUS)
 
         def wanted(head: Head) -> bool:
-            return wants_body(need, head.status, split_content_type(head.last(b"Content-Type"))[0])
+            return wants_body(need, head.status, split_content_type(head.joined(b"Content-Type"))[0])
 
         headers = b"".join(b"%b: %b\r\n" % (name, values[-1]) for name, values in dict.items(request.headers) if values)
         reply, weakness = await self._client.send(Message(request.url, headers, request.method, request.body), wanted)

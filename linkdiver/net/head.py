@@ -19,8 +19,8 @@ class Head(NamedTuple):
     chunked: bool
     keeps_alive: bool
 
-    def last(self, name: bytes) -> bytes:
-        return self.headers.get(name, [b""])[-1]
+    def joined(self, name: bytes) -> bytes:
+        return b",".join(self.headers.get(name, ()))
 
 
 def may_be_http(start: bytes) -> bool:
