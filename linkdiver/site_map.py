@@ -6,7 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
-from linkdiver import urls, values
+from linkdiver import limits, urls, values
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
 from linkdiver.options import Options
@@ -14,7 +14,13 @@ from linkdiver.store.run import Run
 
 MOST_WORKERS = 1000
 SETTINGS = {"ITEM_PIPELINES_BASE": {"linkdiver.pipelines.outline.OutlinePipeline": 250}}
-START = "SELECT status_code, final_url FROM targets JOIN destinations ON target = id WHERE url = ?"
+# The last request on the way from a start URL.
+ARRIVAL = """
+    WITH RECURSIVE hops (url, status, location, count) AS (
+        SELECT NULL, NULL, ?, 0 UNION ALL
+        SELECT targets.url, outcomes.status, outcomes.location, count + 1 FROM hops CROSS JOIN targets
+        JOIN outcomes ON target = id WHERE targets.url = hops.location AND count <= ?
+    ) SELECT status, url FROM hops ORDER BY count DESC"""
 
 
 def map_options(site: str, workers: int, out: Path) -> Options:
@@ -32,7 +38,7 @@ def map_options(site: str, workers: int, out: Path) -> Options:
 def shortcomings(run: Run) -> list[str]:
     """Why the map may be smaller than the site, as sentences. Raises CheckError if there is no map at all."""
     start = run.info.start[0]
-    status, final = run.db.execute(START, (start,)).fetchone() or (None, "")
+    status, final = run.db.execute(ARRIVAL, (start, limits.REDIRECTS)).fetchone()
     if not status or run.info.resumable:
         raise CheckError("the crawl was interrupted" if run.info.resumable else " ".join(run.info.gaps))
     if urls.origin_of(final) != urls.origin_of(start):

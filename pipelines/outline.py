@@ -2,8 +2,12 @@
 
 from typing import Any
 
-from linkdiver.document import Links, Need
+from linkdiver.document import Element, Links, Need
 from linkdiver.items import TargetItem
+
+
+def _is_hyperlink(element: Element) -> bool:
+    return element.attribute == "href" and element.tag.partition("/")[0] == "a"
 
 
 class OutlinePipeline:
@@ -14,5 +18,5 @@ class OutlinePipeline:
             urls, elements = zip(*distinct, strict=True)
             blank = [""] * len(urls)
             document.links = Links(blank, urls, elements, [None] * len(urls), blank)
-            document.leads = {url: Need.PAGE for url, element in distinct if element.tag.partition("/")[0] == "a"}
+            document.leads = {url: Need.PAGE for url, element in distinct if _is_hyperlink(element)}
         return item

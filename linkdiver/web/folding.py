@@ -3,9 +3,10 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 DEEPEST = 30
-SHARED_ORIGINS = 0.25  # of the nodes; a site that links to thousands of hosts must still show its own pages
+BESIDE_THE_WAY = 0.2  # of the room; a site that links to thousands of hosts must still show its own pages
 
 
 @dataclass(eq=False)
@@ -24,46 +25,62 @@ class Folder:
 Node = tuple[str | None, list[int]]  # the folder's URL, or None for a single URL; and the index of each URL in it
 
 
+def folders_of(url: str) -> list[str]:
+    """
+    >>> folders_of("https://a.test/docs/intro?from=/home")
+    ['https://a.test/', 'https://a.test/docs/']
+    """
+    scheme, _, host, *path = url.partition("?")[0].split("/")
+    return list(accumulate((f"{name}/" for name in path[:-1][:DEEPEST]), initial=f"{scheme}//{host}/"))
+
+
 def _tree(urls: Sequence[str], indexes: Iterable[int]) -> Folder:
     root = Folder("")
     for index in indexes:
-        scheme, _, host, *path = urls[index].partition("?")[0].split("/")
         folder = root
-        for name in (f"{scheme}//{host}", *path[:-1][:DEEPEST]):
-            if name not in folder.children:
-                folder.children[name] = Folder(f"{folder.url}{name}/")
-            folder = folder.children[name]
+        for url in folders_of(urls[index]):
+            folder = folder.children.get(url) or folder.children.setdefault(url, Folder(url))
             folder.size += 1
         folder.members.append(index)
     return root
 
 
+def _closed(folder: Folder, parts: Iterable[Folder | int]) -> Node:
+    members = [index for part in parts for index in (part.all_members() if isinstance(part, Folder) else [part])]
+    return folder.url if len(members) > 1 else None, members
+
+
 def fold(urls: Sequence[str], most: int, focus: str = "", apart: Sequence[int] = ()) -> list[Node]:
-    """At most `most` nodes, which hold each URL once. Those `apart` get a node each, and `focus` opens first.
+    """At most `most` nodes, which hold each URL once. Those `apart` get a node each.
+
+    The folder `focus`, or else the first URL's origin, is unfolded level by level, as far as there is room.
 
     >>> fold(["http://a.test/", "http://a.test/d/1", "http://a.test/d/2", "http://a.test/d/3"], 2)
     [(None, [0]), ('http://a.test/d/', [1, 2, 3])]
     """
     if len(urls) <= most:
         return [(None, [index]) for index in range(len(urls))]
-    apart = list(dict.fromkeys(apart))[: most // 2]
+    focus, apart = focus or folders_of(urls[0])[0], list(dict.fromkeys(apart))[: most // 2]
     nodes: list[Node] = [(None, [index]) for index in apart]
     room = most - len(nodes) - 1  # each waiting folder has a node set aside
     waiting = deque([_tree(urls, sorted(set(range(len(urls))).difference(apart)))])
     while waiting:
         folder = waiting.popleft()
-        on_the_way = focus.startswith(folder.url) and focus != folder.url
         # The way to the focus first, then the largest, so that what is left over is small.
         children = sorted(folder.children.values(), key=lambda child: (not focus.startswith(child.url), -child.size))
         parts: list[Folder | int] = [*children, *folder.members]
-        allowance = int(room * SHARED_ORIGINS) + 1 if on_the_way or not folder.url else room
-        shown = len(parts) if len(parts) <= min(allowance, room) + 1 else min(allowance, room)
+        if folder.url != focus and focus.startswith(folder.url):
+            allowed = min(room, int(room * BESIDE_THE_WAY) + 1)
+        elif folder.url == focus or (
+            folder.url.startswith(focus) and (len(parts) <= room + 1 or folder.size > len(urls) / 2)
+        ):
+            allowed = room
+        else:
+            allowed = 0
+        shown = len(parts) if allowed and len(parts) <= allowed + 1 else allowed
         room -= min(shown, len(parts) - 1)
-        for part in parts[:shown]:
-            if isinstance(part, int):
-                nodes.append((None, [part]))
-            else:
-                (waiting.appendleft if focus.startswith(part.url) else waiting.append)(part)
-        if rest := [i for part in parts[shown:] for i in ([part] if isinstance(part, int) else part.all_members())]:
-            nodes.append((folder.url, rest))
+        waiting += [part for part in parts[:shown] if isinstance(part, Folder)]
+        nodes += [(None, [part]) for part in parts[:shown] if isinstance(part, int)]
+        if parts[shown:]:
+            nodes.append(_closed(folder, parts[shown:]))
     return nodes

@@ -1,7 +1,6 @@
 """The site map as nodes with places, and edges. It runs in a worker."""
 
 import json
-import random
 import re
 from collections import Counter
 from functools import lru_cache
@@ -10,10 +9,10 @@ from typing import Any, NamedTuple
 
 from linkdiver.store.run import Run
 from linkdiver.web.folding import Node, fold
+from linkdiver.web.layout import places
 from linkdiver.web.templating import reports
 
 MOST_NODES = 1000
-SEED = 1  # the same run gives the same picture
 BROKEN = """SELECT targets.url FROM findings JOIN refs ON refs.id = ref JOIN targets ON targets.id = target
             WHERE verdict = 'broken' AND reason != 'missing-anchor'"""
 CRAWLED = "SELECT url FROM documents JOIN targets ON targets.id = target WHERE kind = 'page' AND NOT gone"
@@ -60,22 +59,6 @@ def _described(site: Site, node: Node) -> dict[str, Any]:
     }
 
 
-def _places(count: int, edges: list[tuple[int, int]]) -> list[list[float]]:
-    import igraph  # type: ignore[import-untyped]
-
-    random.seed(SEED)  # igraph draws from it
-    graph = igraph.Graph(count, edges).simplify()
-    # A menu on every page would pull the site into one ball, so an edge counts less the more edges its ends have.
-    degrees = graph.degree()
-    weights = [
-        1 / min(degrees[a], degrees[b]) ** 0.5 / max(degrees[a], degrees[b]) ** 0.5 for a, b in graph.get_edgelist()
-    ]
-    scale = len(weights) and count / sum(weights)
-    layout = graph.layout_fruchterman_reingold(weights=[w * scale for w in weights] or None, niter=200, grid=False)
-    coordinates: list[list[float]] = layout.coords
-    return coordinates
-
-
 def graph(file: Path, focus: str, find: str) -> bytes:
     site, find = _site(file), find.casefold()
     found = [index for index, url in enumerate(site.urls) if find in url.casefold()] if find else []
@@ -83,8 +66,7 @@ def graph(file: Path, focus: str, find: str) -> bytes:
     node_of = {member: index for index, (_, members) in enumerate(nodes) for member in members}
     pairs = {(node_of[page], node_of[lead]) for page, leads in enumerate(site.leads) for lead in leads}
     edges = sorted((source, target) for source, target in pairs if source != target)
-    described = [
-        _described(site, node) | {"x": round(x, 3), "y": round(y, 3)}
-        for node, (x, y) in zip(nodes, _places(len(nodes), edges), strict=True)
-    ]
+    described = [_described(site, node) for node in nodes]
+    for node, place in zip(described, places([node["url"] for node in described], edges), strict=True):
+        node |= {"x": round(place.real, 4), "y": round(place.imag, 4)}
     return json.dumps({"urls": len(site.urls), "found": len(found), "nodes": described, "edges": edges}).encode()

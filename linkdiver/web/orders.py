@@ -24,6 +24,16 @@ FOR_A_SITE = FOR_A_PAGE | {
 }
 
 
+def _start(value: Any) -> str:
+    try:
+        # Without its scheme, /srv/site would pass for a page on the host "srv".
+        if not values.text(value).strip()[:1].strip("/\\.~"):
+            raise ValueError("name the http or https address to start at; a request cannot name a folder")
+        return values.web_url(value)
+    except ValueError as error:
+        raise InputError(f"url: {error}") from None
+
+
 def options_of(body: Mapping[str, Any], allowed: Mapping[str, str]) -> Options:
     """No configuration file is read: its headers and its webhook are not for a stranger's site."""
     given = {field_name(key): value for key, value in body.items() if value is not None}
@@ -32,13 +42,8 @@ def options_of(body: Mapping[str, Any], allowed: Mapping[str, str]) -> Options:
             raise InputError(f"a request cannot set '{name}'{did_you_mean(name, ('url', *allowed))}")
         if name in ("header", "user_agent") and "${" in str(value):
             raise InputError(f"{name}: a request cannot read the server's environment with ${{NAME}}")
-    urls = given.pop("url", None) or []
-    try:
-        start = tuple(
-            map(values.web_url, urls if isinstance(urls, list) and allowed is FOR_A_SITE and urls else [urls or ""])
-        )
-    except ValueError as error:
-        raise InputError(f"url: {error if urls else 'name the http or https address to start at'}") from None
+    urls = given.pop("url", None) or ""
+    start = tuple(map(_start, urls if isinstance(urls, list) and allowed is FOR_A_SITE else [urls]))
     read = read_options(Options, given, str)
     return Options(start, **read, given=frozenset(read))
 

@@ -1,7 +1,7 @@
 // Draws a graph on two canvases. Edges are many, so during a gesture their picture is only moved, and redrawn after.
 import { $ } from "./client.js";
 
-const REST_MILLISECONDS = 150, MARGIN = 36, MOST_LABELS = 60;
+const REST_MILLISECONDS = 150, MARGIN = 36, MOST_LABELS = 40;
 const style = getComputedStyle($("main"));
 const COLOURS = Object.fromEntries(["page", "outside", "asset", "dead"].map((kind) => [kind, style.getPropertyValue(`--${kind}-node`)]));
 const colourOf = (node) => COLOURS[node.broken === node.size ? "dead" : node.kind];
@@ -30,7 +30,7 @@ export class Drawing {
 
   radiusOf(node) {
     const base = Math.max(2.5, Math.min(9, (Math.min(this.width, this.height) * 0.17) / Math.sqrt(this.nodes.length)));
-    return base * Math.min(2.2, (this.view.scale / this.fitted) ** 0.4) * (node.folder ? 1 + Math.log10(node.size) * 0.6 : 1);
+    return base * Math.min(2.2, this.view.scale ** 0.4) * (node.folder ? 1 + Math.log10(node.size) * 0.5 : 1);
   }
 
   nodeAt(x, y) {
@@ -52,8 +52,12 @@ export class Drawing {
       const places = this.nodes.map((node) => node[axis]);
       return [Math.min(...places), Math.max(...places)];
     });
-    const scale = (this.fitted = Math.min((this.width - 2 * MARGIN) / (right - left || 1), (this.height - 2 * MARGIN) / (bottom - top || 1)));
-    this.view = { scale, x: (this.width - (left + right) * scale) / 2, y: (this.height - (top + bottom) * scale) / 2 };
+    // A layout comes out round, so it is stretched to fill the canvas.
+    for (const node of this.nodes) {
+      node.x = MARGIN + (this.width - 2 * MARGIN) * (right > left ? (node.x - left) / (right - left) : 0.5);
+      node.y = MARGIN + (this.height - 2 * MARGIN) * (bottom > top ? (node.y - top) / (bottom - top) : 0.5);
+    }
+    this.view = { x: 0, y: 0, scale: 1 };
     this.drawEdges();
     this.drawNodes();
   }
@@ -67,7 +71,7 @@ export class Drawing {
   }
 
   zoom(factor, x = this.width / 2, y = this.height / 2) {
-    const scale = Math.max(this.fitted / 2, Math.min(this.fitted * 200, this.view.scale * factor));
+    const scale = Math.max(0.5, Math.min(200, this.view.scale * factor));
     const rest = 1 - scale / this.view.scale;
     this.view.scale = scale;
     this.pan((x - this.view.x) * rest, (y - this.view.y) * rest);
@@ -79,9 +83,11 @@ export class Drawing {
   }
 
   // One path for all would be far slower: the browser would work out where they overlap.
-  stroke(context, edges, colour, opacity) {
-    Object.assign(context, { strokeStyle: colour, globalAlpha: opacity, lineWidth: 1 / devicePixelRatio });
+  stroke(context, edges, colour, faintest) {
+    Object.assign(context, { strokeStyle: colour, lineWidth: 1 / devicePixelRatio });
     for (const [source, target] of edges) {
+      // A menu's edges say little, and would hide the others.
+      context.globalAlpha = Math.max(faintest, Math.min(1, 30 / (source.neighbours.length * target.neighbours.length) ** 0.7));
       context.beginPath();
       context.moveTo(...this.placeOf(source));
       context.lineTo(...this.placeOf(target));
@@ -93,7 +99,7 @@ export class Drawing {
   drawEdges() {
     this.lines.clearRect(0, 0, this.width, this.height);
     const edges = this.edges.filter((ends) => !ends.includes(this.dragged));
-    this.stroke(this.lines, edges, COLOURS.outside, Math.max(0.035, Math.min(0.45, 5 / Math.sqrt(edges.length))));
+    this.stroke(this.lines, edges, COLOURS.outside, 0.05);
     this.drawnView = { ...this.view };
     this.lines.canvas.style.transform = "";
   }
@@ -103,7 +109,7 @@ export class Drawing {
     this.lines.canvas.style.transform = `translate(${view.x - drawnView.x * ratio}px, ${view.y - drawnView.y * ratio}px) scale(${ratio})`;
     dots.clearRect(0, 0, this.width, this.height);
     const near = pointed && new Set(pointed.neighbours);
-    if (near) this.stroke(dots, [...near].map((other) => [pointed, other]), "#653db4", Math.max(0.15, Math.min(0.8, 4 / Math.sqrt(near.size))));
+    if (near) this.stroke(dots, [...near].map((other) => [pointed, other]), "#653db4", 0.25);
     const lit = near?.add(pointed) ?? found;
     for (const node of this.nodes) {
       const [x, y] = this.placeOf(node), radius = this.radiusOf(node) * (node === pointed || found?.has(node) ? 1.35 : 1);

@@ -7,7 +7,7 @@ const { run } = $("main").dataset, canvas = $("#nodes"), find = $("#find");
 const view = new URLSearchParams(location.search);
 
 function labelOf({ url }) {
-  const name = url ? url.split("?")[0].match(/[^/]*\/?$/)[0] : "other sites";
+  const name = url ? url.split("?")[0].match(/[^/]*(\/(index\.html?)?)?$/)[0].replace(/^.*:\d+(?=\/.)/, "") : "other sites";
   return name.length > LABEL_LENGTH ? `${name.slice(0, LABEL_LENGTH)}…` : name;
 }
 

@@ -2,7 +2,7 @@
 import { $, follow, get, post } from "./client.js";
 import * as preview from "./preview.js";
 
-const { mode } = $("main").dataset;
+const { mode, rules } = $("main").dataset;
 const firstRun = $("main").dataset.run; // Fetch makes a new run, of the same screenshot
 const pageUrl = $("h1").textContent;
 const litLive = new Set();
@@ -11,7 +11,7 @@ const dives = new Map();
 const keyOf = ({ dataset }) => dataset.element ?? `${dataset.page} ${dataset.line} ${dataset.url}`;
 
 async function diveOf(page) {
-  const run = await follow((await post("/api/dives", { url: page })).id);
+  const run = await follow((await post("/api/dives", { url: page, ...JSON.parse(rules) })).id);
   if (!run.result?.pages) throw new Error(run.error ?? run.result?.gaps.join(" ") ?? "The dive was cancelled.");
   return run.id;
 }

@@ -1,0 +1,233 @@
+import re
+import time
+import tomllib
+from pathlib import Path
+from threading import Event
+
+import pytest
+
+from tests.server import Reply, Server, links, redirect
+
+pytest_plugins = ["tests.chromium"]
+
+PAGE = """<link rel=stylesheet href=/s.css>
+<a href="/b">Bread</a> <a href="/gone">Gone</a> <a href="/b#x" style="display:none">Hidden</a>
+<div style="height:3000px"></div><a class="far" href="/a" style="display:block;width:200px;height:40px">Far</a>
+<div style="height:3000px"></div>"""
+PATHS = ["s.css", "b", "gone", "b#x", "a"]
+
+
+@pytest.fixture(scope="module")
+def site():
+    server = Server({"/": PAGE, "/s.css": Reply(type="text/css"), "/a": links("/b"), "/b": "<p id=x>Bread"})
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def dived(app, site):
+    return f"{app.origin}/runs/{app.run('/api/dives', url=site.url)['id']}/explorer"
+
+
+@pytest.fixture
+def page(dived, tab, expect):
+    page = tab(dived)
+    expect(page.locator("#count")).to_have_text("5 URLs")
+    return page
+
+
+def ask(page, query):
+    page.get_by_label("Query", exact=True).fill(query)
+    page.keyboard.press("Enter")
+
+
+def urls(page):
+    return page.locator(".link > summary .key")
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def facts(row):
+    return dict(
+        zip(row.locator("dt:visible").all_inner_texts(), row.locator("dd:visible").all_inner_texts(), strict=False)
+    )
+
+
+def test_a_query_filters_groups_marks_and_can_be_shared(page, site, tab, expect):
+    expect(page.locator("h1 a")).to_have_attribute("href", site.url)
+    expect(urls(page)).to_have_text([site.url + path for path in PATHS])
+    expect(urls(page).locator("a").first).to_have_attribute("target", "_blank")
+    ask(page, "/b host:127 not:gone { visible }")
+    expect(page.locator("#count")).to_have_text("2 Groups, 2 URLs")
+    shared = tab(page.url)
+    expect(shared.locator(".group > summary")).to_have_text(["true1 Match (50.00%)", "false1 Match (50.00%)"])
+    expect(shared.locator(".link mark")).to_have_text(["/b", "/b"])
+    shared.locator(".group > summary").first.click()
+    expect(shared.locator(".link:visible")).to_have_count(1)
+    page.go_back()
+    expect(page.locator("#count")).to_have_text("5 URLs")
+
+
+def test_a_mistake_is_shown_in_place_and_the_list_stays(page, expect):
+    ask(page, "🍞 stauts_code:404 x")
+    expect(page.locator("#mistake mark")).to_have_text("stauts_code:404")
+    expect(page.locator("#mistake")).to_contain_text("Position 3: unknown modifier 'stauts_code:'; did you mean")
+    expect(urls(page)).to_have_count(5)
+    ask(page, "gone")
+    expect(page.locator("#mistake")).to_be_hidden()
+
+
+def test_the_query_box_completes_fields_values_and_group_keys(page, expect):
+    page.locator("#query").focus()
+    for typed in ("not:vis", "f", " { ta", " so", "size-d"):
+        page.keyboard.type(typed)
+        page.keyboard.press("Tab")
+    page.keyboard.type(" }")
+    expect(page.locator("#query")).to_have_value("not:visible:false { tag sort:size-desc }")
+    button(page, "Filter").click()
+    expect(page.locator("#count")).to_have_text("1 Group, 3 URLs")
+
+
+def test_rows_unfold_to_their_metadata_and_source(page, site, expect):
+    ask(page, f"approx:{site.url}ab")
+    expect(urls(page).first).to_have_text(site.url + "b")
+    row = page.locator(".link").first
+    row.locator("summary").click(position={"x": 12, "y": 12})
+    shown = {"Host": site.origin[7:], "Visible": "true", "Tag source": "a", "Text": "Bread", "Edit Distance": "1"}
+    assert facts(row).items() >= shown.items()
+    assert not facts(row).keys() & {"Content Type", "Element"}
+    page.get_by_label("Element source").check()
+    page.reload()
+    expect(urls(page)).to_have_count(5)
+    button(page, "Expand All").click()
+    expect(page.locator(".link[open]")).to_have_count(5)
+    assert facts(row)["Element"] == '<a href="/b">Bread</a>'
+    button(page, "Collapse All").click()
+    expect(page.locator(".link[open]")).to_have_count(0)
+
+
+def test_the_sort_menu_has_four_orders_and_ends_approx(page, site, expect):
+    ask(page, "approx:gone")
+    orders = {"A-Z": sorted(PATHS), "Z-A": sorted(PATHS)[::-1], "DOM (Reverse)": PATHS[::-1], "DOM": PATHS}
+    for label, paths in orders.items():
+        page.get_by_label("Sort By").select_option(label=label)
+        expect(urls(page)).to_have_text([site.url + path for path in paths])
+
+
+def test_highlight_marks_the_element_and_centres_it_in_the_screenshot(page, expect):
+    buttons = button(page, "Highlight")
+    assert [each.is_disabled() for each in buttons.all()] == [True, False, False, True, False]
+    buttons.last.click()
+    expect(buttons.last).to_have_css("background-color", "rgb(253, 255, 71)")
+    expect(page.locator(".marker")).to_have_css("outline", "rgb(101, 61, 180) solid 4px")
+    expect(page.locator(".marker")).to_be_in_viewport(ratio=1)
+    marker, image = (page.locator(each).bounding_box() for each in (".marker", ".shot img"))
+    assert marker["width"] / marker["height"] == pytest.approx(5, 0.05)
+    assert (marker["y"] - image["y"]) / image["height"] == pytest.approx(0.5, 0.02)
+    expect(page.locator(".link[open]")).to_have_count(0)
+    buttons.last.click()
+    expect(page.locator(".marker")).to_have_count(0)
+
+
+def test_save_links_writes_all_links_whatever_the_query(page, site):
+    ask(page, "gone")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Save Links").click()
+    lines = Path(download.value.path()).read_text().splitlines()
+    assert (len(lines), lines[1]) == (6, f"{site.url}s.css,false,link/stylesheet,,")
+
+
+def test_save_this_query_gives_lines_of_toml(page):
+    query = 'text:"it\'s \\"so\\"" \\d'
+    ask(page, query)
+    button(page, "Save this query").click()
+    page.get_by_label("Title of the section").fill('The "odd" ones')
+    assert tomllib.loads(page.locator("#lines").inner_text()) == {"queries": {'The "odd" ones': query}}
+
+
+def test_a_link_leads_on_to_a_dive_of_its_target(page, site, expect):
+    button(page, "Expand All").click()
+    button(page, "Dive into the target").last.click()
+    expect(page.locator("h1")).to_have_text(site.url + "a")
+    expect(urls(page)).to_have_text([site.url + "b"])
+
+
+def test_fetch_fills_rows_as_answers_arrive_and_refresh_starts_over(app, serve, tab, expect):
+    released = Event()
+    site = serve({"/": links("/gone", "/slow", "/old", "/gone#x"), "/old": redirect("/new"), "/new": "<p>New"})
+    site.routes["/slow"] = lambda request: released.wait(120) and "<p>Slow"
+    page = tab(app.address)
+    page.get_by_label("Page to explore").fill(site.url)
+    button(page, "Dive").click()
+    statuses = page.locator(".link .status")
+    expect(statuses).to_have_text([""] * 4)
+    site.routes["/"] = links("/new", "/other")
+    button(page, "Fetch Links").click()
+    expect(statuses).to_have_text(["404", "", "200", "404"])
+    released.set()
+    expect(statuses).to_have_text(["not-found404", "200", "200", "not-found404"])
+    expect(page.locator(".code.broken")).to_have_count(2)
+    expect(button(page, "Fetch Links")).to_be_disabled()
+    assert (site.hits["/"], site.hits["/gone"]) == (1, 1)
+
+    ask(page, "not:other")
+    button(page, "Refresh").click()
+    expect(urls(page)).to_have_text([site.url + "new"])
+    expect(statuses).to_have_text([""])
+    expect(button(page, "Fetch Links")).to_be_enabled()
+    page.get_by_label("Auto-fetch").check()
+    expect(statuses).to_have_text(["200"])
+    site.routes["/"] = links("/gone")
+    button(page, "Refresh").click()
+    expect(statuses).to_have_text(["not-found404"])
+
+
+def test_fetch_makes_at_most_fifty_requests_at_a_time(app, serve):
+    busy, counts = set(), []
+
+    def slow(request):
+        busy.add(id(request))
+        counts.append(len(busy))
+        time.sleep(0.3)
+        busy.remove(id(request))
+        return "<p>Fine"
+
+    hosts = [serve({"*": slow}) for _ in range(15)]
+    site = serve({"/": links(*(f"{host.url}{number}" for host in hosts for number in range(6)))})
+    dive = app.run("/api/dives", url=site.url, render="never")
+    assert app.run(f"/api/runs/{dive['id']}/fetch")["result"]["verdicts"]["ok"] == 90
+    assert max(counts) <= 50
+
+
+def test_a_stored_run_highlights_a_link_in_the_page_that_holds_it(app, serve, tab, expect):
+    site = serve({"/": PAGE, "/a": links("/b")})
+    page = tab(f"{app.origin}/runs/{app.run(url=site.url)['id']}/explorer?q=text:far")
+    expect(button(page, "Fetch Links")).to_be_disabled()
+    button(page, "Highlight").click()
+    expect(page.locator(".marker")).to_be_in_viewport()
+    expect(page.locator("dd.source")).to_contain_text('<a class="far" href="/a"')
+    site.routes["/a"] = "<p>Emptied"
+    ask(page, "page:/a$")
+    expect(urls(page)).to_have_text([site.url + "b"])
+    button(page, "Highlight").click()
+    expect(page.locator("#notice")).to_contain_text("Refresh")
+    button(page, "Refresh").click()
+    expect(page.locator("#count")).to_have_text("0 URLs")
+
+
+def test_long_results_load_in_pages(app, serve, tab, expect):
+    site = serve({"/": links(*(f"/#{min(number, 120)}-{number}" for number in range(620)))})
+    page = tab(f"{app.origin}/runs/{app.run(url=site.url)['id']}/explorer")
+    expect(urls(page)).to_have_count(100)
+    page.keyboard.press("End")
+    expect(urls(page).nth(100)).to_have_text(site.url + "#100-100")
+    ask(page, "{ regexp:#([0-9]+) rewrite:$1 }")
+    expect(page.locator("#count")).to_have_text("121 Groups, 620 URLs")
+    page.locator("#rows > *").last.evaluate("end => end.scrollIntoView()")
+    expect(page.locator(".group")).to_have_count(121)
+    page.locator(".group > summary").last.click()
+    expect(urls(page)).to_have_count(100)
+    button(page, "Show more").click()
+    expect(urls(page)).to_have_text([re.compile(f"#120-{number}$") for number in range(120, 320)])
