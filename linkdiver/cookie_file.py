@@ -49,7 +49,7 @@ def _from_json(text: str, file: Path) -> Iterator[SavedCookie]:
         saved = json.loads(text)
         for each in saved["cookies"] if isinstance(saved, dict) else saved:
             subdomains = not each.get("hostOnly", not each["domain"].startswith("."))
-            expires = each.get("expires") or each.get("expirationDate") or 0
+            expires = float(each.get("expires") or each.get("expirationDate") or 0)
             path, secure = each.get("path", "/"), bool(each.get("secure"))
             cookie = _cookie(each["domain"], subdomains, path, secure, expires, each["name"], each["value"])
             yield cookie._replace(http_only=bool(each.get("httpOnly")))
@@ -60,5 +60,6 @@ def _from_json(text: str, file: Path) -> Iterator[SavedCookie]:
 
 
 def read_cookies(file: Path) -> list[SavedCookie]:
-    text = read_text(file)
+    if not (text := read_text(file)).strip():  # as a failed export leaves, and the run would not be logged in
+        raise InputError(f"{file} is empty")
     return list((_from_json if text.lstrip().startswith(("[", "{")) else _from_lines)(text, file))

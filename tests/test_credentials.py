@@ -87,7 +87,8 @@ def test_a_cookie_file_reads_the_same_however_it_was_saved(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [(TXT + "id=s4lt", "line 4"), ('[{"name": "s4lt"}]', "a domain"), ("[", "line 1")]
+    ("text", "message"),
+    [(TXT + "id=s4lt", "line 4"), ('[{"name": "s4lt"}]', "a domain"), ("[", "line 1"), ("", "is empty")],
 )
 def test_a_bad_cookie_file_is_named_without_quoting_it(tmp_path, text, message):
     (tmp_path / "c").write_text(text)

@@ -3,6 +3,7 @@
 import sqlite3
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from pkgutil import iter_modules
 from typing import Any
 
@@ -64,4 +65,6 @@ def _run() -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a site's text need not fit the locale
     sys.exit(_run())

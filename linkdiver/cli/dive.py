@@ -18,6 +18,7 @@ PARAMETERS = [
     click.Argument(["start"], metavar="URL"),
     *(parameter for parameter in query.command.params if parameter.name in ("words", "format_name", "sort", "limit")),
     click.Option(["--fetch"], is_flag=True, help="Request each link, and judge it as `check` does."),
+    click.Option(["--live"], is_flag=True, help="Open the page in a real window, and the explorer beside it."),
     click.Option(["--out"], metavar="OUT", help="Store the dive there as a run, with a screenshot."),
     click.Option(["--render"], metavar="never|auto", help="never: read the static HTML. [default: auto]"),
     *(flag for flag in flags(Options) if flag.name in SHARED),
@@ -26,7 +27,7 @@ PARAMETERS = [
 
 @click.command("dive", cls=query.QueryCommand, params=PARAMETERS)
 def command(
-    words: tuple[str, ...], format_name: str, sort: str | None, limit: int | None, fetch: bool, **given: Any
+    words: tuple[str, ...], format_name: str, sort: str | None, limit: int | None, fetch: bool, live: bool, **given: Any
 ) -> int:
     """List the links of one page as a browser shows it.
 
@@ -42,6 +43,10 @@ def command(
     from linkdiver.query import parse
 
     question, options = parse(" ".join(words)), load_dive_options(given_flags(given))
+    if live:
+        from linkdiver.web.live import explore_live
+
+        return explore_live(options, fetch, question.text, sort)
     warm_up()
     settings = {"PROGRESS_LINE": sys.stderr.isatty(), "LOG_FORMAT": "linkdiver: %(message)s"}
     spider: Any = run_spider("linkdiver.spiders.page:PageSpider", settings, options=options, fetch=fetch)

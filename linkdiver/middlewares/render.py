@@ -9,7 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkdiver import urls
-from linkdiver.crawl.job import Job, job_of
+from linkdiver.crawl.fetch_job import FetchJob, fetch_job_of
+from linkdiver.crawl.job import Job
 from linkdiver.document import Document, Kind, Need
 from linkdiver.items import TargetItem
 from linkdiver.link_type import HTML_TYPES, media_type_of_path
@@ -26,18 +27,18 @@ HASH_ROUTES = ("#/", "#!")
 
 
 class RenderMiddleware:
-    def __init__(self, job: Job, browsing: Browsing) -> None:
+    def __init__(self, job: FetchJob, browsing: Browsing) -> None:
         self.job, self.browsing, self.doubts = job, browsing, Doubts(job.info)
         self.starts = set(job.options.start_urls)  # and where they lead on to
         self._app: Response | None = None  # a folder's index, if it is a shell
-        if job.options.render != "never":
+        if isinstance(job, Job) and job.options.render != "never":
             job.frontier.last_calls.append(AnchorWishes(job, browsing, self.doubts))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        browsing = Browsing(crawler, job_of(crawler))
+        browsing = Browsing(crawler, fetch_job_of(crawler))
         crawler.signals.connect(browsing.close, signals.spider_closed)
-        return cls(job_of(crawler), browsing)
+        return cls(fetch_job_of(crawler), browsing)
 
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for item in result:
@@ -133,7 +134,6 @@ class RenderMiddleware:
         if has_browser:
             item.reason, item.detail = Reason.UNREADABLE, cause  # which also keeps its anchors from being judged
         if is_shell and item.url in self.starts:
-            self.job.info.start_failed = True
             self.doubts.add(Doubt.START, cause, item.url, is_gap=True)
         elif is_shell and item.need & Need.PAGE:
             self.doubts.add(Doubt.SHELL, cause, item.url, is_gap=has_browser or self.job.options.render == "always")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkdiver.crawl.job import Job
+from linkdiver.crawl.fetch_job import FetchJob
 from linkdiver.errors import InputError
 from linkdiver.render.login import read_local_storage
 from linkdiver.render.view import NoBrowser, View
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Browsing:
-    def __init__(self, crawler: Crawler, job: Job) -> None:
+    def __init__(self, crawler: Crawler, job: FetchJob) -> None:
         self._crawler, self._job = crawler, job
         self._local_storage = read_local_storage(job.options.storage_state)
         self._started: Renderer | None = None

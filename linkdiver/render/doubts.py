@@ -25,6 +25,7 @@ class Doubts:
 
     def add(self, doubt: Doubt, cause: str, url: str, is_gap: bool = False) -> None:
         key, sentences = (doubt, cause, is_gap), self._info.gaps if is_gap else self._info.notes
+        self._info.start_failed |= doubt is Doubt.START
         self._pages[key].add(url)
         count = len(self._pages[key])
         first = self._firsts[key] = min(url, self._firsts.get(key, url))

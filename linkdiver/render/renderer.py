@@ -14,7 +14,7 @@ from scrapy.http import Response
 from linkdiver.addresses import AddressRule
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout
 from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit, browser_request
-from linkdiver.crawl.job import Job
+from linkdiver.crawl.fetch_job import FetchJob
 from linkdiver.extract.resolver import TooLarge
 from linkdiver.render.login import browser_cookies
 from linkdiver.render.relay import Relay
@@ -56,7 +56,7 @@ class Showing:
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler, job: Job, local_storage: list[dict[str, Any]]) -> None:
+    def __init__(self, crawler: Crawler, job: FetchJob, local_storage: list[dict[str, Any]]) -> None:
         self._crawler, self.job, self._local_storage = crawler, job, local_storage
         self.supply = Supply(crawler, job)
         self.endless: set[str] = set()

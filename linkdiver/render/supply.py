@@ -11,7 +11,7 @@ from w3lib.http import headers_dict_to_raw
 
 from linkdiver import urls
 from linkdiver.browser.upstream import Streams
-from linkdiver.crawl.job import Job
+from linkdiver.crawl.fetch_job import FetchJob
 from linkdiver.crawl.pacer import PER_EXTERNAL_HOST
 from linkdiver.crawl.request import request_for
 from linkdiver.document import Need
@@ -60,7 +60,7 @@ def _spelled(response: Response) -> bytes:
 
 
 class Supply:
-    def __init__(self, crawler: Crawler, job: Job) -> None:
+    def __init__(self, crawler: Crawler, job: FetchJob) -> None:
         self._crawler, self._job = crawler, job
         self.at_hand: dict[str, Response] = {}  # pages that are about to be loaded, and need no second download
         self._cache: OrderedDict[tuple[str, bytes | None], bytes] = OrderedDict()
