@@ -34,10 +34,12 @@ def make_sites(count, pages, delay):
 
 
 def megabytes(process):
+    """Anonymous memory, which unlike PSS does not change when another browser runs on the machine."""
     total = 0
     for each in [process, *process.children(recursive=True)]:
         with suppress(psutil.Error):
-            total += each.memory_full_info().pss
+            memory = each.memory_info()
+            total += memory.rss - memory.shared
     return total / 2**20
 
 
@@ -77,7 +79,7 @@ def main():
         pages = arguments.pages or 20
         _, samples = survey(make_sites(arguments.sites, pages, delay=0), pages, browser, watch_memory=True)
         tenths = (samples[len(samples) * part // 10 : len(samples) * (part + 1) // 10 + 1] for part in range(10))
-        print("Median MB (PSS):", *(round(statistics.median(tenth)) for tenth in tenths))
+        print("Median MB:", *(round(statistics.median(tenth)) for tenth in tenths))
 
 
 if __name__ == "__main__":

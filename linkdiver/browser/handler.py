@@ -13,7 +13,7 @@ from linkdiver.browser.visit import Context, context_finished
 from linkdiver.urls import is_web
 
 if TYPE_CHECKING:
-    from linkdiver.browser.session import Session
+    from linkdiver.browser.session import Session, Tab
 
 
 class BrowserHandler:
@@ -43,10 +43,17 @@ class BrowserHandler:
                     return await self._render(request)
 
     async def _render(self, request: Request) -> Response:
+        try:
+            session, tab = await self._take_tab(request)
+        except BrowserFailed:  # before the page began, so this was not one of its tries
+            session, tab = await self._take_tab(request)
+        return await session.render(request, tab)
+
+    async def _take_tab(self, request: Request) -> tuple["Session", "Tab"]:
         async with self._starting:
             if not (self._session and self._session.is_alive):
                 self._session = await self._start()
-        return await self._session.render(request)
+        return self._session, await self._session.take_tab(request)
 
     async def _start(self) -> "Session":
         # Scrapy imports this module in every crawl that names it, and most of those never need Playwright.

@@ -31,6 +31,7 @@ FIREFOX_PREFERENCES = {
     "media.peerconnection.ice.proxy_only": True,
     "dom.disable_open_during_load": True,  # the pop-up blocker
     "dom.ipc.processCount.webIsolated": 64,  # a process for each tab of a site, so an endless script stops only its own
+    "dom.ipc.processReuse.unusedGraceMs": 0,  # and no other tab inherits that process
     "network.protocol-handler.external-default": False,  # mailto: and the like start no other program
     "dom.security.https_first": False,  # load the URL that was asked for
 }

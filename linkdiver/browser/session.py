@@ -26,7 +26,7 @@ from linkdiver.browser.gate import Gate, destination_of
 from linkdiver.browser.launch import launch_options
 from linkdiver.browser.loading import Loading, NoDocument
 from linkdiver.browser.processes import Processes
-from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit
+from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context
 
 T = TypeVar("T")
 
@@ -42,6 +42,7 @@ CONTEXT_OPTIONS = {"accept_downloads": False, "service_workers": "block"}
 @dataclass
 class Tab:
     page: Page
+    context: "OpenContext"
     crashed: "asyncio.Future[None]"
     pages: int = 0
 
@@ -63,6 +64,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         self._processes: Processes | None = None
         self._ended: asyncio.Future[None] = asyncio.Future()
         self._is_closing = False
+        self._gate_opening = asyncio.Lock()
         self._scratch = tempfile.mkdtemp(prefix="linkdiver-")
         self._dead_end = socket.socket()  # bound but never listening, so that it refuses every connection
         self._dead_end.bind(("127.0.0.1", 0))
@@ -92,14 +94,17 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             self._processes.take_note()
         await launching
 
-    async def render(self, request: Request) -> Response:
-        visit: Visit = request.meta["visit"]
-        context = await self._open_context(visit.context)
-        tab = context.idle.pop() if context.idle else await self._chore(self._open_tab(request, context), START_SECONDS)
+    async def take_tab(self, request: Request) -> Tab:
+        context = await self._open_context(request.meta["visit"].context)
+        if context.idle:
+            return context.idle.pop()
+        return await self._chore(self._open_tab(request, context), START_SECONDS)
+
+    async def render(self, request: Request, tab: Tab) -> Response:
         is_reusable = False
         try:
-            with Loading(tab.page, request.url, visit) as loading:
-                response = await self._load(request, tab, loading, context.gate)
+            with Loading(tab.page, request.url, request.meta["visit"]) as loading:
+                response = await self._load(request, tab, loading)
             is_reusable = NOT_SHOWN not in response.flags
             return response
         except RuntimeError as error:
@@ -109,9 +114,9 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             raise BrowserFailed("the driver stopped") from error
         finally:
             with suppress(BrowserFailed):
-                await self._put_away(tab, context, is_reusable)
+                await self._put_away(tab, is_reusable)
 
-    async def _load(self, request: Request, tab: Tab, loading: Loading, gate: Gate) -> Response:
+    async def _load(self, request: Request, tab: Tab, loading: Loading) -> Response:
         # Intercepting requests turns the browser's cache off, so it is done only for a spider that has a use for it.
         intercepts = self.abort_request or self.process_request_headers
         lent = request.replace(
@@ -131,7 +136,8 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             await self._within(asyncio.sleep(0.1), 1, tab.crashed)  # news of a crash can follow the error it caused
             if reply := loading.reply:
                 return Response(reply.url, reply.status, reply.headers, flags=[NOT_SHOWN])
-            raise gate.failures.get(destination_of(loading.url)) or DownloadFailedError(_first_line(error)) from None
+            known = tab.context.gate.failures.get(destination_of(loading.url))
+            raise known or DownloadFailedError(_first_line(error)) from None
         for key in lent.meta.keys() & {"inspection", "redirect_urls", "redirect_reasons"}:
             request.meta[key] = lent.meta[key]
         response.request = request
@@ -146,7 +152,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         return loading.shown or first, None
 
     async def _open_context(self, context: Context) -> OpenContext:
-        async with self.context_launch_lock:
+        async with self._gate_opening:
             if context not in self._contexts:
                 gate = Gate(context.rule)
                 options = CONTEXT_OPTIONS | context.options | {"proxy": {"server": await gate.open()}}
@@ -157,21 +163,21 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         meta = {"playwright_context": context.name, "playwright_context_kwargs": context.options}
         page: Page = await self._create_page(request.replace(meta=meta), self._crawler.spider)
         await page.add_init_script(NO_INTERRUPTIONS)
-        tab = Tab(page, asyncio.Future())
+        tab = Tab(page, context, asyncio.Future())
         page.on("crash", lambda _: _settle(tab.crashed))
         page.on("close", lambda _: _settle(tab.crashed))
         page.on("popup", _close_popup)
         return tab
 
-    async def _put_away(self, tab: Tab, context: OpenContext, is_reusable: bool) -> None:
+    async def _put_away(self, tab: Tab, is_reusable: bool) -> None:
         tab.pages += 1
         if tab.crashed.done() and self.config.browser_type_name == "firefox":
             self._end()  # Playwright has it shut down after any crash, and no page should be given to it meanwhile
         if is_reusable and tab.pages < PAGES_PER_TAB:
             # Emptied now, so that nothing this page still does can be blamed on the next.
             with suppress(BrowserFailed, PlaywrightError, TimeoutError):
-                await self._within(tab.page.goto("about:blank", wait_until="commit"), CLOSE_SECONDS / 2, tab.crashed)
-                context.idle.append(tab)
+                await self._within(_empty(tab.page), CLOSE_SECONDS / 2, tab.crashed)
+                tab.context.idle.append(tab)
                 return
         await self._chore(tab.page.close(), CLOSE_SECONDS)
 
@@ -230,6 +236,13 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             await asyncio.to_thread(self._processes.tidy_up, CLOSE_SECONDS)
         self._dead_end.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+async def _empty(page: Page) -> None:
+    """Done from within, so that the tab keeps its process, and a script that never ends on leaving is noticed here."""
+    async with page.expect_navigation(url="about:blank"):
+        with suppress(PlaywrightError):  # the page may be gone before it answers
+            await page.evaluate("location.replace('about:blank')")
 
 
 async def _close_popup(popup: Page) -> None:

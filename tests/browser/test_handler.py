@@ -49,6 +49,7 @@ def awkward_pages(forbidden, closed_port, untrusted):
         "/slow-endless-later": ("<script>onload = () => { for (;;); }</script>", "PageTimeout"),
         "/slow-endless-dialogs": ("<script>for (;;) alert(1);</script>", "PageTimeout"),
         "/endless-on-leaving": (FINE + "<script>onpagehide = () => { for (;;); }</script>", SHOWN),
+        "/after-leaving": (FINE, SHOWN),
         "/slow-reply": (never, "PageTimeout"),
         "/slow-image": (FINE + "<img src=/slow-reply>", [*SHOWN, "incomplete"]),
         "/dialogs": (

@@ -1,5 +1,6 @@
 import json
 import re
+import resource
 import signal
 import socket
 import struct
@@ -241,3 +242,15 @@ def test_a_browser_that_does_not_start_ends_the_survey_with_no_site_recorded(ser
     result = linkdiver("survey", "list", cwd=tmp_path, env={"LINKDIVER_BROWSER_PATH": "false"})
     assert (result.returncode, texts(tmp_path)) == (3, {})
     assert "the browser does not start" in result.stderr
+
+
+@needs_browser
+def test_a_full_disk_ends_the_survey_and_leaves_whole_sites(serve, tmp_path):
+    def fill_disk(request):
+        run.process.rlimit(resource.RLIMIT_FSIZE, (70, 70))  # room for one site and a half
+        return "page"
+
+    sites = [serve({"/": fill_disk}) for _ in range(3)]
+    run = survey(tmp_path, map(host, sites), "--concurrency", 1)
+    assert (run.wait().process.returncode, texts(tmp_path)) == (3, {host(sites[0]): [sites[0].url]})
+    assert "cannot write output/crawl--" in run.stderr
