@@ -1,6 +1,7 @@
 """Puts the app together, and serves it."""
 
 import asyncio
+import signal
 import socket
 import sys
 from contextlib import suppress
@@ -57,6 +58,8 @@ class Server(uvicorn.Server):
         )
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
+        # uvicorn raises the signal again once it has stopped, and temporary folders must still be removed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):  # which is how a server is meant to end
             super().run([self._socket])
 

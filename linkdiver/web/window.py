@@ -116,7 +116,6 @@ async def opened_context(options: Options, scratch: Path) -> AsyncIterator[Brows
             browser = await playwright[found.name].launch(headless=False, **launch)
         except PlaywrightError:
             raise InputError(f"{found.name} could not open a window; --live needs a display") from None
-        stack.push_async_callback(browser.close)
         context = await browser.new_context(
             proxy={"server": proxy}, no_viewport=True, storage_state=state, user_agent=options.user_agent
         )

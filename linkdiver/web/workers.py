@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
 
@@ -32,10 +33,13 @@ class Workers:
         os.environ["PYTHONSAFEPATH"] = "1"  # or a worker would import from the working folder
 
     async def run(self, seconds: int, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        began = time.monotonic()
         try:
             return await anyio.to_process.run_sync(
                 _with_alarm, seconds, function, *arguments, cancellable=True, limiter=self._limiter
             )
         except anyio.BrokenWorkerProcess:
+            if time.monotonic() < began + seconds:
+                raise HTTPException(500, "the process that read the run ended early, perhaps out of memory") from None
             advice = "Narrow it, or simplify its regexps: nested repeats such as (a+)+ can take for ever"
             raise HTTPException(422, f"the query was stopped after {seconds} s. {advice}") from None

@@ -1,7 +1,9 @@
 """`linkdiver dive --live`. The page's own script plays the user, and tells the site what it looks like."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
 
 import psutil
@@ -83,6 +85,18 @@ def test_the_explorer_follows_the_user_in_a_real_window(display, serve, tab, exp
         family = psutil.Process(app.process.pid).children(recursive=True)
         next(member for member in family if "--remote-debugging-pipe" in " ".join(member.cmdline())).terminate()
         assert app.process.wait(120) == 0
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_neither_browser_nor_cookies_behind(display, chromium, serve, tmp_path_factory, ending):
+    scratch, command = tmp_path_factory.mktemp("t"), ("setsid", *LINKDIVER, "dive", serve({"/": "<p>"}).url, "--live")
+    with started(scratch, *command, DISPLAY=display, BROWSER="true", TMPDIR=str(scratch)) as app:
+        family = psutil.Process(app.process.pid).children(recursive=True)
+        assert list(scratch.glob("linkdiver-*/state.json"))
+        os.killpg(app.process.pid, ending)  # as a terminal does
+        assert app.process.wait(120) == 0
+    eventually(lambda: not any(member.is_running() and member.status() != "zombie" for member in family))
+    assert not [*scratch.glob("linkdiver-*"), *scratch.glob("playwright*")]
 
 
 def test_without_a_display_it_says_so(chromium, serve):
