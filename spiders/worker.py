@@ -88,9 +88,13 @@ class WorkerSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         make_room()
         self._working = asyncio.create_task(self._worker.run())
-        await asyncio.wait([self._working])  # until the engine is stopped
-        self.scrapy_exit_status = ExitStatus.NOT_CHECKED
-        yield self._working.result()
+        try:
+            await asyncio.shield(self._working)  # the engine cancels us when it is stopped
+        except Exception:
+            self.scrapy_exit_status = ExitStatus.NOT_CHECKED
+            raise
+        return
+        yield
 
     async def closed(self, reason: str) -> None:
         if self._working:

@@ -42,7 +42,7 @@ class Coordinator:
         self._began, self._keys = time.time(), Keys("")
         self._unanswered: dict[int, tuple[bytes, asyncio.Future[Answer]]] = {}
         self._unposted: list[bytes] = []
-        self._has_unposted = asyncio.Event()
+        self._has_unposted, self.over = asyncio.Event(), asyncio.Event()
         self._failing_since: float | None = None
         self._deserted_at: float | None = None  # when to say that there is no worker, unless one is heard first
 
@@ -58,18 +58,13 @@ class Coordinator:
         if (asked := self._unanswered.pop(answer.id, None)) and not asked[1].done():
             asked[1].set_result(answer)
 
-    def abandon(self) -> None:
-        """Releases all who wait for an answer."""
-        for id in list(self._unanswered):
-            self._settle(Answer(id, NoReply(Reason.LIMIT)))
-
-    async def run(self, stopping: asyncio.Event) -> None:
-        """Raises RedisGone."""
+    async def run(self) -> None:
+        """Until `over` is set. Raises RedisGone."""
         async with self._redis:
-            while not stopping.is_set():
+            while not self.over.is_set():
                 try:
                     await self._open()
-                    await until_one_ends(self._post(), self._listen(), self._keep_watch(), stopping.wait())
+                    await until_one_ends(self._post(), self._listen(), self._keep_watch(), self.over.wait())
                     await self._withdraw().execute()
                 except RedisError as error:
                     await self._bear_with(error)

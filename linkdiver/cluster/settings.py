@@ -14,7 +14,7 @@ EXTRACTOR = OURS + "link_extractor.LinkExtractorMiddleware"
 STAND_INS = {
     HEADERS: None,
     DECOMPRESS: None,
-    OURS + "cookies.CookiesMiddleware": OURS + "remote.RemoteMiddleware",
+    OURS + "cookies.CookiesMiddleware": None,
     EXTRACTOR: OURS + "remote.RemoteExtractorMiddleware",
     OURS + "render.RenderMiddleware": OURS + "remote.RemoteRenderMiddleware",
 }
@@ -37,6 +37,7 @@ WORKER_SETTINGS: dict[str, Any] = {
 def coordinate(settings: BaseSettings, redis: str) -> None:
     """Raises InputError."""
     check_access(redis)
+    settings["DOWNLOAD_HANDLERS_BY_NAME"].set("web", "linkdiver.cluster.handler.RemoteHandler", "cmdline")
     for name in ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES"):
         components = {STAND_INS.get(path, path): order for path, order in settings.getdict(name).items()}
         settings.set(name, {path: order for path, order in components.items() if path}, "cmdline")
