@@ -1,7 +1,5 @@
 """The report: one HTML file that opens from disk with no network."""
 
-from base64 import b64encode
-from hashlib import sha256
 from typing import Any, BinaryIO
 
 from linkdiver.problems import count_problems, with_verdict
@@ -13,20 +11,15 @@ from linkdiver.verdict import BROKEN, Verdict
 from . import charts
 from .page_tree import page_tree
 from .problem_lists import problem_lists, skipped_links
-from .rendering import environment, source
+from .rendering import environment, inlined, source
 from .saved_queries import answers
 
 
 def write(run: Run, file: BinaryIO) -> None:
-    style, script = source("style.css"), source("controls.js")
-    page = environment().get_template("report.html")
-    html = page.render(
-        style=style,
-        script=script,
-        # Should a site's text ever get through as markup, it still cannot run or load anything.
-        policy=f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; img-src data:; "
-        "base-uri 'none'; form-action 'none'",
-        **contents(run),
+    html = (
+        environment()
+        .get_template("report.html")
+        .render(inlined(source("style.css"), source("controls.js")) | contents(run))
     )
     file.write(html.encode(errors="replace"))  # a file's name need not be valid UTF-8
 
@@ -48,10 +41,6 @@ def contents(run: Run) -> dict[str, Any]:
         limits=[(each.title, each.pages) for each in queries if each.pages is not None],
         tree=page_tree(run),
     )
-
-
-def _digest(text: str) -> str:
-    return f"sha256-{b64encode(sha256(text.encode()).digest()).decode()}"
 
 
 def _name_for_queries(run: Run) -> str:

@@ -1,7 +1,9 @@
 """The Jinja environment for linkdiver's pages."""
 
+from base64 import b64encode
 from contextlib import suppress
 from functools import cache
+from hashlib import sha256
 from inspect import getmembers, isfunction
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
@@ -38,3 +40,14 @@ def environment() -> Environment:
 def source(name: str) -> Markup:
     """A stylesheet or script from among the templates, as written."""
     return Markup(LOADER.get_source(environment(), name)[0])
+
+
+def inlined(style: Markup, script: Markup) -> dict[str, str]:
+    """For a page in one file. Should a site's text ever get through as markup, the policy keeps it from running."""
+    style_hash, script_hash = (b64encode(sha256(text.encode()).digest()).decode() for text in (style, script))
+    allowed = f"style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'; img-src data:"
+    return {
+        "style": style,
+        "script": script,
+        "policy": f"default-src 'none'; {allowed}; base-uri 'none'; form-action 'none'",
+    }

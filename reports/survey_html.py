@@ -9,17 +9,13 @@ from markupsafe import Markup
 from linkdiver.survey.findings import LEAST_SIDE, Site
 from linkdiver.survey.json_shapes import converted
 
-from .html import _digest
-from .rendering import environment, source
+from .rendering import environment, inlined, source
 
 
 def write(sites: Iterable[Site], name: str, file: BinaryIO) -> None:
     style, script = source("style.css") + source("survey/viewer.css"), source("survey/viewer.js")
     # With no "<" left in it, a site's text cannot end the element that holds the data.
     entries = (Markup(json.dumps(converted(site), separators=(",", ":")).replace("<", "\\u003c")) for site in sites)
-    policy = f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; img-src data:"
     page = environment().get_template("survey/viewer.html")
-    for text in page.generate(
-        name=name, entries=entries, least_side=LEAST_SIDE, style=style, script=script, policy=policy
-    ):
+    for text in page.generate(name=name, entries=entries, least_side=LEAST_SIDE, **inlined(style, script)):
         file.write(text.encode(errors="replace"))  # a file's name need not be valid UTF-8

@@ -64,7 +64,7 @@ class Gate:
                 self._remember(host, port, error)
                 writer.write(FAILED)
                 return
-            await asyncio.gather(_copy(reader, site_writer, rewrite), _copy(site_reader, writer, bytes))
+            await asyncio.gather(copy_stream(reader, site_writer, rewrite), copy_stream(site_reader, writer, bytes))
 
     async def _connect(
         self, host: str, port: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
@@ -134,7 +134,7 @@ async def _read_destination(reader: asyncio.StreamReader, writer: asyncio.Stream
     return host.strip("[]"), int.from_bytes(await reader.readexactly(2))
 
 
-async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, rewrite: Rewrite) -> None:
+async def copy_stream(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, rewrite: Rewrite) -> None:
     with closing(writer), suppress(*HANG_UPS):
         while piece := await reader.read(PIECE):
             writer.write(rewrite(piece))

@@ -155,14 +155,14 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         async with self._gate_opening:
             if context not in self._contexts:
                 gate = Gate(context.rule)
-                options = CONTEXT_OPTIONS | context.options | {"proxy": {"server": await gate.open()}}
+                options = CONTEXT_OPTIONS | {"proxy": {"server": await gate.open()}} | context.options
                 self._contexts[context] = OpenContext(str(id(context)), gate, options)
         return self._contexts[context]
 
     async def _open_tab(self, request: Request, context: OpenContext) -> Tab:
         meta = {"playwright_context": context.name, "playwright_context_kwargs": context.options}
         page: Page = await self._create_page(request.replace(meta=meta), self._crawler.spider)
-        await page.add_init_script(NO_INTERRUPTIONS)
+        await page.add_init_script(f"{NO_INTERRUPTIONS};\n{request.meta['visit'].context.script}")
         tab = Tab(page, context, asyncio.Future())
         page.on("crash", lambda _: _settle(tab.crashed))
         page.on("close", lambda _: _settle(tab.crashed))

@@ -15,7 +15,7 @@ from scrapy.http import Headers
 from w3lib.http import basic_auth_header, headers_raw_to_dict
 
 from linkdiver import limits, urls
-from linkdiver.browser.gate import HANG_UPS, _copy
+from linkdiver.browser.gate import HANG_UPS, copy_stream
 from linkdiver.browser.upstream import TLS_HANDSHAKE, Streams
 from linkdiver.outcome import FetchError
 from linkdiver.render.certificate import throwaway_context
@@ -27,7 +27,7 @@ USER = "linkdiver"
 
 
 async def _join(one: Streams, other: Streams) -> None:
-    await asyncio.gather(_copy(one[0], other[1], bytes), _copy(other[0], one[1], bytes))
+    await asyncio.gather(copy_stream(one[0], other[1], bytes), copy_stream(other[0], one[1], bytes))
 
 
 class Relay:

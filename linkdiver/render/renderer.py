@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.resources import files
 from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
@@ -69,7 +70,8 @@ class Renderer:
             "ignore_https_errors": True,  # the only certificate that the browser sees is the relay's
             "storage_state": {"cookies": browser_cookies(self.job.cookies), "origins": self._local_storage},
         }
-        return Context(AddressRule(frozenset()), options)  # its gate is not used
+        activity = files(__package__).joinpath("activity.js").read_text("utf-8")
+        return Context(AddressRule(frozenset()), options, activity)  # its gate is not used
 
     async def close(self) -> None:
         await self._context

@@ -8,7 +8,6 @@ from linkdiver.options import Options
 MIDDLEWARE = "linkdiver.middlewares.render.RenderMiddleware"
 RENDER_SETTINGS: dict[str, Any] = visit.SETTINGS | {
     "SPIDER_MIDDLEWARES": {MIDDLEWARE: 400},
-    "DOWNLOAD_HANDLERS_BY_NAME": {"browser": "linkdiver.render.handler.RelayedHandler"},
 }
 
 
