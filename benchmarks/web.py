@@ -11,18 +11,23 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
 from playwright.sync_api import sync_playwright
 
 from benchmarks import servers
-from benchmarks.__main__ import JDK, SITES
 from benchmarks.measure import BIN, Measure, in_turn, measure
 from benchmarks.queries import QUERIES
 from linkdiver.browser.finder import find_browser
 from linkdiver.store.out import Out
 
+ROOTS = {  # by port
+    8001: Path("/usr/share/doc/postgresql-doc-15/html"),
+    8003: Path("/usr/share/doc/openjdk-17-jre-headless/api"),
+}
+URLS = {"PostgreSQL docs": "http://127.0.0.1:8001/", "JDK docs": "http://127.0.0.1:8003/"}
 ROUNDS, WORKERS = 3, 32
 FRAME_SECONDS = 1 / 30
 # Pans, zooms or hovers once a frame, and gives the time between frames.
@@ -48,18 +53,18 @@ def check(url: str, out: str) -> Measure:
 
 
 def maps(out: str) -> Iterator[Goal]:
-    for site in SITES:
+    for name, site in URLS.items():
 
-        def first_check(url: str = site.url) -> Measure:
+        def first_check(url: str = site) -> Measure:
             with tempfile.TemporaryDirectory() as empty:
                 return check(url, empty)
 
-        def map_(url: str = site.url) -> Measure:
+        def map_(url: str = site) -> Measure:
             return measure(BIN / "linkdiver", "map", "--site", url, "--workers", WORKERS, "--file", f"{out}/map.json")
 
         checked, mapped = in_turn(ROUNDS, [first_check, map_])
         figures = f"map {mapped}, {mapped.cpu:.2f} s CPU; check {checked}, {checked.cpu:.2f} s CPU"
-        yield f"{site.name}: {figures}", "Wrote" in mapped.output and mapped.seconds <= checked.seconds
+        yield f"{name}: {figures}", "Wrote" in mapped.output and mapped.seconds <= checked.seconds
 
 
 def seconds_for(url: str) -> float:
@@ -97,9 +102,9 @@ def graph(run: str) -> Iterator[Goal]:
 
 
 def goals(out: str) -> Iterator[Goal]:
-    with servers.nginx({site.port: site.root for site in SITES}):
+    with servers.nginx(ROOTS):
         yield from maps(out)
-        crawl_seconds = check(JDK.url, out).seconds
+        crawl_seconds = check(URLS["JDK docs"], out).seconds
     with subprocess.Popen([BIN / "linkdiver", "serve", out, "--port", "0"], stdout=subprocess.PIPE, text=True) as app:
         try:
             assert app.stdout

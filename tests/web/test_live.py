@@ -87,13 +87,13 @@ def test_the_explorer_follows_the_user_in_a_real_window(display, serve, tab, exp
         assert app.process.wait(120) == 0
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_leaves_neither_browser_nor_cookies_behind(display, chromium, serve, tmp_path_factory, ending):
+@pytest.mark.parametrize(("send", "ending"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_a_signal_leaves_neither_browser_nor_cookies_behind(display, chromium, serve, tmp_path_factory, send, ending):
     scratch, command = tmp_path_factory.mktemp("t"), ("setsid", *LINKDIVER, "dive", serve({"/": "<p>"}).url, "--live")
     with started(scratch, *command, DISPLAY=display, BROWSER="true", TMPDIR=str(scratch)) as app:
         family = psutil.Process(app.process.pid).children(recursive=True)
         assert list(scratch.glob("linkdiver-*/state.json"))
-        os.killpg(app.process.pid, ending)  # as a terminal does
+        send(app.process.pid, ending)  # as Ctrl-C and `kill` do
         assert app.process.wait(120) == 0
     eventually(lambda: not any(member.is_running() and member.status() != "zombie" for member in family))
     assert not [*scratch.glob("linkdiver-*"), *scratch.glob("playwright*")]
