@@ -25,6 +25,7 @@ from linkdiver.version import VERSION
 logger = logging.getLogger(__name__)
 
 BATCH = 64
+LEASE_SECONDS = 10  # also how long the run of a killed coordinator keeps its workers
 FIRST_WORKER_SECONDS = 2  # before we say that we are waiting
 
 
@@ -34,8 +35,8 @@ class RedisGone(Exception):
 
 class Coordinator:
     def __init__(self, url: str, patience: float, plan: Plan) -> None:
-        self._place, self._patience, self._lease = shown(url), patience, patience / 3
-        self._beat = min(1, self._lease / BEATS_PER_LEASE)
+        self._place, self._patience, self._lease = shown(url), patience, min(LEASE_SECONDS, patience / 3)
+        self._beat = self._lease / BEATS_PER_LEASE
         self._redis: Any = connect(url, self._lease)
         self._seal, self._handshake = Seal(), Handshake()
         self._briefing = Briefing(self._seal.key, self._lease, plan)

@@ -29,7 +29,7 @@ class Shift:
     def __init__(self, redis: Any, keys: Keys, worker: str, briefing: Briefing, most: int) -> None:
         self._redis, self._keys, self._worker, self._most = redis, keys, worker, most
         self._seal, self._lease_ms = Seal(briefing.key), int(briefing.lease * 1000)
-        self._beat = min(1, briefing.lease / BEATS_PER_LEASE)
+        self._beat = briefing.lease / BEATS_PER_LEASE
         self._held: dict[bytes, asyncio.Task[None]] = {}
         self._answers: dict[bytes, bytes] = {}
         self._has_answers, self._let_go = asyncio.Event(), asyncio.Event()

@@ -1,3 +1,4 @@
+import signal
 import sys
 
 import pytest
@@ -71,6 +72,16 @@ def test_a_restart_of_redis_loses_nothing(stalled, cluster, finish, saved):
 
 def test_a_flush_of_redis_loses_nothing(stalled, cluster, finish):
     cluster.client.flushall()
+    stalled.gate.opened.set()
+    assert result(finish(stalled.coordinator)) == stalled.expected
+
+
+def test_a_redis_that_freezes_for_a_while_loses_nothing(stalled, cluster, finish):
+    cluster.server.popen.send_signal(signal.SIGSTOP)
+    try:
+        stalled.coordinator.says("waiting for Redis")
+    finally:
+        cluster.server.popen.send_signal(signal.SIGCONT)
     stalled.gate.opened.set()
     assert result(finish(stalled.coordinator)) == stalled.expected
 
