@@ -4,7 +4,7 @@ import shutil
 import socket
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import pytest
 import redis
@@ -98,5 +98,6 @@ class Cluster:
 
     def close(self):
         self.client.close()
-        for process in reversed(self._processes):
-            process.stop()
+        with ExitStack() as stack:  # so that one that hangs does not leave the others running
+            for process in self._processes:
+                stack.callback(process.stop)
