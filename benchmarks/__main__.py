@@ -185,4 +185,5 @@ def main() -> None:
                 )
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -93,9 +93,7 @@ class Options:
         None, values.path, "FILE", "Start with the cookies and local storage that Playwright saved."
     )
     redis: str | None = option(None, redis_url, "URL", "Have each `linkdiver worker` of this Redis make the requests.")
-    redis_timeout: float = option(
-        30, values.duration, "S", "Give up on Redis after S seconds, and on a silent worker after a third of that."
-    )
+    redis_timeout: float = option(30, values.duration, "S", "Exit 3 after this many seconds without Redis.")
 
     out: Path = option(Path("linkdiver-out"), values.path, "OUT", "The folder for runs and report.html.")
     fail_on: str = option("verdict:broken", values.query, "QUERY", "Exit 1 if any link matches.")

@@ -66,7 +66,8 @@ def list_problems(run: Run, where: str, limit: int = -1) -> list[Problem]:
     """As `find_problems`, but their pages, places and owners are left for `locate`."""
     worst_first = " ".join(f"WHEN '{verdict}' THEN {rank}" for rank, verdict in enumerate(Verdict))
     rows = run.db.execute(
-        f"""SELECT iif(count(DISTINCT url) = 1, url, {WITHOUT_FRAGMENT}) AS address, verdict, reason, state, min(first_seen),
+        f"""SELECT iif(count(DISTINCT url) = 1, url, {WITHOUT_FRAGMENT}) AS address,
+                   verdict, reason, state, min(first_seen),
                    iif(count(DISTINCT url) = 1, suggestion, {BARE_SUGGESTION}), status_code, detail, internal, chain,
                    sum(uses) AS links, json_group_array(id)
             FROM judged_refs WHERE {where} GROUP BY {PROBLEM}

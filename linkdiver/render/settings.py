@@ -6,9 +6,7 @@ from linkdiver.browser import visit
 from linkdiver.options import Options
 
 MIDDLEWARE = "linkdiver.middlewares.render.RenderMiddleware"
-RENDER_SETTINGS: dict[str, Any] = visit.SETTINGS | {
-    "SPIDER_MIDDLEWARES": {MIDDLEWARE: 400},
-}
+RENDER_SETTINGS: dict[str, Any] = visit.SETTINGS | {"SPIDER_MIDDLEWARES": {MIDDLEWARE: 400}}
 
 
 def browser_settings(options: Options) -> dict[str, Any]:
