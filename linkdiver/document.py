@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from linkdiver.link_type import LinkType
 
@@ -48,10 +49,19 @@ class Element(NamedTuple):
     role: Role = Role.PLAIN
     visible: bool = True
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return shared_element, tuple(self)
+
     @property
     def navigates(self) -> bool:
         """Whether the target is shown as a page, so that a fragment names a place in it."""
         return self.type in (None, LinkType.PAGE, LinkType.FRAME)
+
+
+@lru_cache(1024)
+def shared_element(tag: str, attribute: str, type: LinkType | None, role: Role, visible: bool) -> Element:
+    """One object for equal elements, which makes them cheap to send and to compare."""
+    return Element(tag, attribute, type, role, visible)
 
 
 class Link(NamedTuple):

@@ -92,7 +92,7 @@ def _link(node: Node) -> Meaning:
 def runs(script: Node) -> bool:
     """False for one that only holds data."""
     declared = lowered(script, "type")
-    return declared in ("", "module") or type_of_media(declared) is LinkType.SCRIPT
+    return declared in ("", "module", "text/javascript") or type_of_media(declared) is LinkType.SCRIPT
 
 
 def _script(node: Node) -> Meaning:

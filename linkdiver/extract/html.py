@@ -7,7 +7,7 @@ from functools import lru_cache
 import turbohtml
 
 from linkdiver import limits, urls
-from linkdiver.document import Document, Element, Kind
+from linkdiver.document import Document, Element, Kind, shared_element
 from linkdiver.extract.css import css_references
 from linkdiver.extract.elements import BACKGROUND, ONCLICK, RULES, Node, Rule, lowered, refresh, runs
 from linkdiver.extract.resolver import Reference, Resolver
@@ -17,6 +17,7 @@ LINKING_TAGS = (*RULES, "style")
 # An element with none of these links only by the rules of its tag, and an <a> with none is just its href.
 MARKED = "[style],[onclick],[background],[hidden],[rel],[ping]"
 LANDMARKS = ("head", "title", "base", "meta", "link", "script", "noscript", "template")
+BOILERPLATE = ("link", "meta", "script")  # the same on every page, and the same wherever they stand
 DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
 NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)
 INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
@@ -27,7 +28,7 @@ HTML = turbohtml.Namespace.HTML
 
 Landmarks = dict[str, list[Node]]
 
-_element = lru_cache(1024)(Element)  # one object for equal elements, which makes them cheap to send on
+_boilerplates: dict[tuple[str, bool], list[Reference]] = {}
 
 
 def parse(markup: str | bytes, charset: str | None = None) -> turbohtml.Document:
@@ -81,17 +82,29 @@ def references_of(node: Node, visible: bool) -> Iterator[Reference]:
     label = f"{tag}/{rel}" if "rel" in names and (rel := " ".join(lowered(node, "rel").split())) else tag
     for rule in _rules_for(tag, names):
         if (value := node.attr(rule.attribute)) and (meaning := rule.meaning(node)):
-            element = _element(label, rule.attribute, *meaning, visible)
+            element = shared_element(label, rule.attribute, *meaning, visible)
             for href in rule.split(value):
                 # For a resource, a bare fragment points into the page itself and loads nothing.
                 if href.strip() and (element.navigates or not href.startswith("#")):
                     yield href, element, line, _text(node)
     if "style" in names:
         for href, used_as, _, _ in css_references(node.attr("style") or ""):
-            yield href, _element(label, "style", used_as.type, used_as.role, visible), line, ""
+            yield href, shared_element(label, "style", used_as.type, used_as.role, visible), line, ""
     if tag == "style":
         for href, element, css_line, _ in css_references(node.text):
             yield href, element, line and css_line and line + css_line - 1, ""
+
+
+def _boilerplate(node: Node, visible: bool) -> list[Reference]:
+    """`references_of`, remembered by the element's markup."""
+    key = node.html, visible
+    if (known := _boilerplates.get(key)) is None:
+        if len(_boilerplates) > 1000:
+            _boilerplates.clear()
+        known = list(references_of(node, visible))
+        if len(key[0]) < 1000:
+            _boilerplates[key] = known
+    return [(href, element, node.source_line, text) for href, element, _, text in known]
 
 
 @lru_cache(1024)
@@ -111,7 +124,10 @@ def _references(tree: turbohtml.Document, landmarks: Landmarks, base: str, nesti
             text = " ".join(node.text.split())[: limits.TEXT_LENGTH] or _text(node)  # nine links in ten come this way
             references.append((href, HIDDEN_ANCHOR if node in hidden else ANCHOR, node.source_line, text))
             continue
-        references += references_of(node, node not in hidden)
+        if tag in BOILERPLATE and (tag != "script" or node.attr("src")):
+            references += _boilerplate(node, node not in hidden)
+        else:
+            references += references_of(node, node not in hidden)
         if tag == "iframe" and (markup := node.attr("srcdoc")) and nesting < limits.SRCDOC_NESTING:
             references += _in_srcdoc(markup, node.source_line, base, nesting + 1)
     return references

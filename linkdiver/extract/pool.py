@@ -103,7 +103,8 @@ class Parser(asyncio.Protocol):
 class ParserPool:
     def __init__(self, rewrites: Rewrites) -> None:
         self.rewrites = rewrites
-        self._most = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._most = max(1, cores - 1)  # the crawl keeps one busy
         self._parsers: list[Parser] = []
 
     def read(self, order: Order) -> asyncio.Future[Answer]:

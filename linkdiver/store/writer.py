@@ -20,7 +20,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 COMMIT_SECONDS = 1.0  # the most work that a kill can cost
 COMMIT_VALUES = 100_000
-REMEMBERED_STRINGS = 300_000
+REMEMBERED_STRINGS = 100_000
 
 
 class Ids(dict[Key, int]):

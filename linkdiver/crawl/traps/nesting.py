@@ -10,7 +10,7 @@ from linkdiver.document import Document
 
 REPEATS = 4  # of one path segment
 COPIES_ABOVE = 2  # folders above a page that hold the very same page
-NAMED_FOLDER = re.compile(r"[^/?]*[^0-9/?][^/?]*/")  # numbered folders do repeat on real sites
+NAMED_FOLDER = re.compile(r"[0-9]*+[^/?]++/")  # numbered folders do repeat on real sites
 
 
 def repeated_segment(url: str) -> str | None:
@@ -39,7 +39,8 @@ class Nesting:
         """With several relative links, the paths multiply long before any one segment has come often enough."""
         folder = urls.folder_of(url)
         cut = len(folder)
-        downward = [lead[cut:] for lead in document.leads if lead.startswith(folder) and NAMED_FOLDER.match(lead, cut)]
+        deeper = [lead[cut:] for lead in document.leads if lead.rfind("/") > cut and lead.startswith(folder)]
+        downward = list(filter(NAMED_FOLDER.match, deeper))
         if not downward:
             return
         look = hash((document.title, *downward))

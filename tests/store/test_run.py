@@ -1,0 +1,54 @@
+"""Runs that a released version stored keep opening. Never regenerate these files: add one for each new format."""
+
+import gzip
+import sqlite3
+from contextlib import closing
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from linkdiver.store.run import FORMAT
+from tests.command import linkdiver, query
+
+HERE = Path(__file__).parent
+
+
+def unpack(number, out):
+    (out / "runs").mkdir(parents=True)
+    file = out / "runs/20270102-000000-000.sqlite"
+    file.write_bytes(gzip.decompress((HERE / f"format-{number}.sqlite.gz").read_bytes()))
+    return file
+
+
+def brief(links):
+    return [(link["file"], link["line"], link["href"], link["text"], link["reason"], link["state"]) for link in links]
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_a_stored_run_opens_whole_and_gives_the_next_its_history(number, tmp_path, check):
+    unpack(number, out := tmp_path / "out")
+    assert brief(query(out, "not:state:ignored")) == [
+        ("index.html", 2, "a.html#top", "A", "ok", None),
+        ("index.html", 3, "old", "Old", "not-found", "still"),
+        ("index.html", 4, "a.html#nowhere", "Café", "missing-anchor", "new"),
+        ("a.html", 2, "rye.png", "Rye", "ok", "fixed"),
+        ("index.html", 4, "removed", "Removed", "ok", "fixed"),
+    ]
+    first_seen = query(out, "old")[0]["first_seen"]
+    assert linkdiver("report", out, "--output", tmp_path / "r.html").returncode == 0
+    assert "#nowhere" in (tmp_path / "r.html").read_text()
+
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/index.html").write_text("<a href=old>Old</a>")
+    link = check("site").link("old")
+    assert (link["state"], link["first_seen"]) == ("still", first_seen)
+
+
+def test_the_schema_does_not_change_without_a_new_format(tmp_path):
+    def columns(db):
+        return db.execute("SELECT m.name, c.name FROM sqlite_master AS m, pragma_table_info(m.name) AS c").fetchall()
+
+    with closing(sqlite3.connect(":memory:")) as new, closing(sqlite3.connect(unpack(FORMAT, tmp_path))) as stored:
+        new.executescript(files("linkdiver.store").joinpath("schema.sql").read_text())
+        assert sorted(columns(new)) == sorted(columns(stored))
