@@ -32,7 +32,10 @@ def read_start(value: Any) -> str | Path:
 
 
 def _sitemap(value: Any) -> str:
-    return "auto" if values.text(value).lower() == "auto" else values.web_url(value)
+    """`auto`, a URL, or a path from the first start URL."""
+    if values.text(value).lower() == "auto":
+        return "auto"
+    return str(value) if re.match(r"/|[^/:]+\.(xml|gz|txt)$", value) else urls.split_login(values.web_url(value))[0]
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,8 @@ def location_of(response: "Response") -> str | None:
     if response.status not in REDIRECTS or not (written := response.headers.get(b"Location")):
         return None
     reference = re.sub(rb"[\x80-\xff]+", lambda run: quote_from_bytes(run[0]).encode(), written).decode()
-    return urls.without_password(urls.join(response.url, reference) or reference)
+    location = urls.join(response.url, reference)
+    return urls.split_login(location)[0] if location else urls.without_password(reference)
 
 
 @lru_cache(64)

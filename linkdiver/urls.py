@@ -125,5 +125,5 @@ class Rewrites:
         for pattern, replacement in self.remaps:
             remapped, found = pattern.subn(replacement, target, count=1)
             if found:
-                return (join(target, remapped) or remapped).partition("#")[0]
+                return split_login(join(target, remapped) or remapped)[0].partition("#")[0]
         return target

@@ -79,6 +79,8 @@ def remap(value: Any) -> tuple[re.Pattern[str], str]:
     parts = text(value).split()
     if len(parts) != 2:
         raise ValueError(f"expected a regexp, a space and its replacement, not {value!r}")
+    if urls.without_password(parts[1]) != parts[1]:
+        raise ValueError("a replacement cannot hold a password; send it with [headers] in the configuration file")
     pattern, replacement = regexp(parts[0]), re.sub(r"\$([0-9]+)", r"\\g<\1>", parts[1])
     try:
         pattern.sub(replacement, "")

@@ -17,8 +17,9 @@ class FollowPipeline:
         return cls(job_of(crawler))
 
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, TargetItem):
+        if isinstance(item, TargetItem) and not self._job.failure:
             if item.document:
                 self._job.logins.update(item.document.logins)
-            self._job.frontier.record(item, item.document)
+            with self._job.writing():  # a last call of the frontier may use the file
+                self._job.frontier.record(item, item.document)
         return item

@@ -1,8 +1,5 @@
 """Writes each item into the run's file, and has every link judged when the crawl ends."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -21,16 +18,9 @@ class StorePipeline:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(job_of(crawler))
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.OperationalError as error:  # such as a full disk
-            self._job.stop(f"cannot write {self._job.path}: {error}; finish the run with --resume")
-
     def process_item(self, item: Any) -> Any:
         if isinstance(item, TargetItem) and not self._job.failure:
-            with self._writing():
+            with self._job.writing():
                 if item.unchanged:
                     item.document = self._job.writer.stored_document(item)
                     self._job.writer.confirm(item)
@@ -41,7 +31,7 @@ class StorePipeline:
     def close_spider(self) -> None:
         job = self._job
         if not job.failure:
-            with self._writing():
+            with self._job.writing():
                 Conclusion(job).draw()
                 job.run = Run(job.path)
         job.writer.db.close()

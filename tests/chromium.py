@@ -1,4 +1,4 @@
-"""Fixtures that show pages in Chromium. A test module asks with `pytest_plugins = ["tests.chromium"]`."""
+"""Fixtures that show pages in Chromium."""
 
 import pytest
 

@@ -6,6 +6,8 @@ from hypothesis import settings
 from tests import command
 from tests.server import Server
 
+pytest_plugins = ["tests.chromium"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -104,6 +104,7 @@ def test_a_mistake_in_the_file_is_named(text, message):
         ([".", "--accept", "40"], "status codes"),
         ([".", "--remap", "a $1"], "bad replacement"),
         ([".", "-H", "A: salt\r\nB: c"], "line break"),
+        ([".", "--remap", "a https://ann:salt@a.invalid/"], "cannot hold a password"),
         ([".", "-H", "salt"], "Name: value"),
         ([".", "--fail-on", "verdikt:broken"], "verdict"),
         ([".", "--fail-on", "verdict:borken"], "broken"),

@@ -74,6 +74,7 @@ REPLIES = {
     "loop": (redirect("loop"), "broken redirect-loop", "broken redirect-loop"),
     "hop-0": (redirect("hop-1"), "broken redirect-loop", "broken redirect-loop"),
     "hop-1": (redirect("hop-2"), "ok redirected", "ok redirected"),
+    "to-user": (lambda request: redirect(f"//ann@{request.headers['host']}/fine"), *["ok redirected"] * 2),
     "to-file": (redirect("file:///etc/passwd"), "skipped scheme", "skipped scheme"),
     "to-nonsense": (redirect("http://[oops"), "broken invalid-url", "broken invalid-url"),
     "wants-cookie": (
@@ -161,9 +162,6 @@ def crawl(tmp_path_factory):
     yield checked
     own.stop()
     other.stop()
-
-
-pytestmark = pytest.mark.xdist_group("verdicts")
 
 
 @pytest.mark.parametrize("href", REPLIES)

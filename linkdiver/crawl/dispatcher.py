@@ -59,8 +59,10 @@ class Dispatcher:
         yield TargetItem(request.url, need=request.meta["need"], reply=error)
 
     def idle(self) -> None:
-        if self.job.frontier.busy and not self.job.stopping:  # a host is paused
-            raise DontCloseSpider
+        if self.job.frontier.busy and not self.job.stopping:
+            if self.job.pacer.has_waiting:
+                raise DontCloseSpider
+            self.job.stop("internal error: a request ended without an outcome; finish the run with --resume")
 
     def _item_lost(self, item: Any, failure: Failure) -> None:
         if isinstance(item, TargetItem):  # the frontier would wait for it for ever

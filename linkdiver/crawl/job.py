@@ -1,7 +1,9 @@
 """One check under way: the state that the spider, the middlewares and the pipelines share."""
 
+import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, cast
 
 from linkdiver.crawl.fetch_job import FetchJob, fetch_job_of
@@ -16,6 +18,7 @@ from linkdiver.options import Options
 from linkdiver.store.out import Out
 from linkdiver.store.run import Run
 from linkdiver.store.writer import Writer
+from linkdiver.urls import join
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -48,7 +51,7 @@ class Job(FetchJob):
             self.frontier.add_unlinked(self.folder.pages(self.out.report), Need.PAGE)
             sitemap = self.options.start_urls[0] + "sitemap.xml" if sitemap == "auto" else sitemap
         if sitemap and sitemap != "auto":
-            self.add_sitemaps([sitemap])
+            self.add_sitemaps([join(self.options.start_urls[0], sitemap) or sitemap])
         self.frontier.begin()
 
     def add_sitemaps(self, urls: list[str]) -> None:
@@ -64,6 +67,14 @@ class Job(FetchJob):
     def gaps(self) -> list[str]:
         """Why the site was not fully checked."""
         return [self.failure] if self.failure else self.info.gaps
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Stops the job if its file cannot be written, as on a full disk."""
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            self.stop(f"cannot write {self.path}: {error}; finish the run with --resume")
 
     def stop(self, failure: str | None = None) -> None:
         """No further request is sent."""

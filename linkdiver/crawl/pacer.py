@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from linkdiver import urls
 from linkdiver.crawl.host import Host
+from linkdiver.net.sockets import socket_share
 from linkdiver.options import Options
 from linkdiver.scope import Scope
 
@@ -20,7 +21,8 @@ class Pacer:
         self._options, self._scope, self._send = options, scope, send
         self._hosts: dict[tuple[str, bool], Host] = {}
         self._timers: dict[Host, asyncio.TimerHandle] = {}
-        self._external_room = ALL_EXTERNAL_HOSTS
+        self._own_most = min(options.concurrency, socket_share())
+        self._external_room = min(ALL_EXTERNAL_HOSTS, socket_share())
         self._without_room: dict[Host, None] = {}  # in the order in which they get some
         self._stopped = False
 
@@ -28,7 +30,7 @@ class Pacer:
         own = self._scope.is_own(url)
         key = urls.origin_of(url).partition("//")[2], own
         if not (host := self._hosts.get(key)):
-            most = self._options.concurrency if own else PER_EXTERNAL_HOST
+            most = self._own_most if own else PER_EXTERNAL_HOST
             host = self._hosts[key] = Host(most, own, self._options.retries)
         host.queue.append(url)
         self._pump(host)
@@ -42,6 +44,11 @@ class Pacer:
                 del self._without_room[waiting := next(iter(self._without_room))]
                 self._pump(waiting)
         self._pump(host)
+
+    @property
+    def has_waiting(self) -> bool:
+        """Whether some host has a target that only waits for its time."""
+        return any(host.next_due() is not None for host in self._hosts.values())
 
     def stop(self) -> None:
         self._stopped = True

@@ -1,7 +1,6 @@
 """Runs one spider in this process, as `scrapy crawl` would, but quietly and from any folder."""
 
 import gc
-import resource
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +10,9 @@ if TYPE_CHECKING:
     from linkdiver.crawl.job import Job
     from linkdiver.options import Options
 
-OPEN_FILES = 4096
-
 
 def make_room() -> None:
-    """For a crawl's sockets and objects."""
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if most < 0 else min(OPEN_FILES, most), most))
+    """For a crawl's objects."""
     # The crawl keeps millions of objects that are not garbage, and the collector would walk them over and over.
     gc.set_threshold(20_000, 50, 1000)
 

@@ -103,7 +103,7 @@ class Conclusion:
             else:
                 self._info.notes.append(gaps.caught_in(trap, count))
         yield from self._sitemap_gaps()
-        yield from gaps.gaps_in(self._outcomes, job.scope)
+        yield from gaps.gaps_in(self._outcomes, job.scope, job.frontier.pages)
         if self._destinations.offline:
             yield gaps.OFFLINE
 

@@ -12,6 +12,7 @@ from linkdiver.verdict import Reason, Verdict
 
 INTERRUPTED = "The run was interrupted. Finish it with --resume."
 OFFLINE = "No external host name could be looked up, so this machine seems to be offline."
+WALLED_URLS = 10
 CUT_SHORT_BY = {
     Reason.RATE_LIMITED: "The site throttled the crawl: {count} of its URLs went unchecked. Try a lower --concurrency.",
     Reason.OUTAGE: "The site stopped answering: {count} of its URLs went unchecked.",
@@ -49,11 +50,15 @@ def caught_in(trap: Trap, count: int) -> str:
     return f"A trap: {trap.pattern}. Pages checked but not crawled: {count:,}. Pass {trap.cure}{instead}"
 
 
-def gaps_in(outcomes: Mapping[str, Outcome], scope: Scope) -> Iterator[str]:
+def gaps_in(outcomes: Mapping[str, Outcome], scope: Scope, pages: int) -> Iterator[str]:
     unverified = [outcome for outcome in outcomes.values() if outcome.verdict is Verdict.UNVERIFIED]
     own = Counter(outcome.reason for outcome in unverified if scope.is_own(outcome.url))
     for reason, sentence in CUT_SHORT_BY.items():
         if own[reason]:
             yield sentence.format(count=f"{own[reason]:,}")
+    # A members' corner is normal. A wall that came up, or a login that ran out, hides most of the site.
+    walled = own[Reason.BOT_WALL] + own[Reason.NEEDS_LOGIN]
+    if walled >= max(WALLED_URLS, pages):
+        yield f"A bot wall or a login kept us from {walled:,} of the site's URLs. Pass -H or --cookies, or --exclude them."
     if ours := [outcome for outcome in unverified if outcome.reason is Reason.OFFLINE]:
         yield f"Trouble on this machine kept {len(ours):,} URLs from being checked: {ours[0].detail}."

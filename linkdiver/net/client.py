@@ -10,11 +10,12 @@ from linkdiver import urls
 from linkdiver.net.connection import Closed, Connection, Reply
 from linkdiver.net.dialer import Dialer, Route
 from linkdiver.net.head import BadReply, Head
+from linkdiver.net.sockets import socket_share
 from linkdiver.net.tls import Weakness
 from linkdiver.outcome import FetchError
 from linkdiver.verdict import Reason
 
-IDLE_ORIGINS = 64  # that we keep connections to
+IDLE_ORIGINS = 64  # that we keep connections to, about six each
 
 
 class Message(NamedTuple):
@@ -38,6 +39,7 @@ class Client:
     def __init__(self, dialer: Dialer, timeout: float) -> None:
         self._dialer, self._timeout = dialer, timeout
         self._idle: dict[Route, list[Connection]] = {}  # least recently used first
+        self._idle_origins = min(IDLE_ORIGINS, socket_share() // 6 + 1)
 
     async def send(self, message: Message, wants_body: Callable[[Head], bool]) -> tuple[Reply, Weakness | None]:
         """Raises FetchError if there is no reply."""
@@ -71,7 +73,7 @@ class Client:
     def _keep(self, route: Route, connection: Connection) -> None:
         idle = self._idle[route] = self._idle.pop(route, [])
         idle.append(connection)
-        if len(self._idle) > IDLE_ORIGINS:
+        if len(self._idle) > self._idle_origins:
             self._drop(next(iter(self._idle)))
 
     def _drop(self, route: Route) -> None:

@@ -10,7 +10,6 @@ from tests.cluster.sites import Gate, page, result
 from tests.command import Checked, environment, query
 from tests.server import links
 
-pytestmark = pytest.mark.xdist_group("scrapyd")
 needs_chromium = pytest.mark.skipif(not find_browser("chromium", None), reason="needs chromium")
 SCRIPTED = "<body><script>document.body.innerHTML = '<a href=made>Made</a><iframe src=/inner></iframe>'</script>"
 

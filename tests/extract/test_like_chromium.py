@@ -6,8 +6,6 @@ import random
 from linkdiver.extract.html import read_page
 from linkdiver.extract.resolver import Resolver
 
-pytest_plugins = ["tests.chromium"]
-
 PAGE = "http://a.test/d/page?q"
 READ = """([markup, base]) => {
     const page = new DOMParser().parseFromString(markup, "text/html");

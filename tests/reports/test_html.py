@@ -9,8 +9,6 @@ from playwright.sync_api import expect
 from tests.command import ROOT, check, linkdiver
 from tests.server import Reply, Server, links, redirect
 
-pytest_plugins = ["tests.chromium"]
-
 MARKUP = "</script></style></title><img src=x onerror=alert(1)>\"'><b id=injected>{{7*7}}"
 ESCAPED = MARKUP.replace("<", "&lt;").replace('"', "&quot;")
 LONG = "/" + "x" * 3000

@@ -3,6 +3,7 @@ import itertools
 import json
 import os
 import pty
+import resource
 import subprocess
 import sys
 import threading
@@ -212,6 +213,39 @@ def test_a_named_sitemap_that_cannot_be_read_is_not_green(serve, check):
     site = serve({"/": "Fine"})
     assert check(site.url, "--sitemap", site.url + "map.xml").status == 3
     assert check(site.url, "--sitemap", "auto").status == 0
+    site.routes["/map.xml"] = Reply(site.url, type="text/plain")
+    assert check(site.url, "--sitemap", "map.xml").status == 0
+
+
+@pytest.mark.parametrize(("walled", "status"), [(3, 0), (20, 3)])
+def test_a_wall_that_hides_most_of_the_site_is_not_green(serve, check, walled, status):
+    assert check(serve({"/": links(*range(walled)), "*": Reply(status=401)}).url).status == status
+
+
+def test_a_site_that_falls_over_for_a_while_gets_no_broken_links(serve, check):
+    failures = []
+
+    def page(request):
+        if request.target == "/10" and not failures:
+            failures.append(time.monotonic())
+        is_down = failures and time.monotonic() < failures[0] + 3
+        return Reply(status=502) if is_down else links(*range(60)) + f"<title>{request.target}</title>"
+
+    checked = check(serve({"/": page, **{f"/{number}": page for number in range(60)}}).url, "--concurrency", 4)
+    assert (checked.status, len(checked.pages), set(checked.findings.values())) == (0, 61, {"ok ok"})
+
+
+def test_a_crawl_keeps_within_the_limit_of_open_files(serve, tmp_path):
+    site = serve({"/": links(*range(100)), **{f"/{n}": lambda request: time.sleep(0.2) or "Fine" for n in range(100)}})
+    result = subprocess.run(
+        [*LINKDIVER, "check", site.url, "--concurrency", "100", "--out", tmp_path],
+        env=environment(),
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (50, 50)),
+    )
+    assert (result.returncode, result.stderr) == (0, "")
+    assert {link["verdict"] for link in query(tmp_path)} == {"ok"}
 
 
 def test_a_page_that_cannot_be_parsed_is_reported_and_the_rest_goes_on(serve, check):

@@ -8,8 +8,6 @@ from tests.command import linkdiver
 from tests.server import links
 from tests.web.app import serving
 
-pytest_plugins = ["tests.chromium"]
-
 TOKEN = "sixteen-letters-or-more"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 

@@ -1,7 +1,5 @@
 from tests.server import links
 
-pytest_plugins = ["tests.chromium"]
-
 
 def submit(page, url):
     page.get_by_label("Site to check").fill(url)

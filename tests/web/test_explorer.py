@@ -8,8 +8,6 @@ import pytest
 
 from tests.server import Reply, Server, links, redirect
 
-pytest_plugins = ["tests.chromium"]
-
 PAGE = """<link rel=stylesheet href=/s.css>
 <a href="/b">Bread</a> <a href="/gone">Gone</a> <a href="/b#x" style="display:none">Hidden</a>
 <div style="height:3000px"></div><a class="far" href="/a" style="display:block;width:200px;height:40px">Far</a>
@@ -123,7 +121,9 @@ def test_highlight_marks_the_element_and_centres_it_in_the_screenshot(page, expe
     expect(buttons.last).to_have_css("background-color", "rgb(253, 255, 71)")
     expect(page.locator(".marker")).to_have_css("outline", "rgb(101, 61, 180) solid 4px")
     expect(page.locator(".marker")).to_be_in_viewport(ratio=1)
-    marker, image = (page.locator(each).bounding_box() for each in (".marker", ".shot img"))
+    # Both at one moment, since the view may still be scrolling.
+    boxes = "selectors => selectors.map(each => document.querySelector(each).getBoundingClientRect().toJSON())"
+    marker, image = page.evaluate(boxes, [".marker", ".shot img"])
     assert marker["width"] / marker["height"] == pytest.approx(5, 0.05)
     assert (marker["y"] - image["y"]) / image["height"] == pytest.approx(0.5, 0.02)
     expect(page.locator(".link[open]")).to_have_count(0)

@@ -4,8 +4,6 @@ import pytest
 
 from tests.server import Reply, links
 
-pytest_plugins = ["tests.chromium"]
-
 LOOK = """async url => {
   const { drawing } = await import("/static/graph.js"), node = drawing.nodes.find(node => node.url === url);
   await new Promise(requestAnimationFrame);

@@ -13,8 +13,6 @@ from tests.command import LINKDIVER, linkdiver
 from tests.server import Reply
 from tests.web.app import eventually, started
 
-pytest_plugins = ["tests.chromium"]
-
 PAGE = """<a href="/login">Log in</a><div style="height:4000px"></div><main></main><div style="height:4000px"></div>
 <script>(async () => { for (;;) {
   const link = document.querySelector("main a"), style = link && getComputedStyle(link);
