@@ -59,6 +59,6 @@ def gaps_in(outcomes: Mapping[str, Outcome], scope: Scope, pages: int) -> Iterat
     # A members' corner is normal. A wall that came up, or a login that ran out, hides most of the site.
     walled = own[Reason.BOT_WALL] + own[Reason.NEEDS_LOGIN]
     if walled >= max(WALLED_URLS, pages):
-        yield f"A bot wall or a login kept us from {walled:,} of the site's URLs. Pass -H or --cookies, or --exclude them."
+        yield f"A bot wall or a login kept us from {walled:,} own URLs. Pass -H or --cookies, or --exclude them."
     if ours := [outcome for outcome in unverified if outcome.reason is Reason.OFFLINE]:
         yield f"Trouble on this machine kept {len(ours):,} URLs from being checked: {ours[0].detail}."

@@ -71,7 +71,9 @@ class Selection:
     def _kept(self, scope: Scope) -> str:
         """The name of the scope's table, which is filled on first use."""
         table = f"kept_{scope}"
-        if scope not in self._filled:
+        if scope is TEXT and TEXT not in self._filters:  # all are kept, and a copy would cost more than the query
+            self.db.execute(f"CREATE TEMP VIEW IF NOT EXISTS {table} AS SELECT id, {self._key} AS key FROM strings")
+        elif scope not in self._filled:
             present = [] if scope is TEXT or self._with_gone else [Condition("NOT gone")]
             where = joined("AND", present + self._filters.get(scope, []))
             columns, rows = TABLES[scope]
@@ -107,11 +109,17 @@ class Selection:
                 joins.append(f"{self._kept(scope)} ON kept_{scope}.id = {ID_OF_LINK[scope]}")
         return " CROSS JOIN ".join(joins)
 
+    @property
+    def _keeps_all(self) -> bool:
+        return not self._filters and not self.db.execute("SELECT 1 FROM documents WHERE gone").fetchone()
+
     def _uses(self, scope: Scope) -> str:
         """A table of the scope's `key`s, and as `uses` how many kept links each row has."""
         if scope is not TEXT and self._filters.keys() <= {scope}:
             return self._kept(scope)
-        counts = f"SELECT {ID_OF_LINK[scope]} AS id, count(*) AS uses FROM {self._links()} GROUP BY 1"
+        # Where every link is kept, their order does not matter.
+        links = "links" if scope is TEXT and self._keeps_all else self._links()
+        counts = f"SELECT {ID_OF_LINK[scope]} AS id, count(*) AS uses FROM {links} GROUP BY 1"
         return f"(SELECT key, counts.uses FROM ({counts}) AS counts CROSS JOIN {self._kept(scope)} USING (id))"
 
     def count(self) -> int:
