@@ -78,20 +78,21 @@ def folder(rounds: int) -> Iterator[Row]:
 
 
 def second_night(log: Path, rounds: int) -> Iterator[Row]:
-    def night(out: Path) -> tuple[float, int]:
+    def night(out: str, render: str) -> tuple[float, int]:
         start = log.stat().st_size
-        cpu = tools.own_site(JDK.url, pages=JDK.linked_pages, out=out).cpu
+        cpu = tools.own_site(JDK.url, "--render", render, pages=JDK.linked_pages, out=Path(out)).cpu
         time.sleep(0.5)  # for the log
         return cpu, sum(map(int, log.read_bytes()[start:].split()))
 
-    pairs = []
-    for _ in range(rounds):
-        with tempfile.TemporaryDirectory() as out:
-            first, second = night(Path(out)), night(Path(out))
-        pairs.append((second[0] / first[0], second[1] / first[1], first[0], second[0]))
-    cpu, sent, before, after = statistics.median_low(pairs)
-    result = f"{sent:.2%} of the bytes, {cpu:.0%} of the CPU time ({after:.1f} s of {before:.1f} s)"
-    yield "Second run on the JDK docs", result, "1% and 50%", sent < 0.01 and cpu <= 0.5
+    for render in ("never", "auto"):
+        pairs = []
+        for _ in range(rounds):
+            with tempfile.TemporaryDirectory() as out:
+                first, second = night(out, render), night(out, render)
+            pairs.append((second[0] / first[0], second[1] / first[1], first[0], second[0]))
+        cpu, sent, before, after = statistics.median_low(pairs)
+        result = f"{sent:.2%} of the bytes, {cpu:.0%} of the CPU time ({after:.1f} s of {before:.1f} s)"
+        yield f"Second run on the JDK docs, `--render {render}`", result, "1% and 50%", sent < 0.01 and cpu <= 0.5
 
 
 def delayed(rounds: int) -> Iterator[Row]:
