@@ -60,7 +60,7 @@ class Dispatcher:
 
     def idle(self) -> None:
         if self.job.frontier.busy and not self.job.stopping:
-            if self.job.pacer.has_waiting:
+            if self.job.pacer.has_waiting or not self._crawler.engine.spider_is_idle():  # a request was just sent
                 raise DontCloseSpider
             self.job.stop("internal error: a request ended without an outcome; finish the run with --resume")
 
