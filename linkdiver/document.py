@@ -1,5 +1,6 @@
 """A parsed page, stylesheet or sitemap, and the links in it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 
 from linkdiver.link_type import LinkType
 
+NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)  # in <meta name=robots> and in X-Robots-Tag
 Likeness = tuple[int, int]  # see `missing_pages.likeness`
 
 

@@ -8,7 +8,6 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from linkdiver import values
-from linkdiver.declaration import from_spider_arguments
 from linkdiver.dive.item import PageItem
 from linkdiver.dive.options import FETCH, load_dive_options
 from linkdiver.errors import InputError
@@ -41,8 +40,7 @@ class PageSpider(site.SiteSpider):
             raise InputError(f"fetch: {error}") from None
         options = arguments.get("options")
         if not isinstance(options, Options):
-            given = {"start" if name == "url" else name: value for name, value in arguments.items()}
-            options = load_dive_options(from_spider_arguments(Options, given), spell=str)
+            options = load_dive_options(site.given_options(arguments), spell=str)
         spider = super().from_crawler(crawler, options=options)
         spider.job.info.crawl[FETCH] = fetches
         return spider

@@ -22,6 +22,11 @@ from linkdiver.options import Options
 from linkdiver.render.settings import RENDER_SETTINGS, browser_settings
 
 
+def given_options(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A spider's arguments under the names of the options: `url` is `start`."""
+    return from_spider_arguments(Options, {"start" if key == "url" else key: value for key, value in arguments.items()})
+
+
 class SiteSpider(Spider):
     """Takes every option of `linkdiver check` as an argument, and `url` for what to check."""
 
@@ -74,8 +79,7 @@ class SiteSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
         options = arguments.get("options")
         if not isinstance(options, Options):
-            given = {"start" if name == "url" else name: value for name, value in arguments.items()}
-            options = load_options(from_spider_arguments(Options, given), spell=str)
+            options = load_options(given_options(arguments), spell=str)
         if "_job" in arguments and "out" not in options.given:  # under scrapyd
             options = replace(options, out=options.out / site_folder(options))
         if any(feed["format"] != "html" for feed in crawler.settings.getdict("FEEDS").values()):

@@ -45,11 +45,9 @@ def command(**given: Any) -> int:
     Stores the run and writes report.html in OUT. Each option is also a key of linkdiver.toml.
     """
     from linkdiver.config import load_options
-    from linkdiver.crawl.process import run_check
+    from linkdiver.crawl.process import command_settings, run_check
 
-    on_terminal = sys.stderr.isatty()  # where a message replaces the progress line
-    settings = {"PROGRESS_LINE": on_terminal, "LOG_FORMAT": "\r\x1b[K" * on_terminal + "linkdiver: %(message)s"}
-    job = run_check(load_options(given_flags(given)), settings)
+    job = run_check(load_options(given_flags(given)), command_settings())
     try:
         _tell(job)
     except BrokenPipeError:  # the reader has had enough, but the script still wants the status

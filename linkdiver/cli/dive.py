@@ -37,7 +37,7 @@ def command(
 
     The exit status is 3 if the page could not be read, else 0, whatever the links' verdicts.
     """
-    from linkdiver.crawl.process import run_spider
+    from linkdiver.crawl.process import command_settings, run_spider
     from linkdiver.dive.results import PlacedResults
     from linkdiver.extract.pool import warm_up
     from linkdiver.query import parse
@@ -48,12 +48,11 @@ def command(
 
         return explore_live(options, fetch, question.text, sort)
     warm_up()
-    settings = {"PROGRESS_LINE": sys.stderr.isatty(), "LOG_FORMAT": "linkdiver: %(message)s"}
-    spider: Any = run_spider("linkdiver.spiders.page:PageSpider", settings, options=options, fetch=fetch)
+    spider: Any = run_spider("linkdiver.spiders.page:PageSpider", command_settings(), options=options, fetch=fetch)
     job = spider.job
     for sentence in (*map(str, question.doubts), *job.info.notes, *job.gaps):
         click.echo(f"linkdiver: {printable(sentence)}", err=True)
     if job.run and not job.failure and job.info.pages:
-        with suppress(BrokenPipeError):  # click would turn it into the status 1
+        with suppress(BrokenPipeError):  # the reader has had enough, but the script still wants the status
             formats.write(format_name, PlacedResults(job.run, question, sort, limit), sys.stdout)
     return ExitStatus.NOT_CHECKED if job.gaps else ExitStatus.PASSED

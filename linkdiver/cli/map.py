@@ -1,7 +1,6 @@
 """`linkdiver map`"""
 
 import os
-import sys
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,14 +29,14 @@ from linkdiver.printable import printable
 @click.option("--ignore-robots", is_flag=True, help="Do not consult the site's robots.txt.")
 def command(site: str, workers: int | None, file: Path, ignore_robots: bool) -> int:
     """Crawl a site, and write each page's links and assets as JSON."""
-    from linkdiver.crawl.process import run_check
+    from linkdiver.crawl.process import command_settings, run_check
     from linkdiver.site_map import SETTINGS, map_options, shortcomings, write_map
 
     if not file.parent.is_dir():
         raise InputError(f"cannot write {file}: there is no folder {file.parent}")
     with TemporaryDirectory(prefix="linkdiver-") as out:
         options = map_options(site, (os.cpu_count() or 1) if workers is None else workers, Path(out))
-        settings = SETTINGS | {"PROGRESS_LINE": sys.stderr.isatty(), "LOG_FORMAT": "linkdiver: %(message)s"}
+        settings = SETTINGS | command_settings()
         job = run_check(replace(options, ignore_robots=ignore_robots), settings)
         try:
             if job.failure or not job.run:

@@ -64,8 +64,7 @@ def command(
     query = parse(" ".join(words))
     for doubt in query.doubts:
         click.echo(f"linkdiver: warning: {doubt}", err=True)
-    # Click would turn a closed pipe, as in `| head`, into the status 1.
-    with Out(out).open(run_id) as run, suppress(BrokenPipeError):
+    with Out(out).open(run_id) as run:
         if format_name in formats.LINKS_ONLY and run.info.gaps:
             click.echo(f"linkdiver: warning: this run is partial. {printable(' '.join(run.info.gaps))}", err=True)
         formats.write(format_name, Results(run, query, sort, limit), sys.stdout)

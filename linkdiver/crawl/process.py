@@ -1,6 +1,7 @@
 """Runs one spider in this process, as `scrapy crawl` would, but quietly and from any folder."""
 
 import gc
+import sys
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,15 @@ if TYPE_CHECKING:
 
     from linkdiver.crawl.job import Job
     from linkdiver.options import Options
+
+
+ERASE_LINE = "\r\x1b[K"
+
+
+def command_settings() -> dict[str, Any]:
+    """For a crawl that a command runs. On a terminal it shows a progress line, which a message replaces."""
+    on_terminal = sys.stderr.isatty()
+    return {"PROGRESS_LINE": on_terminal, "LOG_FORMAT": ERASE_LINE * on_terminal + "linkdiver: %(message)s"}
 
 
 def make_room() -> None:

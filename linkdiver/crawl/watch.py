@@ -10,12 +10,12 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from linkdiver.crawl.job import Job, job_of
+from linkdiver.crawl.process import ERASE_LINE
 
 logger = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.1
 TICKS_PER_LOG_LINE = 300
-ERASE_LINE = "\r\x1b[K"
 
 
 class Watch:

@@ -7,7 +7,7 @@ from functools import lru_cache
 import turbohtml
 
 from linkdiver import limits, urls
-from linkdiver.document import Document, Element, Kind, shared_element
+from linkdiver.document import NOINDEX, Document, Element, Kind, shared_element
 from linkdiver.extract.css import css_references
 from linkdiver.extract.elements import BACKGROUND, ONCLICK, RULES, Node, Rule, lowered, refresh, runs
 from linkdiver.extract.resolver import Reference, Resolver
@@ -19,7 +19,6 @@ MARKED = "[style],[onclick],[background],[hidden],[rel],[ping]"
 LANDMARKS = ("head", "title", "base", "meta", "link", "script", "noscript", "template")
 BOILERPLATE = ("link", "meta", "script")  # the same on every page, and the same wherever they stand
 DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
-NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)
 INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
 WORDS_IN_A_SHELL = 30
 ANCHOR, HIDDEN_ANCHOR = Element("a", "href"), Element("a", "href", visible=False)

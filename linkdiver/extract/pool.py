@@ -14,6 +14,7 @@ from collections import deque
 
 from linkdiver.document import Document
 from linkdiver.extract.read import Order
+from linkdiver.interpreter import child_environment
 from linkdiver.outcome import FetchError
 from linkdiver.urls import Rewrites
 from linkdiver.verdict import Reason
@@ -37,7 +38,7 @@ def _start_process() -> tuple["subprocess.Popen[bytes]", socket.socket]:
             [sys.executable, "-P", "-m", "linkdiver.extract.worker"],
             stdin=theirs.fileno(),
             stdout=theirs.fileno(),
-            env=KEEP_MEMORY | os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},  # scrapyd's egg
+            env=KEEP_MEMORY | child_environment(),
             process_group=0,  # Ctrl-C is for the crawl, which still needs the parser
         )
     return process, ours

@@ -14,6 +14,7 @@ from tempfile import TemporaryFile
 from typing import Any, Self
 
 from linkdiver.exception import CheckError
+from linkdiver.interpreter import child_environment
 from linkdiver.options import Options
 
 logger = logging.getLogger("linkdiver")
@@ -55,7 +56,7 @@ class ChildCheck:
             stdout=self._answer,
             stderr=self._log,
             pass_fds=[self._news.fileno()],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=child_environment(),
             process_group=0,  # a terminal's Ctrl-C and our own signal would make two, which means "do not store"
         )
         assert self.process.stdin

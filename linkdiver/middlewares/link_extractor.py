@@ -1,6 +1,5 @@
 """The spider middleware that gives each item its links, tagged with element, attribute, line, text and type."""
 
-import re
 from collections.abc import AsyncIterator
 from typing import Any, Self
 
@@ -9,15 +8,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkdiver.crawl.fetch_job import fetch_job_of
-from linkdiver.document import Kind, Need
+from linkdiver.document import NOINDEX, Kind, Need
 from linkdiver.extract.pool import ParserPool
 from linkdiver.extract.read import Order, kind_to_read
 from linkdiver.items import TargetItem
 from linkdiver.outcome import FetchError
 from linkdiver.responses import ABANDONED, UNCHANGED, content_type_of, header, trouble_of
 from linkdiver.verdict import Reason
-
-NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)
 
 
 class LinkExtractorMiddleware:
