@@ -38,8 +38,9 @@ def split_content_type(header: bytes) -> tuple[str, str | None]:
 
 
 def header(response: "Response", name: bytes) -> str | None:
-    value = response.headers.get(name)
-    return value.decode("latin-1") if value else None
+    """`name` is in title case. Scrapy's own look-up would first make sure of that, which takes five times as long."""
+    values: list[bytes] | None = dict.get(response.headers, name)
+    return values[-1].decode("latin-1") if values else None
 
 
 def content_type_of(response: "Response") -> tuple[str, str | None]:
@@ -82,7 +83,7 @@ def trouble_of(response: "Response") -> Reason | None:
 
 def _trouble(response: "Response") -> Reason | None:
     markup = response.body if content_type_of(response)[0] in HTML_TYPES else b""
-    if is_bot_wall(response.status, response.headers.__contains__, markup):
+    if is_bot_wall(response.status, dict.keys(response.headers).__contains__, markup):
         return Reason.BOT_WALL
     if response.status == 429 or (response.status == 503 and retry_after(response) is not None):
         return Reason.RATE_LIMITED

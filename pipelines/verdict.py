@@ -3,7 +3,6 @@
 from collections.abc import Container
 from typing import Any, Self
 
-from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
@@ -24,11 +23,8 @@ class VerdictPipeline:
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, TargetItem):
-            adapter = ItemAdapter(item)
-            if not adapter["unchanged"]:
-                reason = reason_for(
-                    adapter["status_code"], adapter["reason"], bool(adapter["location"]), self._accepted
-                )
-                adapter["reason"], adapter["verdict"] = reason, reason.verdict(self._scope.is_own(item.url))
+            if not item.unchanged:
+                item.reason = reason_for(item.status_code, item.reason, bool(item.location), self._accepted)
+                item.verdict = item.reason.verdict(self._scope.is_own(item.url))
             self._stats.inc_value(f"linkdiver/targets/{item.verdict}")
         return item

@@ -55,8 +55,8 @@ class SiteSpider(Spider):
         "EXTENSIONS": {"linkdiver.crawl.watch.Watch": 0},
         # The pacer sets each host's limits.
         "CONCURRENT_REQUESTS": 0,
-        "SCHEDULER": "linkdiver.crawl.engine.DirectScheduler",
-        "DOWNLOADER": "linkdiver.crawl.engine.DirectDownloader",
+        "SCHEDULER": "linkdiver.crawl.courier.Courier",
+        "DOWNLOADER": "linkdiver.crawl.downloader.DirectDownloader",
         "RESPONSE_MAX_ACTIVE_SIZE": 16 * 2**20,
         "DOWNLOAD_MAXSIZE": limits.BODY_BYTES,
         "DOWNLOAD_WARNSIZE": 0,

@@ -11,6 +11,7 @@ from scrapy.http import Response
 
 from linkdiver.cookie_file import SavedCookie
 from linkdiver.crawl.fetch_job import fetch_job_of
+from linkdiver.responses import header
 from linkdiver.scope import domain_of
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class CookiesMiddleware:
                 request.headers[b"Cookie"] = b"; ".join(given + [p for p in ours if p.partition(b"=")[0] not in names])
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if b"Set-Cookie" in response.headers:
+        if header(response, b"Set-Cookie") is not None:
             for cookie in self._jar.make_cookies(response, request):
                 # No site may set a cookie for all of .co.uk.
                 own_domain = "." + domain_of(can_ada.parse(request.url).hostname) if cookie.domain_specified else ""

@@ -1,23 +1,40 @@
 """Scrapy's decompression, with its failures turned into outcomes."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
 from scrapy import Request
-from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
+from scrapy.crawler import Crawler
 from scrapy.exceptions import DecompressionError, IgnoreRequest
 from scrapy.http import Response
 
 from linkdiver.outcome import FetchError
+from linkdiver.responses import header
 from linkdiver.verdict import Reason
 
+if TYPE_CHECKING:
+    from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 
-class DecompressMiddleware(HttpCompressionMiddleware):
-    def process_request(self, request: Request) -> None:  # type: ignore[override]
-        """HeadersMiddleware sends Accept-Encoding."""
 
-    async def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if not response.body or b"Content-Encoding" not in response.headers:
+class DecompressMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @cached_property
+    def _stock(self) -> "HttpCompressionMiddleware":
+        from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware  # slow to import
+
+        return HttpCompressionMiddleware(crawler=self._crawler)
+
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
+        if not (response.body and header(response, b"Content-Encoding")):
             return response
         try:
-            return await super().process_response(request, response)
+            return await self._stock.process_response(request, response)
         except IgnoreRequest:
             return response.replace(body=b"", flags=[*response.flags, Reason.TOO_LARGE.value])
         except DecompressionError:

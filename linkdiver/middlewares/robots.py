@@ -49,7 +49,8 @@ class RobotsMiddleware:
         origin = urls.origin_of(request.url)
         if origin not in self._rules:
             self._rules[origin] = asyncio.create_task(self._load(origin))
-        rules = await asyncio.shield(self._rules[origin])  # a browser may give up its request
+        loading = self._rules[origin]
+        rules = loading.result() if loading.done() else await asyncio.shield(loading)  # a browser may give up
         if job.options.ignore_robots:
             return
         if rules.unreachable or (rules.parsed and not rules.parsed.can_fetch(request.url, self._agent)):

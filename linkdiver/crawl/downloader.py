@@ -1,33 +1,13 @@
-"""A scheduler and a downloader that add no waiting of their own, since the pacer has already chosen each moment.
-
-Scrapy's queues and slots would take a sixth of the crawl's time on small pages.
-"""
+"""A downloader without slots, since the pacer has already chosen each request's moment."""
 
 import asyncio
-from collections import deque
 from typing import Any
 
 from scrapy import Request
 from scrapy.core.downloader import Downloader
-from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
-
-
-class DirectScheduler(BaseScheduler):
-    def __init__(self) -> None:
-        self._queue: deque[Request] = deque()
-
-    def has_pending_requests(self) -> bool:
-        return bool(self._queue)
-
-    def enqueue_request(self, request: Request) -> bool:
-        self._queue.append(request)
-        return True
-
-    def next_request(self) -> Request | None:
-        return self._queue.popleft() if self._queue else None
 
 
 class DirectDownloader(Downloader):
