@@ -1,12 +1,11 @@
 """A parsed page, stylesheet or sitemap, and the links in it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import lru_cache
-from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 from linkdiver.link_type import LinkType
 
@@ -51,9 +50,6 @@ class Element(NamedTuple):
     role: Role = Role.PLAIN
     visible: bool = True
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return shared_element, tuple(self)
-
     @property
     def navigates(self) -> bool:
         """Whether the target is shown as a page, so that a fragment names a place in it."""
@@ -62,8 +58,11 @@ class Element(NamedTuple):
 
 @lru_cache(1024)
 def shared_element(tag: str, attribute: str, type: LinkType | None, role: Role, visible: bool) -> Element:
-    """One object for equal elements, which makes them cheap to send and to compare."""
+    """One object for equal elements, which makes them cheap to keep and to compare."""
     return Element(tag, attribute, type, role, visible)
+
+
+Row = tuple[str, str, Element, int | None, str]  # of a link: its href, URL, element, line and text
 
 
 class Link(NamedTuple):
@@ -77,31 +76,45 @@ class Link(NamedTuple):
     visible: bool
 
 
+@dataclass(eq=False)
+class Lexicon:
+    """Links without their place, as columns. The pages of a site repeat most of theirs, so many documents share one.
+
+    It only ever grows, and so all work on an entry is done once: resolving it, sending it, and giving it its ids.
+    """
+
+    hrefs: list[str] = field(default_factory=list)
+    urls: list[str] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+
+
 @dataclass(slots=True)
 class Links:
-    """A document's links, as columns: an object for each of a million links would cost more than the crawl."""
+    """A document's links, as numbers: an object for each of a million links would cost more than the crawl."""
 
-    hrefs: Sequence[str] = ()
-    urls: Sequence[str] = ()
-    elements: Sequence[Element] = ()
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    entries: Sequence[int] = ()
     lines: Sequence[int | None] = ()
-    texts: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> Self:
+        """With a lexicon of their own."""
+        if not (columns := [list(column) for column in zip(*rows, strict=True)]):
+            return cls()
+        hrefs, urls, elements, lines, texts = columns
+        return cls(Lexicon(hrefs, urls, elements, texts), list(range(len(lines))), lines)
 
     def __len__(self) -> int:
-        return len(self.urls)
+        return len(self.entries)
 
-    def __getstate__(self) -> tuple[str, Sequence[Element], Sequence[int | None]]:
-        # One string pickles several times faster than many. Parsers replace NUL, so no text holds one.
-        return "\0".join(chain(self.hrefs, self.urls, self.texts)), self.elements, self.lines
-
-    def __setstate__(self, state: tuple[str, Sequence[Element], Sequence[int | None]]) -> None:
-        joined, self.elements, self.lines = state
-        strings, count = joined.split("\0"), len(self.lines)
-        self.hrefs, self.urls, self.texts = (strings[start * count : (start + 1) * count] for start in range(3))
+    def rows(self) -> Iterator[Row]:
+        lexicon = self.lexicon
+        for entry, line in zip(self.entries, self.lines, strict=True):
+            yield lexicon.hrefs[entry], lexicon.urls[entry], lexicon.elements[entry], line, lexicon.texts[entry]
 
     def __iter__(self) -> Iterator[Link]:
-        columns = zip(self.hrefs, self.urls, self.elements, self.lines, self.texts, strict=True)
-        for href, url, element, line, text in columns:
+        for href, url, element, line, text in self.rows():
             yield Link(href, url, element.tag, element.attribute, element.type, line, text, element.visible)
 
 

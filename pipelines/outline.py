@@ -13,10 +13,9 @@ def _is_hyperlink(element: Element) -> bool:
 class OutlinePipeline:
     def process_item(self, item: Any) -> Any:
         if isinstance(item, TargetItem) and (document := item.document) and document.links:
-            targets = [url.partition("#")[0] for url in document.links.urls]
-            distinct = dict.fromkeys(zip(targets, document.links.elements, strict=True))
-            urls, elements = zip(*distinct, strict=True)
-            blank = [""] * len(urls)
-            document.links = Links(blank, urls, elements, [None] * len(urls), blank)
+            urls, elements = document.links.lexicon.urls, document.links.lexicon.elements
+            entries = dict.fromkeys(document.links.entries)
+            distinct = dict.fromkeys((urls[entry].partition("#")[0], elements[entry]) for entry in entries)
+            document.links = Links.of(("", url, element, None, "") for url, element in distinct)
             document.leads = {url: Need.PAGE for url, element in distinct if _is_hyperlink(element)}
         return item

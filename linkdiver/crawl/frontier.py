@@ -1,71 +1,52 @@
-"""Breadth-first order and the limits: which target to request next, and what is wanted of it."""
+"""Breadth-first order: which target to request next, and what is wanted of it."""
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from linkdiver import limits, urls
+from linkdiver.crawl.admission import Admission
+from linkdiver.crawl.node import UNLINKED, UNREACHED, Node
 from linkdiver.crawl.traps import Traps
+from linkdiver.crawl.traps.trap import Trap
 from linkdiver.document import Document, Kind, Links, Need
 from linkdiver.extract.read import needs_met
-from linkdiver.options import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES, Options
+from linkdiver.options import Options
 from linkdiver.outcome import Outcome
 from linkdiver.scope import Scope, leads_to_login
 
-UNLINKED = 1_000_000  # depths from here on count from a file or a sitemap's entry, not from a start page
-UNREACHED = 2 * UNLINKED  # the depth of a target that nobody wants crawled
 CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP
 EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED
 UNCRAWLED = EVERYTHING & ~Need.PAGE & ~Need.STYLESHEET
 VISITS_IN_A_LOOP = 3
 
 
-@dataclass(slots=True, eq=False)
-class Node:
-    url: str
-    allowed: int | None  # the Need that scope permits; None if it is not to be requested
-    wanted: int = Need.STATUS  # the Need of all the links to it
-    met: int | None = None  # the Need that its outcome meets
-    depth: int = UNREACHED
-    hops: int = limits.REDIRECTS + 1  # the fewest redirects or imports between a link and it
-    busy: bool = False
-    admitted: bool = False  # it counts against --max-pages, and may be crawled as a page
-    is_start: bool = False
-    vouched_for: bool = False  # it is no part of a trap
-    kind: Kind | None = None  # as what it was crawled
-    visits: int = 0
-    location: "Node | None" = None
-    refresh: "Node | None" = None
-    # What it leads to, in case a shorter way to it turns up after it was crawled.
-    pages: tuple["Node", ...] = ()
-    imports: tuple["Node", ...] = ()
+class Reach(NamedTuple):
+    """How far a crawl got."""
 
-    @property
-    def need(self) -> int:
-        need = self.wanted & (self.allowed or 0)
-        return need if self.admitted else need & ~Need.PAGE
+    depths: dict[str, int | None]  # of each crawled document
+    left_out: list[str]  # the pages that a limit kept from being crawled
+    trapped: dict[str, Trap]
+    pages: int
+    finished: bool
 
 
 class Frontier:
     """Calls `send` for each target to request, and is told each outcome through `record`.
 
-    Pages are normally admitted as soon as they are found, and a depth is corrected when a shorter way turns up.
-    Under --max-pages that would let a fast deep page take the place of a slow shallow one, so pages are then admitted
-    in rounds, by depth and URL, and external targets come last, where they cannot hold up a round.
+    A depth is corrected when a shorter way turns up, so the order of the replies does not matter.
     """
 
     def __init__(self, options: Options, scope: Scope, send: Callable[[str], None]) -> None:
         self._options, self._scope, self._send = options, scope, send
-        self._in_rounds = options.max_pages is not None
-        self._room = options.max_pages or DEFAULT_MAX_PAGES
-        self.traps = Traps.of(bounded=self._in_rounds or options.max_depth is not None)
+        self._admission = Admission(options.max_pages, options.max_depth)
+        self._traps = Traps.of(bounded=options.max_pages is not None or options.max_depth is not None)
         self._nodes: dict[str, Node] = {}
         self._steps: deque[tuple[Node, int, int, int]] = deque()
         self._opening: list[tuple[Node, Document]] | None = []  # start pages, until all have shown where they lead
-        self._waiting: set[Node] = set()  # for admission
         self._external: set[Node] = set()
         self._unlinked: list[tuple[str, int]] = []
-        self._left_out: set[Node] = set()
         # Asked, whenever all else is done, for targets that are needed once more, and for what.
         self.last_calls: list[Callable[[], Iterable[tuple[str, int]]]] = []
         self._begun = False
@@ -93,9 +74,10 @@ class Frontier:
         """Asked as a request is sent, when most is known of the links to its target, and of traps."""
         node = self._nodes[url]
         if node.need & Need.PAGE and not (node.vouched_for or node.is_start):
-            node.vouched_for = not self.traps.catches(url)
+            node.vouched_for = not self._traps.catches(url)
             if not node.vouched_for:
-                node.allowed, node.admitted, self._room = UNCRAWLED, False, self._room + 1
+                node.allowed = UNCRAWLED
+                self._admission.revoke(node)
         return node.need
 
     def record(self, outcome: Outcome, document: Document | None) -> None:
@@ -108,22 +90,19 @@ class Frontier:
             self._redirect(node, outcome.leads_on)
         elif document:
             self._read(node, document, crawled=document.kind is not Kind.PAGE or bool(outcome.need & Need.PAGE))
-        if node.admitted and node.kind is not Kind.PAGE and node.met & Need.PAGE:
-            node.admitted, self._room = False, self._room + 1
+        if node.admitted and node.kind is not Kind.PAGE and node.has_met_page:
+            self._admission.revoke(node)
         self._consider(node)
         self._advance()
 
-    def depths(self) -> dict[str, int | None]:
-        """Of each crawled document."""
-        return {url: node.depth if node.depth < UNLINKED else None for url, node in self._nodes.items() if node.kind}
-
-    def pages_left_out(self) -> list[str]:
-        """Those that a limit kept from being crawled."""
-        return [node.url for node in self._left_out if not node.kind and not (node.met or 0) & Need.PAGE]
-
-    @property
-    def finished(self) -> bool:
-        return self._opening is None and not self.busy
+    def close(self) -> Reach:
+        """Lets go of the nodes, whose memory the judging of a large site needs."""
+        nodes, self._nodes = self._nodes, {}
+        depths = {url: node.depth if node.depth < UNLINKED else None for url, node in nodes.items() if node.kind}
+        for node in nodes.values():
+            node.pages = node.imports = ()
+        finished = self._opening is None and not self.busy
+        return Reach(depths, self._admission.left_out(), self._traps.caught, self.pages, finished)
 
     def _node(self, url: str) -> Node:
         node = self._nodes.get(url)
@@ -171,7 +150,7 @@ class Frontier:
     def _follow(self, node: Node, document: Document) -> None:
         nodes, pages, imports = self._nodes, [], []
         if node.kind is Kind.PAGE and not self._options.folder:
-            self.traps.learn(node.url, document, nodes.__contains__)
+            self._traps.learn(node.url, document, nodes.__contains__)
         for url, need in document.leads.items():
             lead = nodes.get(url) or self._node(url)
             if need & Need.PAGE:
@@ -210,25 +189,13 @@ class Frontier:
     def _consider(self, node: Node) -> None:
         if node.allowed is None or node.hops > limits.REDIRECTS:
             return
-        if node.wanted & node.allowed & Need.PAGE and not node.admitted and not (node.met or 0) & Need.PAGE:
-            if not node.is_start and (self._in_rounds or self._room <= 0 or self._too_deep(node)):
-                if node not in self._left_out or (not self._too_deep(node) and self._room > 0):
-                    self._waiting.add(node)
-                    return
-            else:
-                self._admit(node)
-        if self._in_rounds and not node.visits and not self._scope.is_own(node.url):
-            self._external.add(node)
+        applies = node.wanted & node.allowed & Need.PAGE and not node.admitted and not node.has_met_page
+        if applies and self._admission.holds_back(node):
+            return
+        if self._admission.in_rounds and not node.visits and not self._scope.is_own(node.url):
+            self._external.add(node)  # they come last, where they cannot hold up a round
         else:
             self._request_if_needed(node)
-
-    def _too_deep(self, node: Node) -> bool:
-        most = self._options.max_depth
-        return node.depth % UNLINKED > DEFAULT_MAX_DEPTH if most is None else node.depth > most
-
-    def _admit(self, node: Node) -> None:
-        node.admitted, self._room = True, self._room - 1
-        self._waiting.discard(node)
 
     def _request_if_needed(self, node: Node) -> None:
         if not node.busy and (node.met is None or node.need & ~node.met):
@@ -251,11 +218,8 @@ class Frontier:
             opening, self._opening = self._opening, None
             for node, document in opening:
                 self._follow(node, document)
-        elif self._room > 0 and (fitting := [node for node in self._waiting if not self._too_deep(node)]):
-            shallowest = min(node.depth for node in fitting)
-            level = sorted((node for node in fitting if node.depth == shallowest), key=lambda node: node.url)
-            for node in level[: self._room]:
-                self._admit(node)
+        elif level := self._admission.admit_next_level():
+            for node in level:
                 self._request_if_needed(node)
         elif self._unlinked:
             for url, need in self._unlinked:
@@ -265,11 +229,10 @@ class Frontier:
                     node.allowed |= need
                     self._steps.append((node, need, UNLINKED, 0))
             self._unlinked.clear()
-        elif self._waiting or self._external:  # beyond the limits a page is checked, but not crawled
-            self._left_out |= self._waiting
-            for node in sorted(self._waiting | self._external, key=lambda node: node.url):
+        elif rest := self._admission.turn_away_waiting() | self._external:  # to be checked, but not crawled
+            self._external = set()
+            for node in sorted(rest, key=lambda node: node.url):
                 self._request_if_needed(node)
-            self._waiting, self._external = set(), set()
         else:
             for url, need in [wish for last_call in self.last_calls for wish in last_call()]:
                 if need & ~(node := self._node(url)).wanted:

@@ -194,7 +194,8 @@ def read_page(
         head.append(Node("meta", {"http-equiv": "refresh", "content": refresh_header}))
     landmarks = _landmarks(tree)
     base = base_of(tree, url) if landmarks["base"] else url
-    names = [node.attr("id") for node in tree.select("[id]")] + [node.attr("name") for node in tree.select("a[name]")]
+    named = tree.select("[id],a[name]")
+    names = [node.attr("id") for node in named] + [node.attr("name") for node in named if node.tag == "a"]
     document = Document(Kind.PAGE, anchors=list(filter(None, names)))
     document.has_scripts = any(map(runs, landmarks["script"]))
     document.is_shell = document.has_scripts and _is_empty(tree)

@@ -12,8 +12,8 @@ import subprocess
 import sys
 from collections import deque
 
-from linkdiver.document import Document
 from linkdiver.extract.read import Order
+from linkdiver.extract.wire import LENGTH_BYTES, Answer, Receiver, framed
 from linkdiver.interpreter import child_environment
 from linkdiver.outcome import FetchError
 from linkdiver.urls import Rewrites
@@ -24,7 +24,6 @@ SOCKET_BUFFER = 4 * 2**20  # so that a parser does not wait while the crawl is b
 # Or glibc hands each page's tree back to the kernel, and takes page faults to get it again.
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(32 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(16 * 2**20)}
 
-Answer = Document | FetchError
 Task = tuple[Order, asyncio.Future[Answer]]
 _warm: list[tuple["subprocess.Popen[bytes]", socket.socket]] = []
 
@@ -53,7 +52,7 @@ class Parser(asyncio.Protocol):
     """One process, which answers its orders in turn."""
 
     def __init__(self, pool: "ParserPool") -> None:
-        self._pool, self._buffer = pool, bytearray()
+        self._pool, self._buffer, self._receiver = pool, bytearray(), Receiver()
         self._process, connection = _warm.pop() if _warm else _start_process()
         self._transport: asyncio.WriteTransport | None = None
         self._tasks: deque[Task] = deque()
@@ -65,23 +64,23 @@ class Parser(asyncio.Protocol):
     def submit(self, task: Task) -> None:
         self._tasks.append(task)
         self.backlog += len(task[0].body)
-        self._send(tuple(task[0]))
+        self._send(*framed(task[0]))
 
-    def _send(self, message: object) -> None:
+    def _send(self, *parts: bytes) -> None:
         if self._transport and not self._transport.is_closing():
-            self._transport.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+            self._transport.writelines(parts)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = transport  # type: ignore[assignment]
-        self._send(self._pool.rewrites)
+        self._send(pickle.dumps(self._pool.rewrites))
         for order, _ in self._tasks:
-            self._send(tuple(order))
+            self._send(*framed(order))
 
     def data_received(self, data: bytes) -> None:
         buffer = self._buffer
         buffer += data
-        while len(buffer) >= (end := 4 + int.from_bytes(buffer[:4])):
-            self._answer(pickle.loads(buffer[4:end]))
+        while len(buffer) >= (end := LENGTH_BYTES + int.from_bytes(buffer[:LENGTH_BYTES])):
+            self._answer(self._receiver.unpack(buffer[LENGTH_BYTES:end]))
             del buffer[:end]
 
     def _answer(self, answer: Answer) -> None:

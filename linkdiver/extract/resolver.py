@@ -1,14 +1,17 @@
 """Makes the references in a document absolute, and works out what to request for them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from operator import itemgetter
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import can_ada
 
 from linkdiver import limits, urls
-from linkdiver.document import Document, Element, Links, Need, Role
+from linkdiver.document import Document, Element, Lexicon, Links, Role
+from linkdiver.extract.leads import Lead, lead_of, merged
 from linkdiver.link_type import LinkType
 
 Reference = tuple[str, Element, int | None, str]  # href, element, line, text
@@ -16,25 +19,14 @@ Resolved = tuple[str, str]  # a URL, perhaps cut after its "#", and its target
 
 BLOCKED_IF_MIXED = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FRAME)
 SHOWN_OF_LONG_URL = 100
-CACHED_ADDRESSES = 50_000
+LEXICON_ENTRIES = 30_000  # more would be found again too rarely to pay for their memory
+WITHOUT_LINE, LINE = itemgetter(0, 1, 3), itemgetter(2)
 PLAIN_FRAGMENT = re.compile(r"([^#]*#)([!#-;=?-_a-~]*)")
 NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 class TooLarge(Exception):
     """A document is over one of `linkdiver.limits`."""
-
-
-@lru_cache(1024)
-def need_of(element: Element) -> int | None:
-    """What a link asks of its target, or None if the target is not to be requested for it."""
-    if element.role is Role.NOT_A_GET:
-        return None
-    if element.tag == "sitemap":
-        return Need.SITEMAP
-    if element.navigates:
-        return Need.PAGE
-    return Need.STYLESHEET if element.type is LinkType.STYLESHEET else Need.STATUS
 
 
 def encode_query(href: str, encoding: str) -> str:
@@ -52,63 +44,84 @@ def encode_query(href: str, encoding: str) -> str:
     return path + question_mark + query + hash_sign + fragment
 
 
-class Resolver:
-    """Remembers what each address means in each folder, since the pages of a site repeat most of theirs."""
+class Setting(NamedTuple):
+    """All that the meaning of a reference depends on, unless it depends on the very page."""
 
-    def __init__(self, rewrites: urls.Rewrites | None = None) -> None:
-        self._target = (rewrites or urls.Rewrites()).target
-        self._known: dict[tuple[str, str], dict[str, Resolved]] = {}
-        self._remembered = 0
+    folder: str
+    encoding: str
+    secure: bool
+
+
+class Resolver:
+    """Remembers what each link and each address means in each folder."""
+
+    def __init__(self, rewrites: urls.Rewrites | None = None, most_entries: int = LEXICON_ENTRIES) -> None:
+        self._target, self._most_entries = (rewrites or urls.Rewrites()).target, most_entries
+        self._start_anew()
+
+    def _start_anew(self) -> None:
+        self._lexicon = Lexicon()
+        self._leads: list[Lead | None] = []  # of each entry
+        self._entries: dict[Setting, dict[tuple[str, Element, str], int]] = defaultdict(dict)
+        self._addresses: dict[Setting, dict[str, Resolved]] = defaultdict(dict)
 
     def fill(self, document: Document, references: Sequence[Reference], url: str, base: str, encoding: str) -> None:
         """Gives the document at `url` its links and leads."""
-        if not references:
-            return
         if len(references) > limits.LINKS_PER_PAGE:
             raise TooLarge(f"more than {limits.LINKS_PER_PAGE:,} links")
-        hrefs, elements, lines, texts = map(list, zip(*references, strict=True))
-        absolute, resolved = self._resolve_all(hrefs, base, encoding, document.logins)
-        if url.startswith("https:"):
-            for index, element in enumerate(elements):
-                if element.type in BLOCKED_IF_MIXED and absolute[index].startswith("http:"):
-                    elements[index] = element._replace(role=Role.MIXED)
-        document.links, leads = Links(hrefs, absolute, elements, lines, texts), document.leads
-        for (address, target), element in dict.fromkeys(zip(resolved, elements, strict=True)):
-            if (need := need_of(element)) is not None:
-                leads[target] = (
-                    leads.get(target, 0) | need | (Need.ANCHORS if need == Need.PAGE and "#" in address else 0)
-                )
+        if len(self._leads) > self._most_entries:
+            self._start_anew()
+        setting = Setting(urls.folder_of(base.partition("#")[0]), encoding, url.startswith("https:"))
+        keys = list(map(WITHOUT_LINE, references))
+        entries: list[Any] = list(map(self._entries[setting].get, keys))
+        self._enter_unknown(keys, entries, setting, base, document.logins)
+        document.links = Links(self._lexicon, entries, list(map(LINE, references)))
+        document.leads = merged(map(self._leads.__getitem__, entries))
 
-    def _resolve_all(
-        self, hrefs: list[str], base: str, encoding: str, logins: dict[str, str]
-    ) -> tuple[list[str], list[Resolved]]:
-        """An href that must not be kept as written is replaced in `hrefs`."""
-        if self._remembered > CACHED_ADDRESSES:
-            self._known.clear()
-            self._remembered = 0
-        parsed_base, page = can_ada.parse(base), base.partition("#")[0].partition("?")[0]
-        in_folder, on_page = self._known.setdefault((urls.folder_of(page), encoding), {}), dict[str, Resolved]()
-        self._remembered += 1
-        absolute: list[str] = []
-        resolved: list[Resolved] = []
-        for href in hrefs:
+    def _enter_unknown(
+        self,
+        keys: list[tuple[str, Element, str]],
+        entries: list[Any],
+        setting: Setting,
+        base: str,
+        logins: dict[str, str],
+    ) -> None:
+        """Replaces each None among `entries` with a new entry of the lexicon."""
+        lexicon, known, in_folder = self._lexicon, self._entries[setting], self._addresses[setting]
+        parsed_base, page, on_page = (
+            can_ada.parse(base),
+            base.partition("#")[0].partition("?")[0],
+            dict[str, Resolved](),
+        )
+        for index in [index for index, entry in enumerate(entries) if entry is None]:
+            href, element, text = key = keys[index]
+            if (entry := known.get(key)) is not None:  # it came earlier on this page
+                entries[index] = entry
+                continue
             # Many links differ only in their fragment, and most fragments need no escaping.
             address, fragment = href, ""
             if "#" in href and (plain := PLAIN_FRAGMENT.fullmatch(href)):
                 address, fragment = plain.groups()
-            if (pair := in_folder.get(address) or on_page.get(address)) is None:
-                url, shown = self._resolve(address, parsed_base, encoding, logins)
-                pair = url, self._target(url)
+            entries[index] = entry = len(self._leads)
+            if resolved := in_folder.get(address):
+                known[key] = entry
+            elif not (resolved := on_page.get(address)):
+                url, shown = self._resolve(address, parsed_base, setting.encoding, logins)
+                resolved = url, self._target(url)
                 if shown != address:
-                    hrefs[len(absolute)] = shown + fragment
+                    href = shown + fragment
                 elif url.startswith(page):  # as `#…`, `?…` and all else that depends on the page must
-                    on_page[address] = pair
+                    on_page[address] = resolved
                 else:
-                    in_folder[address] = pair
-                    self._remembered += 1
-            absolute.append(pair[0] + fragment)
-            resolved.append(pair)
-        return absolute, resolved
+                    in_folder[address], known[key] = resolved, entry
+            url, target = resolved
+            if setting.secure and element.type in BLOCKED_IF_MIXED and url.startswith("http:"):
+                element = element._replace(role=Role.MIXED)
+            self._leads.append(lead_of(element, url, target))
+            lexicon.hrefs.append(href)
+            lexicon.urls.append(url + fragment)
+            lexicon.elements.append(element)
+            lexicon.texts.append(text)
 
     def _resolve(self, href: str, base: can_ada.URL, encoding: str, logins: dict[str, str]) -> tuple[str, str]:
         """The URL, and the href to show. Neither keeps a password, the payload of a data: URL or an absurd length."""

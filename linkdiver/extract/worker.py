@@ -1,21 +1,24 @@
-"""A parser process. It answers each pickled Order on its socket with a Document, or with a FetchError."""
+"""A parser process. It answers each Order on its socket with a Document, or with a FetchError."""
 
 import gc
 import pickle
 import signal
 import sys
 
+from msgspec import DecodeError
+
 from linkdiver import limits
-from linkdiver.document import Document, Kind
+from linkdiver.document import Kind
 from linkdiver.extract.css import read_stylesheet
 from linkdiver.extract.html import read_page
 from linkdiver.extract.read import Order
 from linkdiver.extract.resolver import Resolver, TooLarge
+from linkdiver.extract.wire import LENGTH_BYTES, Answer, Sender, framed, unpack_order
 from linkdiver.outcome import FetchError
 from linkdiver.verdict import Reason
 
 
-def read(order: Order, resolver: Resolver) -> Document | FetchError:
+def read(order: Order, resolver: Resolver) -> Answer:
     try:
         if order.kind is Kind.PAGE:
             return read_page(order.body, order.url, order.charset, resolver, order.links, order.likeness, order.refresh)
@@ -35,15 +38,15 @@ def main() -> None:
     gc.freeze()
     gc.set_threshold(100_000)
     try:
-        resolver = Resolver(pickle.load(orders))
-        while True:
-            order = Order(*pickle.load(orders))
+        resolver, sender = Resolver(pickle.load(orders)), Sender()
+        while length := orders.read(LENGTH_BYTES):
+            order = unpack_order(orders.read(int.from_bytes(length)))
             signal.alarm(limits.PARSE_SECONDS)  # ends this process even inside C code; the pool starts another
-            answer = pickle.dumps(read(order, resolver), pickle.HIGHEST_PROTOCOL)
+            answer = read(order, resolver)
             signal.alarm(0)
-            answers.write(len(answer).to_bytes(4) + answer)
+            answers.write(b"".join(framed(sender.message(answer))))
             answers.flush()
-    except (EOFError, OSError, pickle.UnpicklingError):
+    except (EOFError, OSError, pickle.UnpicklingError, DecodeError):
         return  # the crawl has ended, or was killed
 
 

@@ -8,7 +8,8 @@ from dataclasses import astuple, dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from linkdiver.document import Role
+from linkdiver.document import Element, Role
+from linkdiver.link_type import LinkType
 from linkdiver.outcome import PASSING
 from linkdiver.store.flagged import flag_links
 from linkdiver.store.run import Run
@@ -40,6 +41,10 @@ class Holder(NamedTuple):
     tag: str
     attribute: str
     type: str | None
+
+    @property
+    def element(self) -> Element:
+        return Element(self.tag, self.attribute, LinkType(self.type) if self.type else None)
 
 
 class Use(NamedTuple):

@@ -1,11 +1,11 @@
 """A link together with its place in a page."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from linkdiver.document import Document, Element, Links, Need
-from linkdiver.extract.resolver import need_of
+from linkdiver.document import Document, Element, Links
+from linkdiver.extract.leads import lead_of, merged
 from linkdiver.urls import Rewrites
 
 SOURCE_LENGTH = 10_000  # of an element's source; the rest is cut
@@ -36,16 +36,10 @@ class PlacedLink(NamedTuple):
 
 
 def links_of(document: Document) -> list[PlacedLink]:
-    links = document.links
-    return list(map(PlacedLink, links.hrefs, links.urls, links.elements, links.lines, links.texts))
+    return [PlacedLink(*row) for row in document.links.rows()]
 
 
-def with_links(document: Document, links: Iterable[PlacedLink], rewrites: Rewrites) -> Document:
+def with_links(document: Document, links: Sequence[PlacedLink], rewrites: Rewrites) -> Document:
     """A copy of a document that has these links, and leads where they do."""
-    columns = Links(*list(zip(*links, strict=True))[:-1])
-    leads: dict[str, int] = {}
-    for url, element in zip(columns.urls, columns.elements, strict=True):
-        if (need := need_of(element)) is not None:
-            target = rewrites.target(url)
-            leads[target] = leads.get(target, 0) | need | (Need.ANCHORS if need == Need.PAGE and "#" in url else 0)
-    return replace(document, links=columns, leads=leads)
+    leads = merged(lead_of(link.element, link.url, rewrites.target(link.url)) for link in links)
+    return replace(document, links=Links.of(link[:5] for link in links), leads=leads)

@@ -3,7 +3,14 @@
 import sqlite3
 from typing import Any
 
-ROWS = 500
+from msgspec import json
+
+ROWS = 50
+
+
+def as_json(values: object) -> str:
+    """A list for one column, or for `json_each`."""
+    return json.encode(values).decode()
 
 
 class Batch:
@@ -15,6 +22,12 @@ class Batch:
         self._one = f"INSERT OR REPLACE INTO {table} ({columns}) VALUES {row}"
         self._many = self._one + f",{row}" * (ROWS - 1)
         self.values: list[Any] = []
+
+    def add(self, *row: Any) -> None:
+        """For rows that may be written at any time."""
+        self.values += row
+        if len(self.values) == self._width * ROWS:
+            self.flush()
 
     def flush(self) -> None:
         values, width, step = self.values, self._width, self._width * ROWS

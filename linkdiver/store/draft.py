@@ -33,6 +33,7 @@ def new_draft(path: Path, info: RunInfo, like: Path | None) -> Draft:
             shutil.copyfile(like, scratch)
         db = _connect(scratch)
         if not like:
+            db.execute("PRAGMA page_size = 16384")
             db.executescript(files(__package__).joinpath("schema.sql").read_text(encoding="utf-8"))
             db.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}")
         db.execute("DELETE FROM outcomes")

@@ -3,6 +3,7 @@
 import sqlite3
 from dataclasses import fields
 from operator import attrgetter
+from sys import intern
 
 from linkdiver.outcome import Outcome
 from linkdiver.verdict import Reason, Verdict
@@ -16,6 +17,8 @@ def load_outcomes(db: sqlite3.Connection) -> dict[str, Outcome]:
     verdicts, reasons = {each.value: each for each in Verdict}, {each.value: each for each in Reason}
     rows = db.execute(f"SELECT url, {COLUMNS} FROM outcomes JOIN targets ON targets.id = target")
     return {
-        url: Outcome(url, status, content_type, location, verdicts[verdict], reasons[reason], *rest)
+        url: Outcome(
+            url, status, content_type and intern(content_type), location, verdicts[verdict], reasons[reason], *rest
+        )
         for url, status, content_type, location, verdict, reason, *rest in rows
     }

@@ -1,19 +1,21 @@
 """Writes a crawl into a run's file, which may already hold documents from an earlier crawl."""
 
-import json
 import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
-from linkdiver.document import Document, Element, Kind, Need, Role
+from msgspec import json
+
+from linkdiver.document import Document, Element, Kind, Lexicon, Need, Role
 from linkdiver.extract.read import kind_to_read
 from linkdiver.link_type import LinkType
 from linkdiver.outcome import Outcome
 from linkdiver.store import outcomes
-from linkdiver.store.batch import Batch
+from linkdiver.store.batch import Batch, as_json
 from linkdiver.urls import Rewrites
 
 Key = TypeVar("Key", bound=Hashable)
@@ -50,6 +52,7 @@ class Writer:
         self.targets.update(db.execute("SELECT url, id FROM targets"))
         self._urls = {id: url for url, id in self.targets.items()}  # of the targets that stored documents lead to
         self._strings: Ids[str] = Ids(db, "strings", "text", lambda *row: row)
+        self._lexicons = WeakKeyDictionary[Lexicon, tuple[list[int], list[int], list[int]]]()
         self.elements: Ids[Element] = Ids(db, "elements", "tag, attribute, type, role, visible", lambda id, e: (id, *e))
         for id, tag, attribute, type, role, visible in db.execute("SELECT * FROM elements"):
             self.elements[Element(tag, attribute, type and LinkType(type), Role(role), bool(visible))] = id
@@ -89,7 +92,7 @@ class Writer:
         url, target = outcome.url, self.targets[outcome.url]
         self.forget(url)
         if document and document.kind is Kind.PAGE:
-            self._anchors.values += target, json.dumps(document.anchors), document.refresh, int(document.has_scripts)
+            self._anchors.values += target, as_json(document.anchors), document.refresh, int(document.has_scripts)
         elif target in self._urls:
             self.db.execute("DELETE FROM anchors WHERE target = ?", (target,))
         if document and (document.kind is not Kind.PAGE or outcome.need & Need.PAGE):
@@ -106,23 +109,27 @@ class Writer:
         links, count = document.links, len(document.links)
         stored = Stored(self._last_document + 1, document.kind, self._last_link + 1, count)
         self._last_document, self._last_link = stored.id, self._last_link + count
-        if len(self._strings) > REMEMBERED_STRINGS:
-            self._strings.clear()
-        refs = list(map(self.refs.__getitem__, zip(links.urls, links.elements, strict=True)))
+        refs, hrefs, texts = (list(map(ids.__getitem__, links.entries)) for ids in self._ids_of(links.lexicon))
         self.uses.update(refs)
         rows: list[int | None] = [stored.id] * (5 * count)
-        rows[1::5], rows[2::5] = refs, links.lines
-        rows[3::5], rows[4::5] = (
-            map(self._strings.__getitem__, links.hrefs),
-            map(self._strings.__getitem__, links.texts),
-        )
+        rows[1::5], rows[2::5], rows[3::5], rows[4::5] = refs, links.lines, hrefs, texts
         self._links.values += rows
         self._documents.values += stored.id, self.targets[url], document.kind.value, stored.first_link, count, file
         self._documents.values += document.title, document.canonical, int(document.noindex)
-        # As JSON, which is what a list of ints prints as.
         targets = list(map(self.targets.__getitem__, document.leads))
-        self._leads.values += stored.id, str(targets), str(list(document.leads.values()))
+        self._leads.values += stored.id, as_json(targets), as_json(list(document.leads.values()))
         return stored
+
+    def _ids_of(self, lexicon: Lexicon) -> tuple[list[int], list[int], list[int]]:
+        """The ids of each entry's ref, href and text."""
+        refs, hrefs, texts = ids = self._lexicons.setdefault(lexicon, ([], [], []))
+        if (new := len(refs)) < len(lexicon.urls):
+            if len(self._strings) > REMEMBERED_STRINGS:
+                self._strings.clear()
+            refs += map(self.refs.__getitem__, zip(lexicon.urls[new:], lexicon.elements[new:], strict=True))
+            hrefs += map(self._strings.__getitem__, lexicon.hrefs[new:])
+            texts += map(self._strings.__getitem__, lexicon.texts[new:])
+        return ids
 
     def stored_document(self, outcome: Outcome) -> Document | None:
         """What the crawl needs of a document that is already in the file: where it leads."""
@@ -142,7 +149,7 @@ class Writer:
         if not stored:
             return None
         targets, needs = self.db.execute("SELECT targets, needs FROM leads WHERE document = ?", (stored.id,)).fetchone()
-        document.leads = dict(zip(map(self._urls.__getitem__, json.loads(targets)), json.loads(needs), strict=True))
+        document.leads = dict(zip(map(self._urls.__getitem__, json.decode(targets)), json.decode(needs), strict=True))
         return document
 
     def forget(self, url: str) -> None:

@@ -35,8 +35,9 @@ def crawl(site, random, **limits):
         else:
             verdict = Verdict.OK if reply else Verdict.BROKEN
             frontier.record(Outcome(url, 301 if reply else 404, location=reply, verdict=verdict, need=need), None)
-    assert frontier.finished
-    return frontier.depths(), requests
+    reach = frontier.close()
+    assert reach.finished
+    return reach.depths, requests
 
 
 def true_depths(site):

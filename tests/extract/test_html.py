@@ -1,5 +1,3 @@
-import pickle
-
 import pytest
 
 from linkdiver import limits
@@ -100,7 +98,7 @@ def test_what_a_browser_would_not_request_is_no_link(markup):
 )
 def test_an_element_says_how_far_its_link_is_followed(markup, role):
     document = read(markup)
-    assert [element.role for element in document.links.elements] == [role]
+    assert [element.role for _, _, element, _, _ in document.links.rows()] == [role]
     assert bool(document.leads) == (role is not Role.NOT_A_GET)
 
 
@@ -177,16 +175,10 @@ def test_a_shell_has_scripts_and_little_else(markup, is_shell):
 def test_passwords_and_data_payloads_are_not_kept():
     document = read(f"<a href=//ann:salt@b.test/#s></a><a href='http://ann:salt@[x'></a><img src=data:,{'x' * 9999}>")
     assert "salt" not in str(list(document.links))
-    assert max(map(len, [*document.links.urls, *document.links.hrefs])) < 200
+    assert max(len(link.url + link.href) for link in document.links) < 300
     assert document.logins == {"https://b.test/": "Basic YW5uOnNhbHQ="}
 
 
 def test_too_many_links_are_refused():
     with pytest.raises(TooLarge):
         read("<a href=x></a>" * (limits.LINKS_PER_PAGE + 1))
-
-
-@pytest.mark.parametrize("markup", ["", "<a href='a\0&#0;b'>\0&#0;é</a><style>p{background:url('\\0')}</style>"])
-def test_links_survive_the_trip_between_processes(markup):
-    document = read(markup)
-    assert list(pickle.loads(pickle.dumps(document)).links) == list(document.links)

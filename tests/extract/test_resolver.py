@@ -17,5 +17,6 @@ def test_remembering_addresses_never_changes_what_they_mean(bases, written):
     for base in bases:
         document = Document(Kind.PAGE)
         resolver.fill(document, [(href, Element("a", "href"), 1, "") for href in written], base, base, "UTF-8")
-        assert list(document.links.urls) == [urls.join(base, href) or href for href in written]
-        assert set(document.leads) == {url.partition("#")[0] for url in document.links.urls}
+        resolved = [link.url for link in document.links]
+        assert resolved == [urls.join(base, href) or href for href in written]
+        assert set(document.leads) == {url.partition("#")[0] for url in resolved}

@@ -1,0 +1,72 @@
+"""What a crawl and a parser process send each other. Each entry of the parser's lexicon goes only once."""
+
+from msgspec import Struct
+from msgspec.msgpack import Decoder, encode
+
+from linkdiver.document import Document, Element, Lexicon, Links, shared_element
+from linkdiver.extract.read import Order
+from linkdiver.outcome import FetchError
+from linkdiver.verdict import Reason
+
+Answer = Document | FetchError
+LENGTH_BYTES = 4  # before each message
+
+unpack_order = Decoder(Order).decode
+
+
+def framed(message: object) -> tuple[bytes, bytes]:
+    packed = encode(message)
+    return len(packed).to_bytes(LENGTH_BYTES), packed
+
+
+class Failed(Struct, array_like=True, tag=True):
+    reason: Reason
+    detail: str | None
+
+
+class Parsed(Struct, array_like=True, tag=True):
+    document: Document  # the lexicon of its links holds only the new entries, without their elements
+    start: int  # the number of the first of them; 0 begins a new lexicon
+    elements: list[Element]  # the different ones
+    element_of_entry: list[int]
+
+
+class Sender:
+    def __init__(self) -> None:
+        self._lexicon, self._sent = Lexicon(), 0
+
+    def message(self, answer: Answer) -> Parsed | Failed:
+        """The document is of no use afterwards."""
+        if isinstance(answer, FetchError):
+            return Failed(answer.reason, answer.detail)
+        if not answer.links:
+            answer.links = Links()
+            return Parsed(answer, self._sent, [], [])
+        whole = answer.links.lexicon
+        start = self._sent if whole is self._lexicon else 0
+        self._lexicon, self._sent = whole, len(whole.urls)
+        answer.links.lexicon = Lexicon(whole.hrefs[start:], whole.urls[start:], [], whole.texts[start:])
+        elements = whole.elements[start:]
+        different = list(set(elements))
+        numbers = {element: number for number, element in enumerate(different)}
+        return Parsed(answer, start, different, list(map(numbers.__getitem__, elements)))
+
+
+class Receiver:
+    _decode = Decoder(Parsed | Failed).decode
+
+    def __init__(self) -> None:
+        self._lexicon = Lexicon()
+
+    def unpack(self, packed: bytearray) -> Answer:
+        message: Parsed | Failed = self._decode(packed)
+        if isinstance(message, Failed):
+            return FetchError(message.reason, message.detail)
+        links, elements = message.document.links, [shared_element(*element) for element in message.elements]
+        whole = self._lexicon = self._lexicon if message.start else Lexicon()
+        whole.hrefs += links.lexicon.hrefs
+        whole.urls += links.lexicon.urls
+        whole.elements += map(elements.__getitem__, message.element_of_entry)
+        whole.texts += links.lexicon.texts
+        links.lexicon = whole
+        return message.document

@@ -1,0 +1,111 @@
+"""How much of the site a crawl has really seen."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from linkdiver.document import Kind, Need
+from linkdiver.judging import gaps
+from linkdiver.judging.destination import Destinations
+from linkdiver.link_type import HTML_TYPES
+from linkdiver.outcome import Outcome
+from linkdiver.scope import leads_to_login
+from linkdiver.verdict import Reason, Verdict
+
+if TYPE_CHECKING:
+    from linkdiver.crawl.frontier import Reach
+    from linkdiver.crawl.job import Job
+
+GONE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.MOVED, Reason.REDIRECTED)
+HIDES_NOTHING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.WEAK_TLS)
+
+
+class Coverage:
+    def __init__(self, job: "Job", reach: "Reach", outcomes: Mapping[str, Outcome]) -> None:
+        self._job, self._info, self._options = job, job.info, job.options
+        self._reach, self._outcomes = reach, outcomes
+        self._trapped = {url: trap for url, trap in reach.trapped.items() if self._is_uncrawled_page(url)}
+        self.destinations = Destinations(outcomes, job.scope, job.options.rewrites, self._trapped, job.missing_pages)
+
+    def describe(self) -> None:
+        """Adds to the run's gaps and notes."""
+        self._info.resumable = not self._reach.finished
+        self._info.gaps += [gaps.INTERRUPTED] if self._info.resumable else self._gaps()
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self._info.gaps or self._reach.left_out)
+
+    def accounts_for(self, page: str) -> bool:
+        """Whether a page of the previous run was crawled in this one, or has gone."""
+        if outcome := self._outcomes.get(page):
+            whole = outcome.reason not in (Reason.TRUNCATED, Reason.UNREADABLE)
+            return outcome.reason in GONE or (page in self._reach.depths and whole)
+        return self._saw_every_page and self._job.scope.crawls(page) and not self._job.scope.reason_to_skip(page)
+
+    def _is_uncrawled_page(self, url: str) -> bool:
+        outcome = self._outcomes.get(url)
+        is_page = outcome and outcome.reason is Reason.FINE and outcome.content_type in HTML_TYPES
+        return bool(is_page) and url not in self._reach.depths
+
+    def _gaps(self) -> Iterator[str]:
+        options, reach = self._options, self._reach
+        if failures := list(self._start_failures()):
+            self._info.start_failed = True
+            yield from failures
+        if self._info.start_failed and not reach.pages:
+            return
+        if reach.left_out and options.max_depth is None and options.max_pages is None:
+            yield gaps.default_limit(reach.left_out)
+        elif reach.left_out:
+            self._info.notes.append(f"Pages beyond your limit were checked, but not crawled: {len(reach.left_out):,}.")
+        for trap, count in Counter(self._trapped.values()).most_common():
+            if trap.hides_pages:
+                yield gaps.caught_in(trap, count)
+            else:
+                self._info.notes.append(gaps.caught_in(trap, count))
+        yield from self._sitemap_gaps()
+        yield from gaps.gaps_in(self._outcomes, self._job.scope, reach.pages)
+        if self.destinations.offline:
+            yield gaps.OFFLINE
+
+    def _start_failures(self) -> Iterator[str]:
+        options = self._options
+        if options.folder and not self._reach.pages:
+            yield f"{options.folder} holds no HTML page to check."
+        for start in () if options.folder else options.start_urls:
+            destination = self.destinations.of(start)
+            if (
+                any(leads_to_login(start, location) for _, location in destination.chain)
+                or destination.target not in self._reach.depths
+                or self._job.writer.documents[destination.target].kind is not Kind.PAGE
+            ):
+                yield gaps.start_failure(start, destination)
+
+    def _sitemap_gaps(self) -> Iterator[str]:
+        unread = [url for url in self._job.sitemaps if self.destinations.of(url).target not in self._reach.depths]
+        self._info.sitemap = len(unread) < len(self._job.sitemaps)
+        for url in unread:
+            sentence = f"The sitemap {url} could not be read ({self.destinations.of(url).finding.reason})."
+            if self._options.sitemap != "auto":
+                yield sentence
+            elif not self._info.sitemap:
+                self._info.notes.append(sentence)
+
+    @cached_property
+    def _saw_every_page(self) -> bool:
+        """Whether a page that this run did not come to is no longer linked, rather than hidden behind a failure."""
+        previous = self._job.previous
+        if not self.is_complete or (previous and previous.info.crawl != self._info.crawl):
+            return False
+        unread = [
+            outcome
+            for outcome in self._outcomes.values()
+            if outcome.need & Need.PAGE and outcome.verdict is not Verdict.OK and outcome.reason not in HIDES_NOTHING
+        ]
+        if not (unread and previous) or any(outcome.reason is not Reason.ROBOTS for outcome in unread):
+            return not unread
+        # Most sites forbid some pages, which hides nothing that we knew of unless the rule is new.
+        crawled = previous.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target")
+        return {outcome.url for outcome in unread}.isdisjoint(url for (url,) in crawled)

@@ -1,0 +1,27 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from linkdiver.extract.html import read_page
+from linkdiver.extract.resolver import Resolver
+from linkdiver.extract.wire import Receiver, Sender, framed
+from linkdiver.outcome import FetchError
+from linkdiver.verdict import Reason
+
+PIECES = ["<a href=a>x</a>", "<a href=a>y</a>", "\n<a href=#b>é</a>", "<img src=a>", "<a href='\0'>\0</a>", "<p id=p>"]
+pages = st.tuples(st.sampled_from(["a", "b", "d/a"]), st.lists(st.sampled_from(PIECES), max_size=5).map("".join))
+
+
+@given(st.lists(pages, max_size=8), st.integers(1, 6))
+def test_documents_arrive_whole_and_stay_so_while_lexicons_grow_and_are_replaced(site, most_entries):
+    reader, sender, receiver = Resolver(most_entries=most_entries), Sender(), Receiver()
+    messages = [sender.message(read_page(markup, f"https://a.test/{path}", None, reader)) for path, markup in site]
+    arrived = [receiver.unpack(framed(message)[1]) for message in messages]
+    for (path, markup), document in zip(site, arrived, strict=True):
+        alone = read_page(markup, f"https://a.test/{path}", None, Resolver())
+        assert (list(document.links), document.leads) == (list(alone.links), alone.leads)
+        assert document.anchors == alone.anchors
+
+
+def test_a_failure_arrives_with_its_reason():
+    error = Receiver().unpack(framed(Sender().message(FetchError(Reason.TOO_LARGE, "too many")))[1])
+    assert (error.reason, error.detail) == (Reason.TOO_LARGE, "too many")
