@@ -1,10 +1,12 @@
 """The site's pages as a tree of folders, for the report's sitemap."""
 
-import json
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import json
 
 from linkdiver.problems import PROBLEM, gather, with_verdict
 from linkdiver.store.run import Run
@@ -78,16 +80,17 @@ def page_tree(run: Run, most: int = MOST_PAGES) -> Tree:
     return tree
 
 
-def _inbound(run: Run) -> list[int]:
+def _inbound(run: Run) -> Counter[int]:
     """How many other pages lead to each target, directly or through redirects, by the target's id."""
-    (last,) = run.db.execute("SELECT coalesce(max(id), 0) FROM targets").fetchone()
-    counts = [0] * (last + 1)
+    counts: Counter[int] = Counter()
     finals = dict(run.db.execute("SELECT target, final FROM destinations WHERE final != target"))
     sql = "SELECT target, targets FROM leads JOIN documents ON id = document WHERE kind = 'page' AND NOT gone"
     for page, listed in run.db.execute(sql):
-        targets: list[int] = json.loads(listed)
-        for target in {finals.get(target, target) for target in targets} - {page}:
-            counts[target] += 1
+        targets = set(json.decode(listed))
+        if redirected := finals.keys() & targets:
+            targets = targets - redirected | {finals[target] for target in redirected}
+        targets.discard(page)
+        counts.update(targets)
     return counts
 
 

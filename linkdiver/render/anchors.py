@@ -1,68 +1,34 @@
-"""Finds the own pages whose scripts may make an anchor that is missing from their HTML."""
+"""Chooses the own pages to render because their scripts may make an anchor that is missing from their HTML."""
 
-import json
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from linkdiver import limits
 from linkdiver.crawl.job import Job
 from linkdiver.document import Need
-from linkdiver.judging.fragment import is_found
+from linkdiver.judging.anchors import missing_anchors
+from linkdiver.judging.destination import Destinations
 from linkdiver.render.browsing import Browsing
 from linkdiver.render.doubts import Doubt, Doubts
-from linkdiver.verdict import Verdict
+from linkdiver.store.outcomes import load_outcomes
 
 RENDERED_IN_VAIN = 50  # pages whose scripts made none of their missing anchors, before the rest are taken to be alike
-# URLs hold no line break, and sets of strings are compared far faster than a site's refs are visited one by one.
-FRAGMENTS = """
-    SELECT target, group_concat(substr(url, instr(url, '#') + 1), char(10)) FROM refs
-    WHERE instr(url, '#') AND target IN (SELECT value FROM json_each(?)) GROUP BY target"""
-REFS = "SELECT id, url, element, target FROM refs WHERE target IN (SELECT value FROM json_each(?))"
-STOPS = """
-    SELECT url, target, has_scripts, coalesce(location, refresh), need
-    FROM outcomes JOIN targets ON id = target LEFT JOIN anchors USING (target)
-    WHERE verdict = ? AND (has_scripts OR location NOT NULL OR refresh NOT NULL)"""
 
 
 class Page(NamedTuple):
     url: str
-    id: int
     was_rendered: bool
 
 
-def _scripted_pages(job: Job) -> Iterator[tuple[int, Page]]:
-    """Each target that is an own page with scripts, or leads on to one with its fragment; and that page."""
-    stops = {url: rest for url, *rest in job.writer.db.execute(STOPS, (Verdict.OK.value,))}
-    for url, (first, *_) in stops.items():
-        for _ in range(limits.REDIRECTS):
-            target, _, onward, need = stops[url]
-            if not onward:
-                if job.scope.is_own(url):
-                    yield first, Page(url, target, bool(need & Need.RENDERED))
-                break
-            if "#" in onward or (url := job.options.rewrites.hop(onward)) not in stops:
-                break
-
-
-def missing_anchors(job: Job) -> dict[Page, set[str]]:
+def _in_scripted_pages(job: Job) -> dict[Page, set[str]]:
     """The fragments that links ask of own pages with scripts, and that are not there."""
-    writer, db = job.writer, job.writer.db
+    writer, scope, rewrites = job.writer, job.scope, job.options.rewrites
     writer.flush()
-    if not (pages := dict(_scripted_pages(job))):
-        return {}
-    suspects: dict[int, set[str]] = {}
-    for target, fragments in db.execute(FRAGMENTS, (json.dumps(list(pages)),)).fetchall():
-        (names,) = db.execute("SELECT names FROM anchors WHERE target = ?", (pages[target].id,)).fetchone()
-        anchors = set(json.loads(names))
-        if absent := {name for name in set(fragments.split("\n")) - anchors if not is_found(name, anchors)}:
-            suspects[target] = absent
-    # The file also holds refs that no link has any more.
-    navigating = {id for element, id in writer.elements.items() if element.navigates}
     missing: dict[Page, set[str]] = {}
-    for ref, url, element, target in db.execute(REFS, (json.dumps(list(suspects)),)) if suspects else ():
-        name = url.partition("#")[2]
-        if name in suspects[target] and writer.uses.get(ref) and element in navigating and not job.scope.excludes(url):
-            missing.setdefault(pages[target], set()).add(name)
+    if writer.db.execute("SELECT 1 FROM anchors WHERE has_scripts").fetchone():
+        destinations = Destinations(load_outcomes(writer.db), scope, rewrites, (), job.missing_pages)
+        for _, url, (outcome, _, has_scripts) in missing_anchors(writer, destinations, rewrites):
+            if has_scripts and scope.is_own(outcome.url) and not scope.excludes(url):
+                page = Page(outcome.url, bool(outcome.need & Need.RENDERED))
+                missing.setdefault(page, set()).add(url.partition("#")[2])
     return missing
 
 
@@ -74,7 +40,7 @@ class AnchorWishes:
         self._asked: dict[str, set[str]] = {}  # the anchors that each page was rendered for
 
     def __call__(self) -> list[tuple[str, int]]:
-        missing = missing_anchors(self._job)
+        missing = _in_scripted_pages(self._job)
         waiting = sorted(page for page in missing if not page.was_rendered and page.url not in self._asked)
         if not waiting:
             return []

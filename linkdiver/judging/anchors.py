@@ -1,0 +1,69 @@
+"""Finds the links whose fragment names nothing in the page that they lead to."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import json
+
+from linkdiver import limits, urls
+from linkdiver.judging.destination import Destinations
+from linkdiver.judging.fragment import is_found
+from linkdiver.outcome import Outcome
+from linkdiver.store.writer import Writer
+from linkdiver.verdict import Reason
+
+# URLs hold no line break, and sets of strings are compared far faster than a site's refs are visited one by one.
+FRAGMENTS = """
+    SELECT url, fragments, refs, names FROM (
+        SELECT target, group_concat(substr(url, instr(url, '#') + 1), char(10)) AS fragments,
+               json_group_array(id) AS refs
+        FROM refs WHERE instr(url, '#') GROUP BY target
+    ) CROSS JOIN targets ON id = target LEFT JOIN anchors USING (target)"""
+REFS = "SELECT refs.id, url, element FROM json_each(?) CROSS JOIN refs ON refs.id = value"
+
+
+class Page(NamedTuple):
+    outcome: Outcome
+    anchors: dict[str, None]
+    has_scripts: bool
+
+
+class Missing(NamedTuple):
+    ref: int
+    url: str
+    page: Page  # the last on the visitor's way
+
+
+def missing_anchors(writer: Writer, destinations: Destinations, rewrites: urls.Rewrites) -> Iterator[Missing]:
+    navigating = {id for element, id in writer.elements.items() if element.navigates}
+    for target, fragments, refs, names in writer.db.execute(FRAGMENTS):
+        if names and not set((fragments or "").split("\n")).difference(json.decode(names)):
+            continue
+        if not (way := _pages_on_the_way(target, writer, destinations, rewrites)):
+            continue
+        for ref, url, element in writer.db.execute(REFS, (refs,)):
+            is_used = element in navigating and writer.uses[ref]  # the file keeps refs that no link has any more
+            if is_used and not any(is_found(url.partition("#")[2], page.anchors) for page in way):
+                yield Missing(ref, url, way[-1])
+
+
+def _pages_on_the_way(target: str, writer: Writer, destinations: Destinations, rewrites: urls.Rewrites) -> list[Page]:
+    """The page that a fragment is looked for in, after any stubs that pass it on. Empty if we cannot tell."""
+    pages = []
+    for _ in range(limits.REDIRECTS):
+        _, target, outcome, chain = destinations.of(target)
+        # A page cut short may have lost the anchor. A redirect with a fragment of its own replaces the link's.
+        is_whole = outcome and outcome.succeeded and outcome.reason in (Reason.FINE, Reason.WEAK_TLS)
+        if not (outcome and is_whole) or any("#" in location for _, location in chain):
+            break
+        sql = "SELECT names, refresh, has_scripts FROM anchors WHERE target = ?"
+        if not (row := writer.db.execute(sql, (writer.targets.get(target),)).fetchone()):
+            break
+        names, refresh, has_scripts = row
+        pages.append(Page(outcome, dict.fromkeys(json.decode(names)), bool(has_scripts)))
+        if not refresh:
+            return pages
+        if "#" in refresh:
+            break
+        target = rewrites.target(refresh)
+    return []
