@@ -1,15 +1,14 @@
 """Declares an option once, as a dataclass field. Its flag, configuration key and spider argument follow from that."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from linkdiver import values
-from linkdiver.errors import InputError, did_you_mean
+from linkdiver.errors import InputError, blaming, did_you_mean
 
-if TYPE_CHECKING:
-    import click
+JSON_LIST = re.compile(r'\s*\[\s*("([^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"\s*(,\s*(?=")|(?=\])))+\]\s*')
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,8 @@ def read_options(options: type, given: Mapping[str, Any], spell: Callable[[str],
         name = field_name(key)
         if name not in declared:
             raise InputError(f"unknown option '{key}'{did_you_mean(spell(name), map(spell, declared))}")
-        try:
+        with blaming(spell(name)):
             read[name] = declared[name].value_of(value)
-        except ValueError as error:
-            raise InputError(f"{spell(name)}: {error}") from None
     return read
 
 
@@ -75,25 +72,7 @@ def from_spider_arguments(options: type, arguments: Mapping[str, Any]) -> dict[s
         declaration = declared.get(field_name(key))
         if not (declaration and declaration.repeats and isinstance(value, str)):
             return value
-        return json.loads(value) if values.JSON_LIST.fullmatch(value) else value.splitlines()
+        return json.loads(value) if JSON_LIST.fullmatch(value) else value.splitlines()
 
     # scrapyd adds `_job` and `_version`.
     return {key: unpack(key, value) for key, value in arguments.items() if not key.startswith("_")}
-
-
-def flags(options: type) -> list["click.Parameter"]:
-    import click
-
-    def flag(name: str, declared: Declaration) -> click.Option:
-        names = [as_flag(name), *filter(None, [declared.short])]
-        if declared.read is values.switch:
-            return click.Option(names, is_flag=True, default=None, help=declared.help)
-        shown = "" if declared.default in (None, ()) else f" [default: {declared.default}]"
-        return click.Option(names, metavar=declared.metavar, multiple=declared.repeats, help=declared.help + shown)
-
-    return [flag(name, declared) for name, declared in declarations(options).items() if declared.help]
-
-
-def given_flags(parsed: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of click's values that the user really gave."""
-    return {name: value for name, value in parsed.items() if value not in (None, ())}

@@ -1,10 +1,26 @@
 """The error that a user can mend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
     """A bad option, query, file or folder. The message is one line that names the cause."""
+
+
+@contextmanager
+def blaming(source: object) -> Iterator[None]:
+    """Turns a ValueError into an InputError that names the option or file it came from, if one is given.
+
+    >>> with blaming("--keep"):
+    ...     raise ValueError("expected a number")
+    Traceback (most recent call last):
+    linkdiver.errors.InputError: --keep: expected a number
+    """
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(f"{source}: {error}" if source else str(error)) from None
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

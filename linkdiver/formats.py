@@ -7,12 +7,7 @@ from typing import TYPE_CHECKING, TextIO
 if TYPE_CHECKING:
     from linkdiver.query import Results
 
-# Each writer is imported only when it is used.
-WRITERS = {
-    name: f"linkdiver.reports.{name}:write"
-    for name in ("text", "json", "jsonl", "csv", "markdown", "junit", "sarif", "github")
-}
-NAMES = tuple(WRITERS)
+NAMES = ("text", "json", "jsonl", "csv", "markdown", "junit", "sarif", "github")
 LINKS_ONLY = ("jsonl", "csv")  # these have no place to say that a run was partial
 
 
@@ -20,4 +15,4 @@ def write(name: str, results: "Results", stream: TextIO) -> None:
     if isinstance(stream, TextIOWrapper):
         # Text is for the terminal, whatever its encoding. The programs that read the other formats expect UTF-8.
         stream.reconfigure(encoding=None if name == "text" else "utf-8", errors="backslashreplace")
-    resolve_name(WRITERS[name])(results, stream)
+    resolve_name(f"linkdiver.reports.{name}:write")(results, stream)

@@ -23,7 +23,8 @@ def read_start(value: Any) -> str | Path:
     """A URL or a folder. Without a scheme it is a host name, unless it names a folder or looks like a path."""
     if isinstance(value, str) and ("://" in value or not Path(value).expanduser().exists()):
         first = value.strip().partition("/")[0]
-        if first == "localhost" or (first.strip(".") and re.search(r"[.:]", first)):
+        is_host = first.strip(".") and re.search(r"[.:]", first) and not first.lower().endswith((".html", ".htm"))
+        if is_host or first == "localhost":
             return values.web_url(value)
     folder = values.path(value)
     if not folder.is_dir():
@@ -48,16 +49,16 @@ class Options:
         "path",
         values.one_of("path", "origin", "host", "domain"),
         "path|origin|host|domain",
-        "What to crawl: the start URL's folder, its origin, its host on any port, or its domain with subdomains.",
+        "The start URL's folder, its origin, its host on any port, or its domain with subdomains.",
     )
     max_depth: int | None = option(
         None,
         values.number(0, 10**5),
         "N",
-        f"Crawl pages up to N links from a start page. [default: {DEFAULT_MAX_DEPTH}]",
+        f"Crawl pages up to N links from a start page.  [default: {DEFAULT_MAX_DEPTH}]",
     )
     max_pages: int | None = option(
-        None, values.number(1), "N", f"Crawl at most N pages, shallowest first. [default: {DEFAULT_MAX_PAGES}]"
+        None, values.number(1), "N", f"Crawl at most N pages, shallowest first.  [default: {DEFAULT_MAX_PAGES}]"
     )
     include: tuple[re.Pattern[str], ...] = option((), values.regexp, "RE", "Request only URLs that match. Repeatable.")
     exclude: tuple[re.Pattern[str], ...] = option((), values.regexp, "RE", "Skip URLs that match. Repeatable.")
@@ -67,7 +68,7 @@ class Options:
     strip_param: tuple[str, ...] = option((), values.text, "NAME", "Drop this query parameter from URLs. Repeatable.")
 
     base_url: str | None = option(
-        None, values.web_url, "URL", f"Where the folder will be deployed. [default: {DEFAULT_BASE_URL}]"
+        None, values.web_url, "URL", f"Where the folder will be deployed.  [default: {DEFAULT_BASE_URL}]"
     )
     remap: tuple[tuple[re.Pattern[str], str], ...] = option(
         (), values.remap, "'RE REPLACEMENT'", "Check matching URLs at another address; $1 is a group. Repeatable."
@@ -85,23 +86,32 @@ class Options:
         None, values.status_codes, "CODES", "Count these statuses as working too, such as 403,500-504."
     )
     allow_private: bool = option(False, values.switch, help="Request loopback and private addresses too.")
+
     render: str = option(
         "auto",
         values.one_of("never", "auto", "always"),
         "never|auto|always",
         "When to load own pages in a browser. auto: only where the HTML cannot settle the matter.",
     )
-    browser: str = option("chromium", values.one_of("chromium", "firefox"), "chromium|firefox", "Which one to use.")
+    browser: str = option(
+        "chromium",
+        values.one_of("chromium", "firefox"),
+        "chromium|firefox",
+        "Insist on this browser. Otherwise Firefox stands in where there is no Chromium.",
+    )
     storage_state: Path | None = option(
         None, values.path, "FILE", "Start with the cookies and local storage that Playwright saved."
     )
+
     redis: str | None = option(None, redis_url, "URL", "Have each `linkdiver worker` of this Redis make the requests.")
     redis_timeout: float = option(30, values.duration, "S", "Exit 3 after this many seconds without Redis.")
 
     out: Path = option(Path("linkdiver-out"), values.path, "OUT", "The folder for runs and report.html.")
-    fail_on: str = option("verdict:broken", values.query, "QUERY", "Exit 1 if any link matches.")
+    fail_on: str = option(
+        "verdict:broken", values.fail_on, "QUERY", "Exit 1 if a link matches. See `linkdiver query --help`."
+    )
     format: str | None = option(
-        None, values.one_of(*formats.NAMES), "FORMAT", "Print what --fail-on matches in a format of `query`."
+        None, values.one_of(*formats.NAMES), "FORMAT", f"Print what --fail-on matches as {', '.join(formats.NAMES)}."
     )
     baseline: Path | None = option(None, values.path, "OUT", "Compare with the latest run there, not the one in --out.")
     fresh: bool = option(False, values.switch, help="Download everything, even if it has not changed.")

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
 from linkdiver import limits, urls, values
-from linkdiver.errors import InputError
+from linkdiver.errors import InputError, blaming
 from linkdiver.exception import CheckError
 from linkdiver.options import Options
 from linkdiver.store.run import Run
@@ -26,10 +26,8 @@ ARRIVAL = """
 def map_options(site: str, workers: int, out: Path) -> Options:
     if workers < 1:
         raise InputError("num workers must be greater than 0")
-    try:
+    with blaming(None):
         url = values.web_url(site)
-    except ValueError as error:
-        raise InputError(str(error)) from None
     origin = re.compile(f"^{re.escape(urls.origin_of(urls.split_login(url)[0]))}/")
     workers = min(workers, MOST_WORKERS)
     return Options((url,), scope="origin", include=(origin,), concurrency=workers, out=out, report=False)

@@ -4,16 +4,19 @@ import math
 import os
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from linkdiver import urls
-from linkdiver.errors import did_you_mean
+from linkdiver.errors import InputError, blaming, did_you_mean
+from linkdiver.verdict import State, Verdict
 
-JSON_LIST = re.compile(r'\s*\[\s*("([^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"\s*(,\s*(?=")|(?=\])))+\]\s*')
 HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 VARIABLE = re.compile(r"\$\{(\w+)\}")
+THIS_MACHINE = re.compile(r"(localhost|127(\.[0-9]+){3}|\[::1\])(:[0-9]+)?(/|$)", re.IGNORECASE)
 SECONDS_BY_UNIT = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+FAIL_ON_WORDS = {"verdict": "|".join(Verdict), "state": "|".join(State), "status_code": "[345]([0-9]{2}|xx)"}
 SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -55,20 +58,27 @@ def duration(value: Any) -> float:
     return float(found[1]) * SECONDS_BY_UNIT[found[2] or "s"]
 
 
-def one_of(*choices: str) -> Callable[[Any], str]:
-    def read(value: Any) -> str:
-        if (word := text(value).strip().lower()) not in choices:
-            raise ValueError(f"expected one of {', '.join(choices)}, not {value!r}{did_you_mean(word, choices)}")
+@dataclass(frozen=True)
+class OneOf:
+    choices: tuple[str, ...]
+
+    def __call__(self, value: Any) -> str:
+        if (word := text(value).strip().lower()) not in self.choices:
+            hint = did_you_mean(word, self.choices)
+            raise ValueError(f"expected one of {', '.join(self.choices)}, not {value!r}{hint}")
         return word
 
-    return read
+
+def one_of(*choices: str) -> OneOf:
+    return OneOf(choices)
 
 
 def regexp(value: Any) -> re.Pattern[str]:
     try:
         return value if isinstance(value, re.Pattern) else re.compile(text(value))
     except (re.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"bad regexp '{value}': {error}") from None
+        hint = "; it is not a wildcard, so write [.]pdf$ for *.pdf" if value.startswith("*") else ""
+        raise ValueError(f"bad regexp '{value}': {error}{hint}") from None
 
 
 def remap(value: Any) -> tuple[re.Pattern[str], str]:
@@ -107,12 +117,13 @@ def status_codes(value: Any) -> frozenset[int]:
 
 def web_url(value: Any) -> str:
     """
-    >>> web_url("Example.com:8443/docs"), web_url("http://a.test")
-    ('https://example.com:8443/docs', 'http://a.test/')
+    >>> web_url("Example.com:8443/docs"), web_url("http://a.test"), web_url("localhost:8000")
+    ('https://example.com:8443/docs', 'http://a.test/', 'http://localhost:8000/')
     """
     written = text(value).strip()
     has_scheme = re.match(r"[a-z][a-z0-9+.-]*:(?![0-9]+(/|$))|https?//", written, re.IGNORECASE)
-    parsed = urls.parse(written if has_scheme else f"https://{written}")
+    scheme = "http" if THIS_MACHINE.match(written) else "https"
+    parsed = urls.parse(written if has_scheme else f"{scheme}://{written}")
     if not parsed or not urls.is_web(parsed.href):
         raise ValueError(f"'{urls.without_password(written)}' is not an http or https URL")
     return urls.spelled(parsed)
@@ -179,10 +190,17 @@ def query(value: Any) -> str:
     return str(value)
 
 
+def fail_on(value: Any) -> str:
+    """A bare word is a regexp for URLs, so `--fail-on broken` would pass every run."""
+    words = re.sub(r"^(verdict|state|status\w*)=", "", query(value).strip().lower())
+    for field, pattern in FAIL_ON_WORDS.items():
+        if re.fullmatch(f"({pattern})(,({pattern}))*", words):
+            raise InputError(f"'{value}' would be looked for in URLs; write {field}:{words}, or regexp:{value}")
+    return str(value)
+
+
 def saved_queries(value: Any) -> dict[str, str]:
     for title, saved in table(value).items():
-        try:
+        with blaming(f"'{title}'"):
             query(saved)
-        except ValueError as error:
-            raise ValueError(f"'{title}': {error}") from None
     return dict(value)

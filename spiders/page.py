@@ -10,7 +10,7 @@ from scrapy.settings import BaseSettings
 from linkdiver import values
 from linkdiver.dive.item import PageItem
 from linkdiver.dive.options import FETCH, load_dive_options
-from linkdiver.errors import InputError
+from linkdiver.errors import blaming
 from linkdiver.items import EXPORTED_FIELDS
 from linkdiver.options import Options
 from linkdiver.render.settings import MIDDLEWARE
@@ -34,10 +34,8 @@ class PageSpider(site.SiteSpider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, fetch: Any = False, **arguments: Any) -> Self:
-        try:
+        with blaming("fetch"):
             fetches = values.switch(fetch)
-        except ValueError as error:
-            raise InputError(f"fetch: {error}") from None
         options = arguments.get("options")
         if not isinstance(options, Options):
             options = load_dive_options(site.given_options(arguments), spell=str)

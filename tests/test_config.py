@@ -84,6 +84,10 @@ def test_a_bare_name_is_a_host_unless_a_folder_has_it():
         ("[queries]\nMine = 'stauts_code:404'", "'Mine'.*status_code"),
         ("[headers.'a.test']\nA = '${UNSET_IN_TESTS}'", "UNSET_IN_TESTS is not set"),
         ("headers = 'A: b'", "expected a table"),
+        ("url = 'a.test'", "is called `start`"),
+        ("[linkdiver]\nkeep = 1", "top of the file"),
+        ("[queries]\nMine = 'tag:a'\nfail-on = 'state:new'", "fail-on is inside .queries."),
+        ('exclude = "\\.pdf"', "single quotes"),
     ],
 )
 def test_a_mistake_in_the_file_is_named(text, message):
@@ -108,6 +112,11 @@ def test_a_mistake_in_the_file_is_named(text, message):
         ([".", "-H", "salt"], "Name: value"),
         ([".", "--fail-on", "verdikt:broken"], "verdict"),
         ([".", "--fail-on", "verdict:borken"], "broken"),
+        ([".", "--fail-on", "broken,warning"], "write verdict:broken,warning"),
+        ([".", "--fail-on", "state=new"], "write state:new"),
+        ([".", "--fail-on", "404"], "write status_code:404"),
+        ([".", "--exclude", "*.pdf"], "not a wildcard"),
+        (["index.html"], "linkdiver: there is no folder index.html"),
         ([".", "--cookies", "none.txt"], "cannot read none.txt"),
         ([".", "--config", "none.toml"], "cannot read none.toml"),
         ([".", "--baseline", "none"], "no run is stored in none"),
@@ -126,6 +135,12 @@ def test_bad_input_gets_one_line_and_exit_2(arguments, message):
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1), result.stderr
     assert message in result.stderr
     assert "salt" not in result.stderr
+
+
+def test_this_machine_is_asked_without_tls_if_no_scheme_is_given(serve):
+    site = serve({"/": "<p>Bread"})
+    assert linkdiver("check", f"127.0.0.1:{site.port}").returncode == 0
+    assert load_options({"start": "localhost.a.test"}).start_urls == ["https://localhost.a.test/"]
 
 
 def test_check_needs_no_arguments_when_the_file_has_them(serve):

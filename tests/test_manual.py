@@ -2,8 +2,8 @@
 
 import re
 
+from linkdiver.cli._flags import flags
 from linkdiver.config import load_options
-from linkdiver.declaration import flags
 from linkdiver.options import Options
 from linkdiver.verdict import Reason
 from tests.command import ROOT

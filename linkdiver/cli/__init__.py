@@ -1,5 +1,6 @@
 """The `linkdiver` command. Each subcommand is the `command` of the module with its name."""
 
+import os
 import sqlite3
 import sys
 from importlib import import_module
@@ -9,9 +10,20 @@ from typing import Any
 
 import click
 
-from linkdiver.errors import InputError
+from linkdiver.cli._output import say
+from linkdiver.errors import InputError, did_you_mean
 from linkdiver.exit_status import ExitStatus
 from linkdiver.version import VERSION
+
+EPILOG = """\b
+linkdiver check https://docs.bakery.test/
+linkdiver query linkdiver-out 'verdict:broken { page }'
+linkdiver serve
+
+Each command has its own --help. For Tab completion in bash:
+
+\b
+eval "$(_LINKDIVER_COMPLETE=bash_source linkdiver)\""""
 
 
 class Commands(click.Group):
@@ -26,6 +38,15 @@ class Commands(click.Group):
         command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
         return command
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, known = args[0], self.list_commands(ctx)
+        if name in known or ctx.resilient_parsing:
+            return super().resolve_command(ctx, args)
+        from linkdiver.urls import without_password
+
+        hint = did_you_mean(name, known) or "; a site is checked with `linkdiver check URL`, and --help lists the rest"
+        raise InputError(f"unknown command '{without_password(name)}'{hint}")
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             status = super().invoke(ctx)
@@ -37,14 +58,16 @@ class Commands(click.Group):
             return 0
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=Commands, epilog=EPILOG, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(VERSION, message="linkdiver %(version)s")
 def linkdiver() -> None:
     """Crawl a site, judge every link, and question the result."""
 
 
 def _complain(message: str, status: int) -> int:
-    click.echo(f"linkdiver: {message}", err=True)
+    say(message)
     return status
 
 
@@ -54,6 +77,9 @@ def _run() -> int:
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         return ExitStatus.BAD_INPUT
+    except click.MissingParameter as error:
+        usage = error.ctx.get_usage() if error.ctx else ""
+        return _complain(" ".join(f"{error.format_message()} {usage}".split()), ExitStatus.BAD_INPUT)
     except click.ClickException as error:
         return _complain(" ".join(error.format_message().split()), ExitStatus.BAD_INPUT)
     except InputError as error:
@@ -67,4 +93,6 @@ def _run() -> int:
 def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a site's text need not fit the locale
+    if "_LINKDIVER_COMPLETE" in os.environ:
+        import_module("linkdiver.cli._bash")
     sys.exit(_run())

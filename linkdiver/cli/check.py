@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from linkdiver import formats
-from linkdiver.declaration import flags, given_flags
+from linkdiver.cli._flags import flags, folders, given_flags
+from linkdiver.cli._output import say
 from linkdiver.exit_status import failing
 from linkdiver.options import Options
 from linkdiver.printable import printable
@@ -22,6 +23,30 @@ Exit status:
   1  --fail-on matched
   2  a bad option, configuration, query or file
   3  not really checked: no start page, or the crawl was cut short"""
+# The option that each section of the help begins with.
+SECTIONS = {
+    "scope": "What to crawl",
+    "base_url": "Folders",
+    "timeout": "Requests",
+    "render": "The browser",
+    "redis": "Many machines",
+    "out": "Results",
+    "baseline": "From night to night",
+    "config": "Other",
+}
+
+
+class CheckCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if parameter.name in SECTIONS:
+                rows = sections[SECTIONS[parameter.name]] = []
+            if isinstance(parameter, click.Option) and (row := parameter.get_help_record(ctx)):
+                rows.append(row)
+        for title, rows in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(rows, col_max=22)
 
 
 def _tell(job: "Job") -> None:
@@ -33,14 +58,19 @@ def _tell(job: "Job") -> None:
         resolve_name("linkdiver.reports.summary:write")(job.run, shlex.quote(str(job.out.path)), stream)
         print(f"Report: {printable(str(job.out.report))}", file=stream, flush=True)
     for gap in job.gaps:
-        click.echo(f"linkdiver: not fully checked: {printable(gap)}", err=True)
+        say(f"not fully checked: {gap}")
 
 
-@click.command(
-    "check", params=[click.Argument(["start"], nargs=-1, metavar="URL... | DIR"), *flags(Options)], epilog=EPILOG
-)
+START = click.Argument(["start"], nargs=-1, metavar="URL... | DIR", shell_complete=folders)
+
+
+@click.command("check", cls=CheckCommand, params=[START, *flags(Options)], epilog=EPILOG)
 def command(**given: Any) -> int:
     """Crawl a live site or a built folder, and judge every link.
+
+    \b
+    linkdiver check https://docs.bakery.test/ --fail-on state:new
+    linkdiver check public/ --base-url https://docs.bakery.test/ --no-external
 
     Stores the run and writes report.html in OUT. Each option is also a key of linkdiver.toml.
     """

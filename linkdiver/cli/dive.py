@@ -8,19 +8,26 @@ import click
 
 from linkdiver import formats
 from linkdiver.cli import query
-from linkdiver.declaration import flags, given_flags
+from linkdiver.cli._flags import flags, folders, given_flags
+from linkdiver.cli._output import say
 from linkdiver.dive.options import SHARED, load_dive_options
 from linkdiver.exit_status import ExitStatus
 from linkdiver.options import Options
-from linkdiver.printable import printable
 
 PARAMETERS = [
     click.Argument(["start"], metavar="URL"),
     *(parameter for parameter in query.command.params if parameter.name in ("words", "format_name", "sort", "limit")),
     click.Option(["--fetch"], is_flag=True, help="Request each link, and judge it as `check` does."),
     click.Option(["--live"], is_flag=True, help="Open the page in a real window, and the explorer beside it."),
-    click.Option(["--out"], metavar="OUT", help="Store the dive there as a run, with a screenshot."),
-    click.Option(["--render"], metavar="never|auto", help="never: read the static HTML. [default: auto]"),
+    click.Option(
+        ["--out"], metavar="OUT", shell_complete=folders, help="Store the dive there as a run, with a screenshot."
+    ),
+    click.Option(
+        ["--render"],
+        type=click.Choice(("never", "auto", "always"), case_sensitive=False),
+        metavar="never|auto",
+        help="never: read the static HTML.  [default: auto]",
+    ),
     *(flag for flag in flags(Options) if flag.name in SHARED),
 ]
 
@@ -51,7 +58,7 @@ def command(
     spider: Any = run_spider("linkdiver.spiders.page:PageSpider", command_settings(), options=options, fetch=fetch)
     job = spider.job
     for sentence in (*map(str, question.doubts), *job.info.notes, *job.gaps):
-        click.echo(f"linkdiver: {printable(sentence)}", err=True)
+        say(sentence)
     if job.run and not job.failure and job.info.pages:
         with suppress(BrokenPipeError):  # the reader has had enough, but the script still wants the status
             formats.write(format_name, PlacedResults(job.run, question, sort, limit), sys.stdout)

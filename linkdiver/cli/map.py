@@ -7,28 +7,30 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from linkdiver.cli.report import opened
+from linkdiver.cli._output import OUTPUT_FILE, opened, say
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
 from linkdiver.exit_status import ExitStatus
-from linkdiver.printable import printable
 
 
 @click.command("map")
 @click.option(
     "--site", required=True, metavar="URL", help="Where to start. Only this scheme, host and port is crawled."
 )
-@click.option("--workers", type=int, metavar="N", help="Requests at a time. [default: the number of CPUs]")
+@click.option("--workers", type=int, metavar="N", help="Requests at a time.  [default: the number of CPUs]")
 @click.option(
     "--file",
-    type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
+    type=OUTPUT_FILE,
     default="sitemap.json",
     show_default=True,
     help="Where to write; - is standard output.",
 )
 @click.option("--ignore-robots", is_flag=True, help="Do not consult the site's robots.txt.")
 def command(site: str, workers: int | None, file: Path, ignore_robots: bool) -> int:
-    """Crawl a site, and write each page's links and assets as JSON."""
+    """Write each page's links and assets as JSON.
+
+    The exit status is 3 if the site cannot be reached, or the crawl is interrupted.
+    """
     from linkdiver.crawl.process import command_settings, run_check
     from linkdiver.site_map import SETTINGS, map_options, shortcomings, write_map
 
@@ -43,10 +45,10 @@ def command(site: str, workers: int | None, file: Path, ignore_robots: bool) -> 
                 raise CheckError(job.failure or "the crawl was interrupted")
             warnings = shortcomings(job.run)
         except CheckError as error:
-            click.echo(f"linkdiver: no map was written: {printable(str(error))}", err=True)
+            say(f"no map was written: {error}")
             return ExitStatus.NOT_CHECKED
         with opened(file) as stream:
             write_map(job.run, stream)
     for warning in warnings:
-        click.echo(f"linkdiver: warning: {printable(warning)}", err=True)
-    return 0
+        say(f"warning: {warning}")
+    return ExitStatus.PASSED

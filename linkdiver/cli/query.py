@@ -2,11 +2,14 @@
 
 import sys
 from contextlib import suppress
+from os.path import exists
 
 import click
 
 from linkdiver import formats
-from linkdiver.printable import printable
+from linkdiver.cli._flags import files, queries
+from linkdiver.cli._output import say
+from linkdiver.errors import InputError
 from linkdiver.query.fields import BY_KEY, FIELDS
 from linkdiver.query.order import Order
 
@@ -39,14 +42,24 @@ class QueryCommand(click.Command):
 
 
 @click.command("query", cls=QueryCommand)
-@click.argument("out")
-@click.argument("words", metavar="[QUERY]...", nargs=-1)
-@click.option("--run", "run_id", metavar="ID", help="Ask this run instead of the latest.")
-@click.option("--format", "format_name", type=click.Choice(formats.NAMES), default="text", show_default=True)
+@click.argument("out", shell_complete=files)
+@click.argument("words", metavar="[QUERY]...", nargs=-1, shell_complete=queries)
+@click.option(
+    "--run", "run_id", metavar="ID", help="Ask this run instead of the latest. Its file is OUT/runs/ID.sqlite."
+)
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(formats.NAMES, case_sensitive=False),
+    default="text",
+    metavar="FORMAT",
+    help=f"{', '.join(formats.NAMES)}.  [default: text]",
+)
 @click.option(
     "--sort",
     type=OrderChoice([order.value for order in Order]),
-    help="Order links by their place on the site (the default) or by URL. Overrides approx:.",
+    metavar="ORDER",
+    help="dom (the default) or dom-reverse: by place on the site. a-z or z-a: by URL. Overrides approx:.",
 )
 @click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Print only the first N links.")
 def command(
@@ -61,10 +74,12 @@ def command(
     from linkdiver.query import Results, parse
     from linkdiver.store.out import Out
 
+    if set(out) & set(":{") and not exists(out):  # noqa: PTH110 (Path.exists raises for a long query)
+        raise InputError(f"there is no folder '{out}'; OUT comes first, as in: linkdiver query linkdiver-out QUERY")
     query = parse(" ".join(words))
     for doubt in query.doubts:
-        click.echo(f"linkdiver: warning: {doubt}", err=True)
+        say(f"warning: {doubt}")
     with Out(out).open(run_id) as run:
         if format_name in formats.LINKS_ONLY and run.info.gaps:
-            click.echo(f"linkdiver: warning: this run is partial. {printable(' '.join(run.info.gaps))}", err=True)
+            say(f"warning: this run is partial. {' '.join(run.info.gaps)}")
         formats.write(format_name, Results(run, query, sort, limit), sys.stdout)

@@ -5,19 +5,22 @@ from typing import Any
 
 import click
 
-from linkdiver.declaration import as_flag, flags, given_flags, read_options
+from linkdiver.cli._flags import files, flags, from_flags
+from linkdiver.cli._output import say
 from linkdiver.survey.options import SurveyOptions
 
 
-@click.command(params=[click.Argument(["list"]), *flags(SurveyOptions)])
+@click.command(params=[click.Argument(["list"], shell_complete=files), *flags(SurveyOptions)])
 def command(**given: Any) -> int:
-    """Inventory the embedded documents of many sites, or run your own script on their pages.
+    """List the documents embedded in the pages of many sites.
+
+    --script also runs a function of yours in each page.
 
     LIST has one site a line: a host, `rank,host` or a URL. Majestic's CSV and a .zip are read too.
     """
     from linkdiver.crawl.process import run_spider
 
-    options = SurveyOptions(**read_options(SurveyOptions, given_flags(given), as_flag))
+    options = from_flags(SurveyOptions, given)
     logger = logging.getLogger("linkdiver.survey")
     logger.setLevel(logging.INFO)
     logger.addHandler(logging.StreamHandler())
@@ -28,5 +31,5 @@ def command(**given: Any) -> int:
             click.echo(path)
     if progress.left:
         left = f"{progress.left:,} of {progress.total:,} sites are left for --resume"
-        click.echo(f"linkdiver: {progress.stopped_by or 'interrupted'}; {left}", err=True)
+        say(f"{progress.stopped_by or 'interrupted'}; {left}")
     return int(progress.exit_status)

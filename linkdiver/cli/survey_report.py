@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 import click
 
-from linkdiver.cli.report import STANDARD_OUTPUT, opened
+from linkdiver.cli._output import OUTPUT_FILE, STANDARD_OUTPUT, opened
 from linkdiver.errors import InputError
 
 USUAL_FILE = Path("output/crawl.txt")
@@ -18,7 +18,7 @@ USUAL_FILE = Path("output/crawl.txt")
 )
 @click.option(
     "--output",
-    type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
+    type=OUTPUT_FILE,
     default=STANDARD_OUTPUT,
     help="Where to write, instead of standard output.",
 )

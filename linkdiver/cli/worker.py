@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
+from linkdiver.cli._flags import flags, from_flags
 from linkdiver.cluster.options import WorkerOptions
-from linkdiver.declaration import as_flag, flags, given_flags, read_options
 
 LOGGING = {
     "LOG_LEVEL": "INFO",
@@ -16,12 +16,13 @@ LOGGING = {
 
 @click.command("worker", params=flags(WorkerOptions))
 def command(**given: Any) -> int:
-    """Fetch pages for each `check --redis URL` that runs elsewhere, until stopped.
+    """Fetch pages for a `check --redis URL` that runs elsewhere.
 
-    A run's secrets are not sent to its workers: they need the same environment variables, headers and files.
+    It serves one run after another until it is stopped. A run's secrets are not sent to its workers: they need the
+    same environment variables, headers and files.
     """
     from linkdiver.crawl.process import run_spider
 
-    options = WorkerOptions(**read_options(WorkerOptions, given_flags(given), as_flag))
+    options = from_flags(WorkerOptions, given)
     spider: Any = run_spider("linkdiver.spiders.worker:WorkerSpider", LOGGING, options=options)
     return int(spider.scrapy_exit_status)

@@ -30,14 +30,11 @@ def load_dive_options(given: Mapping[str, Any], spell: Callable[[str], str] = as
     if "out" not in given:
         given["out"] = tempfile.mkdtemp(prefix="linkdiver-")
         atexit.register(shutil.rmtree, given["out"], ignore_errors=True)
-    options = load_options(given, spell) if given.get("start") else None
+    options = load_options(given, spell, declarations(Options).keys() - KEPT) if given.get("start") else None
     if not options or options.folder or len(options.start) != 1:
         raise InputError("a dive takes the http or https URL of one page")
-    defaults = {name: declared.default for name, declared in declarations(Options).items() if name not in KEPT}
-    defaults["fresh"] = True
-    options = replace(options, **defaults)
     _protect_checks(options)
-    return options
+    return replace(options, fresh=True)
 
 
 def _protect_checks(options: Options) -> None:

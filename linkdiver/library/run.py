@@ -8,6 +8,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Any
 
+from linkdiver import values
 from linkdiver.config import load_options
 from linkdiver.errors import InputError
 from linkdiver.exception import NotCheckedWarning
@@ -81,5 +82,6 @@ def open_run(out: _Place = Options.out, run_id: str | None = None, *, fail_on: s
     require("out", out, str, os.PathLike)
     require("run_id", run_id, str, NoneType)
     require("fail_on", fail_on, str)
+    values.fail_on(fail_on)
     with Out(Path(out).expanduser()).open(run_id) as stored:
         return Run(stored.path.absolute(), fail_on)

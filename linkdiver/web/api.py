@@ -4,7 +4,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from linkdiver import values
-from linkdiver.errors import InputError
+from linkdiver.errors import InputError, blaming
 from linkdiver.options import Options
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.web import explorer, graph, parameters
@@ -42,10 +42,8 @@ async def start_check(request: Request) -> Response:
 async def start_dive(request: Request) -> Response:
     """Start a run that reads the links of one page in a browser"""
     desk, body = desk_of(request), await parameters.body(request)
-    try:
+    with blaming("fetch"):
         fetch = values.switch(body.pop("fetch", False))
-    except ValueError as error:
-        raise InputError(f"fetch: {error}") from None
     options = options_of(body, FOR_A_PAGE)
     crawl = await desk.window.dive(str(options.start[0]), fetch) if desk.window else desk.crawls.dive(options, fetch)
     return _accepted(desk, crawl)

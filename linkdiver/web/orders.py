@@ -5,7 +5,7 @@ from typing import Any
 
 from linkdiver import values
 from linkdiver.declaration import field_name, read_options
-from linkdiver.errors import InputError, did_you_mean
+from linkdiver.errors import InputError, blaming, did_you_mean
 from linkdiver.options import Options
 from linkdiver.store.run import RunInfo
 
@@ -25,13 +25,11 @@ FOR_A_SITE = FOR_A_PAGE | {
 
 
 def _start(value: Any) -> str:
-    try:
+    with blaming("url"):
         # Without its scheme, /srv/site would pass for a page on the host "srv".
         if not values.text(value).strip()[:1].strip("/\\.~"):
             raise ValueError("name the http or https address to start at; a request cannot name a folder")
         return values.web_url(value)
-    except ValueError as error:
-        raise InputError(f"url: {error}") from None
 
 
 def options_of(body: Mapping[str, Any], allowed: Mapping[str, str]) -> Options:

@@ -9,9 +9,9 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 from linkdiver.errors import InputError
-from linkdiver.query import Order, conditions
-from linkdiver.query.fields import FIELDS
+from linkdiver.query import Order
 from linkdiver.store.run import Run
+from linkdiver.vocabulary import FILTERS, IN_GROUPING, VALUES
 from linkdiver.web import explorer, parameters
 from linkdiver.web.api import JSON
 from linkdiver.web.capture import screenshot_of
@@ -21,12 +21,7 @@ from linkdiver.web.guard import COOKIE
 from linkdiver.web.templating import render, static_files
 from linkdiver.web.workers import QUERY_SECONDS, VIEW_SECONDS
 
-# What the query box can complete.
-VOCABULARY = [
-    {"key": field.key, "modifier": field.modifier, "meaning": field.meaning}
-    | {"words": ("true", "false") if field.read is conditions.boolean else field.words}
-    for field in FIELDS
-]
+VOCABULARY = {"filters": [*FILTERS.items()], "inGrouping": [*IN_GROUPING.items()], "values": VALUES}
 
 
 def _page(template: str, **values: Any) -> Response:

@@ -7,25 +7,21 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from linkdiver import values
-from linkdiver.errors import InputError
+from linkdiver.errors import InputError, blaming
 from linkdiver.query import Order
 from linkdiver.web.desk import file_of
 from linkdiver.web.explorer import Question
 
 
 def number(request: Request, name: str, default: int, most: int = 10**9) -> int:
-    try:
+    with blaming(name):
         return values.number(0, most)(request.query_params.get(name, default))
-    except ValueError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def question(request: Request) -> Question:
     sort = request.query_params.get("sort")
-    try:
+    with blaming("sort"):
         order = values.one_of(*Order)(sort) if sort else None
-    except ValueError as error:
-        raise InputError(f"sort: {error}") from None
     return Question(file_of(request), request.query_params.get("q", ""), order)
 
 

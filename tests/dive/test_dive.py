@@ -1,5 +1,7 @@
 import csv
 import json
+import select
+import socket
 import struct
 import subprocess
 import sys
@@ -123,6 +125,20 @@ def test_a_dive_leaves_a_sites_checks_alone(serve, dive, check, tmp_path):
     assert site.requests[-1].headers["x-token"] == "salt" and not hook.requests
     assert dive(site.url, "--out", "out").returncode == 2
     assert len(Out(tmp_path / "out").files()) == 1
+
+
+@pytest.mark.parametrize("redis", ["redis://127.0.0.1:{port}", "redis://:${{UNSET_IN_TESTS}}@127.0.0.1:{port}"])
+def test_the_page_spider_works_locally_whatever_redis_the_file_names(serve, tmp_path, redis):
+    site, stand_in = serve({"/": links("/gone")}), socket.create_server(("127.0.0.1", 0))
+    (tmp_path / "linkdiver.toml").write_text(f'redis = "{redis.format(port=stand_in.getsockname()[1])}"')
+    arguments = ["-a", f"url={site.url}", "-a", "fetch=true", "-a", "render=never", "-O", "page.jsonl"]
+    environment = command.environment(SCRAPY_SETTINGS_MODULE="linkdiver.settings")
+    crawl = [sys.executable, "-m", "scrapy", "crawl", "page", *arguments]
+    subprocess.run(crawl, cwd=tmp_path, env=environment, check=True, capture_output=True, timeout=120)
+    items = map(json.loads, (tmp_path / "page.jsonl").read_text().splitlines())
+    assert {item["url"]: item["status_code"] for item in items} == {site.url: 200, site.url + "gone": 404}
+    with stand_in:
+        assert select.select([stand_in], [], [], 0)[0] == []  # nothing has connected
 
 
 @needs_browser

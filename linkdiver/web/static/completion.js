@@ -1,25 +1,16 @@
 // Completes the word at the caret of the query box: a field's name, one of its values, or a part of a grouping.
 import { make } from "./client.js";
 
-const SORTS = ["size-desc", "size-asc", "lex-asc", "lex-desc"];
-const OTHER_FILTERS = [["not:", "the filter that follows does not keep the link"], ["approx:", "the URLs most like S come first"]];
-const IN_GROUPING = [["sort:", "the order of the groups"], ["regexp:", "one group for each match in the URL"], ["rewrite:", "the group's name, with $1 and $&"]];
-
 // The word being typed, and the [text, meaning] of all that could stand there.
-function choicesAt(typed, fields) {
-  const inGrouping = /(^|\s)\{[^}]*$/.test(typed);
-  const token = typed.match(/\S*$/)[0].replace(/^\{/, "").replace(/^(not:)+/, "");
+function choicesAt(typed, { filters, inGrouping, values }) {
+  const token = typed.match(/\S*$/)[0].replace(/^\{?(not:)*/, "");
   const [, modifier, value] = token.match(/^(\w+):(?:.*,)?(.*)$/) ?? [];
-  if (modifier) {
-    const words = inGrouping ? modifier === "sort" && SORTS : fields.find((field) => field.modifier === modifier)?.words;
-    return [value, (words || []).map((word) => [word, ""])];
-  }
-  if (inGrouping) return [token, [...fields.map(({ key }) => [key, `one group for each ${key}`]), ...IN_GROUPING]];
-  return [token, [...fields.map((field) => [`${field.modifier}:`, field.meaning]), ...OTHER_FILTERS]];
+  if (modifier) return [value, Object.hasOwn(values, modifier) ? values[modifier].map((word) => [word, ""]) : []];
+  return [token, /(^|\s)\{[^}]*$/.test(typed) ? inGrouping : filters];
 }
 
 export function complete(input, list) {
-  const fields = JSON.parse(input.dataset.vocabulary);
+  const vocabulary = JSON.parse(input.dataset.vocabulary);
   let word = "", chosen = -1;
 
   function fill(choices) {
@@ -33,7 +24,7 @@ export function complete(input, list) {
   function offer(always) {
     const typed = input.value.slice(0, input.selectionStart);
     let choices;
-    [word, choices] = choicesAt(typed, fields);
+    [word, choices] = choicesAt(typed, vocabulary);
     fill(always || /\S$/.test(typed) ? choices.filter(([text]) => text.startsWith(word) && text !== word) : []);
   }
 

@@ -1,0 +1,61 @@
+"""Makes click's options from declared ones. click only collects their text, which the declarations then read."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from linkdiver import values
+from linkdiver.declaration import Declaration, as_flag, declarations, read_options
+
+T = TypeVar("T")
+Completer = Callable[[click.Context, click.Parameter, str], list[Any]]
+
+
+def files(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
+    return [CompletionItem(typed, "file")]
+
+
+def folders(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
+    return [CompletionItem(typed, "dir")]
+
+
+def queries(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
+    from linkdiver.vocabulary import completions
+
+    return [CompletionItem(query, help=meaning) for query, meaning in completions(typed)]
+
+
+COMPLETERS: dict[str, Completer] = {"FILE": files, "DIR": folders, "OUT": folders, "QUERY": queries}
+
+
+def _flag(name: str, declared: Declaration) -> click.Option:
+    names = [as_flag(name), *filter(None, [declared.short])]
+    if declared.read is values.switch:
+        return click.Option(names, is_flag=True, default=None, help=declared.help)
+    choices = declared.read.choices if isinstance(declared.read, values.OneOf) else ()
+
+    def choose(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+        return [choice for choice in choices if choice.startswith(typed)]
+
+    return click.Option(
+        names,
+        metavar=declared.metavar,
+        multiple=declared.repeats,
+        help=declared.help + ("" if declared.default in (None, ()) else f"  [default: {declared.default}]"),
+        shell_complete=COMPLETERS.get(declared.metavar, choose),
+    )
+
+
+def flags(options: type) -> list[click.Parameter]:
+    return [_flag(name, declared) for name, declared in declarations(options).items() if declared.help]
+
+
+def given_flags(parsed: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of click's values that the user really gave."""
+    return {name: value for name, value in parsed.items() if value not in (None, ())}
+
+
+def from_flags(options: type[T], parsed: Mapping[str, Any]) -> T:
+    return options(**read_options(options, given_flags(parsed), as_flag))
