@@ -53,7 +53,8 @@ def command(
     if live:
         from linkdiver.web.live import explore_live
 
-        return explore_live(options, fetch, question.text, sort)
+        explore_live(options, fetch, question.text, sort)
+        return ExitStatus.PASSED
     warm_up()
     spider: Any = run_spider("linkdiver.spiders.page:PageSpider", command_settings(), options=options, fetch=fetch)
     job = spider.job

@@ -6,16 +6,17 @@ A folder takes one run at a time and keeps one history, so a run from the form n
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from hashlib import sha256
 from pathlib import Path
 
-from linkdiver import urls
+from linkdiver.cluster.site_folder import site_folder
 from linkdiver.errors import InputError
+from linkdiver.options import Options
 from linkdiver.store.out import JUDGED, Out
 from linkdiver.store.run import Run, RunInfo
 
 RUN_ID = re.compile(r"[0-9][\w-]{0,80}", re.ASCII)
-SITES, PAGES = "sites", "pages"
+SITES, PAGES, PREVIEWS = "sites", "pages", "previews"
+LISTED_FOLDERS = ("runs", f"{SITES}/*/runs", f"{PAGES}/*/runs")
 
 
 class Archive:
@@ -23,26 +24,25 @@ class Archive:
         self.out = out
         self._last = datetime.now(UTC)
 
-    def folder(self, kind: str, start: list[str]) -> Path:
-        host = re.sub(r"[^a-z0-9]+", "-", urls.host_of(start[0]) or "")[:60].strip("-")
-        return self.out / kind / f"{host}-{sha256(' '.join(sorted(start)).encode()).hexdigest()[:10]}"
+    def folder(self, kind: str, options: Options) -> Path:
+        return self.out / kind / site_folder(options)
 
     def reserve(self) -> tuple[str, datetime]:
         """An id that no other run has, and the moment that it spells."""
         self._last = max(datetime.now(UTC), self._last + timedelta(milliseconds=1))
         return Out(self.out).new_file(self._last).stem, self._last
 
-    def _files(self, stem: str) -> list[Path]:
-        folders = ("runs", f"{SITES}/*/runs", f"{PAGES}/*/runs")
+    def _files(self, stem: str, *folders: str) -> list[Path]:
         return [file for folder in folders for file in self.out.glob(f"{folder}/{stem}{JUDGED}")]
 
     def find(self, run_id: str) -> Path | None:
-        return next(iter(self._files(run_id)), None) if RUN_ID.fullmatch(run_id) else None
+        files = self._files(run_id, *LISTED_FOLDERS, f"{PREVIEWS}/*/runs") if RUN_ID.fullmatch(run_id) else []
+        return files[0] if files else None
 
     def latest(self, most: int) -> list[tuple[str, RunInfo]]:
         """The id and facts of each run that can be read, newest first."""
         found = []
-        for file in sorted(self._files("[0-9]*"), key=lambda file: file.stem, reverse=True)[:most]:
+        for file in sorted(self._files("[0-9]*", *LISTED_FOLDERS), key=lambda file: file.stem, reverse=True)[:most]:
             with suppress(InputError), Run(file) as run:
                 found.append((file.stem, run.info))
         return found

@@ -18,7 +18,7 @@ from linkdiver.library.child import GRACE_SECONDS, ChildCheck
 from linkdiver.options import Options
 from linkdiver.verdict import BROKEN, Verdict
 from linkdiver.web.access import Access
-from linkdiver.web.archive import PAGES, SITES, Archive
+from linkdiver.web.archive import PAGES, PREVIEWS, SITES, Archive
 from linkdiver.web.capture import Capture
 
 MOST_UNFINISHED = 100
@@ -82,7 +82,7 @@ class Crawls:
         self.by_id: dict[str, Crawl] = {}
 
     def check(self, options: Options) -> Crawl:
-        options = replace(options, out=self._archive.folder(SITES, options.start_urls))
+        options = replace(options, out=self._archive.folder(SITES, options))
         return self._order(Kind.CHECK, options, told=[BROKEN])
 
     def map(self, options: Options) -> Crawl:
@@ -93,10 +93,15 @@ class Crawls:
         if capture:
             options = replace(options, start=(capture.url,))
             settings |= {"ADDONS": {"linkdiver.web.replay.Replay": 0}, "CAPTURE": capture}
-        out = self._archive.folder(PAGES, options.start_urls)
-        options = replace(options, out=out, fresh=True, report=False, keep=KEPT_DIVES)
-        spider = "linkdiver.spiders.page:PageSpider"
-        return self._order(Kind.DIVE, options, settings=settings, told=list(Verdict), spider=spider, fetch=fetch)
+        return self._dive(PAGES, options, settings=settings, told=list(Verdict), fetch=fetch)
+
+    def preview(self, options: Options, folder: tuple[Path, str] | None) -> Crawl:
+        middlewares = {"linkdiver.web.preview_folder.PreviewFolderMiddleware": 150} if folder else {}
+        return self._dive(PREVIEWS, options, settings={"DOWNLOADER_MIDDLEWARES_BASE": middlewares, "FOLDER": folder})
+
+    def _dive(self, shelf: str, options: Options, **order: Any) -> Crawl:
+        options = replace(options, out=self._archive.folder(shelf, options), fresh=True, report=False, keep=KEPT_DIVES)
+        return self._order(Kind.DIVE, options, spider="linkdiver.spiders.page:PageSpider", **order)
 
     def _order(self, kind: Kind, options: Options, **order: Any) -> Crawl:
         over = [crawl for crawl in self.by_id.values() if crawl.is_over]

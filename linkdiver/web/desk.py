@@ -48,6 +48,7 @@ class Status:
     start: list[str]
     started: str
     stage: Stage
+    folder: str | None = None  # if one was checked
     progress: dict[str, int] | None = None
     answers: list[Answer] = field(default_factory=list)
     error: str | None = None
@@ -76,11 +77,9 @@ class Desk:
     def _status(self, run_id: str, info: RunInfo | None, since: int | None = None) -> Status:
         crawl = self.crawls.by_id.get(run_id)
         if info:
-            kind, stage = (
-                Kind.DIVE if is_dive(info) else Kind.CHECK,
-                Stage.CANCELLED if info.resumable else Stage.FINISHED,
-            )
-            status = Status(run_id, kind, info.start, info.started, stage)
+            kind = Kind.DIVE if is_dive(info) else Kind.CHECK
+            stage = Stage.CANCELLED if info.resumable else Stage.FINISHED
+            status = Status(run_id, kind, info.start, info.started, stage, info.folder)
             problems = info.trend[-1].broken if info.trend else 0
             status.result = Result(info.pages, info.links, problems, info.verdicts, info.seconds, info.gaps)
         else:

@@ -35,14 +35,10 @@ class Question(NamedTuple):
         return (PlacedResults if is_dive(run.info) else Results)(run, parse(self.query), self.sort, limit, offset)
 
 
-def _json(answer: dict[str, Any]) -> bytes:
-    return json.dumps(answer).encode()
-
-
 def links(question: Question, offset: int, limit: int) -> bytes:
     results = question.results(offset, limit)
     sections = [(group, list(records)) for group, records in results.sections()]
-    return _json(
+    return json.dumps(
         {
             "count": results.count,
             "group_count": results.group_count,
@@ -51,7 +47,7 @@ def links(question: Question, offset: int, limit: int) -> bytes:
             "next_offset": offset + limit if limit and offset + limit < results.count else None,
             "warnings": [*map(str, results.query.doubts), *results.run.info.gaps],
         }
-    )
+    ).encode()
 
 
 def _part(results: Results, **content: Any) -> bytes:
@@ -67,7 +63,7 @@ def _part(results: Results, **content: Any) -> bytes:
         **values,
     )
     doubts = [{"error": doubt.cause, "position": doubt.position} for doubt in query.doubts]
-    return _json({"header": results.header, "html": html.decode(), "doubts": doubts})
+    return json.dumps({"header": results.header, "html": html.decode(), "doubts": doubts}).encode()
 
 
 def rows(question: Question, offset: int, end: int) -> bytes:

@@ -1,7 +1,6 @@
 """The site map as nodes with places, and edges. It runs in a worker."""
 
 import json
-import re
 from collections import Counter
 from functools import lru_cache
 from pathlib import Path
@@ -44,11 +43,11 @@ def _described(site: Site, node: Node) -> dict[str, Any]:
     url = site.urls[members[0]] if folder is None else folder
     exactly = reports("wording").url_filter(url)
     if folder is not None:
-        query = exactly.removesuffix("$") if folder else "internal:false"
+        query = exactly.removesuffix("(#|$)") if folder else "internal:false"
     elif url in site.crawled and url not in site.broken:
-        query = re.sub("^regexp:", "page:", exactly)  # its own links
+        query = exactly.replace("regexp:", "page:", 1)  # its own links
     else:
-        query = re.sub(r"\$$", "(#|$)", exactly)  # the links to it
+        query = exactly  # the links to it
     return {
         "url": url,
         "kind": Counter(site.kinds[member] for member in members).most_common(1)[0][0],

@@ -46,8 +46,7 @@ class LiveServer(Server):
         return await super().on_tick(counter) or not self._context.pages
 
 
-def explore_live(options: Options, fetch: bool, query: str, sort: str | None) -> int:
+def explore_live(options: Options, fetch: bool, query: str, sort: str | None) -> None:
     view = {name: value for name, value in [("q", query), ("sort", sort)] if value}
     with TemporaryDirectory(prefix="linkdiver-") as scratch:
         LiveServer(options, Path(scratch), fetch, view).run()
-    return 0

@@ -18,6 +18,7 @@ from linkdiver.web.capture import screenshot_of
 from linkdiver.web.crawls import Kind
 from linkdiver.web.desk import desk_of, file_of, is_dive, is_fetched
 from linkdiver.web.guard import COOKIE
+from linkdiver.web.preview import preview_of
 from linkdiver.web.templating import render, static_files
 from linkdiver.web.workers import QUERY_SECONDS, VIEW_SECONDS
 
@@ -81,6 +82,13 @@ async def screenshot(request: Request) -> Response:
     return Response(png, media_type="image/png")
 
 
+async def preview(request: Request) -> Response:
+    body = await parameters.body(request)
+    with Run(file_of(request)) as run:
+        crawl = desk_of(request).crawls.preview(*preview_of(run, str(body.get("page"))))
+    return JSONResponse({"id": crawl.id}, 202)
+
+
 async def highlight(request: Request) -> Response:
     window, body = desk_of(request).window, await parameters.body(request)
     if not window or not isinstance(element := body.get("element"), int):
@@ -109,6 +117,7 @@ ROUTES = [
     Route("/runs/{id}", view),
     Route("/runs/{id}/rows", rows),
     Route("/runs/{id}/screenshot.png", screenshot),
+    Route("/runs/{id}/preview", preview, methods=["POST"]),
     Route("/runs/{id}/highlight", highlight, methods=["POST"]),
     Route("/runs/{id}/{view}", view),
 ]

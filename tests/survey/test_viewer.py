@@ -1,15 +1,11 @@
 import json
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from linkdiver.browser.finder import find_browser
 from tests.command import linkdiver
 from tests.survey.example import DIRECT, RAW
 from tests.survey.test_formats import OLDER
-
-CHROMIUM = find_browser("chromium")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not installed")
 
 MORE = """\
 site:</script><script>alert(1)</script>
@@ -23,15 +19,9 @@ skipping-timeout:https://mill.test/slow
 """
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM.path, args=["--disable-quic"])
-
-
 @pytest.fixture
-def view(browser, tmp_path):
-    page = browser.new_page(offline=True)
+def view(chromium, tmp_path):
+    page = chromium.new_page(offline=True)
     complaints = []
     page.on("pageerror", lambda error: complaints.append(error))
     page.on("console", lambda message: complaints.append(message.text))

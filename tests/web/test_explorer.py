@@ -6,7 +6,9 @@ from threading import Event
 
 import pytest
 
+from tests.command import linkdiver
 from tests.server import Reply, Server, links, redirect
+from tests.web.app import serving
 
 PAGE = """<link rel=stylesheet href=/s.css>
 <a href="/b">Bread</a> <a href="/gone">Gone</a> <a href="/b#x" style="display:none">Hidden</a>
@@ -215,6 +217,28 @@ def test_a_stored_run_highlights_a_link_in_the_page_that_holds_it(app, serve, ta
     expect(page.locator("#notice")).to_contain_text("Refresh")
     button(page, "Refresh").click()
     expect(page.locator("#count")).to_have_text("0 URLs")
+
+
+@pytest.mark.parametrize("options", [[], ["--base-url", "https://bakery.invalid/docs/"]])
+def test_a_checked_folder_s_link_is_highlighted_in_its_page_from_disk(tmp_path, tab, expect, options):
+    (tmp_path / "site/deep").mkdir(parents=True)
+    (tmp_path / "site/index.html").write_text(links("deep/page.html"))
+    (tmp_path / "site/deep/page.html").write_text('<link rel=stylesheet href=../s.css><a href="gone.html">Far</a>')
+    (tmp_path / "site/s.css").write_text("a { position: absolute; left: 640px }")
+    linkdiver("check", "site", "--no-external", *options, cwd=tmp_path)
+    with serving(tmp_path) as app:
+        page = tab(app.address)
+        expect(page.locator(".run .key")).to_have_text("site")
+        (run,) = app.get("/api/runs").json["runs"]
+        page.goto(f"{app.origin}/runs/{run['id']}/explorer?q=text:far")
+        button(page, "Highlight").click()
+        expect(page.locator(".marker")).to_have_attribute("style", re.compile("left: 50%"))
+        assert app.get("/api/runs").json["runs"] == [run]
+
+        preview, (base,) = f"/runs/{run['id']}/preview", run["start"]
+        assert "has no such page" in app.post(preview, page=base + "s.css").text
+        (tmp_path / "site").rename(tmp_path / "moved")
+        assert "is no folder site here" in app.post(preview, page=base).text
 
 
 def test_long_results_load_in_pages(app, serve, tab, expect):

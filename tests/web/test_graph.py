@@ -67,6 +67,8 @@ def test_a_large_site_folds_by_folder_and_loses_nothing(app, serve, tab, expect)
     run = app.run(url=site.url, exclude=[r"(?<!c/7)\.png"])["id"]
     nodes = app.get(f"/api/runs/{run}/graph").json["nodes"]
     assert (len(nodes) <= 1000, sum(node["size"] for node in nodes)) == (True, 1801)
+    folder = next(node for node in nodes if node["url"] == site.url + "c/")
+    assert app.get(f"/api/runs/{run}/links", q=folder["query"]).json["count"] == 600
     page = tab(f"{app.origin}/runs/{run}/graph")
     expect(page.locator("#count")).to_have_text("1,801 URLs in 603 nodes")
     at = page.evaluate(LOOK, site.url + "c/")["at"]

@@ -15,14 +15,15 @@ export function show(banner, message) {
   banner.hidden = !message;
 }
 
-// An error has the server's `message`, and for a query its `position`.
+// An error has the server's `message` and `status`, and for a query its `position`.
 export async function get(path, { headers, ...options } = {}) {
   const reply = await fetch(path, { ...options, headers: { Accept: "application/json", ...headers } }).catch((error) => {
     throw error.name === "AbortError" ? error : new Error("The server does not answer. Is linkdiver still running?");
   });
   const answer = await reply.json().catch(() => ({}));
   if (reply.ok) return answer;
-  throw Object.assign(new Error(answer.error ?? `The server answered ${reply.status}.`), { position: answer.position });
+  const error = new Error(answer.error ?? `The server answered ${reply.status}.`);
+  throw Object.assign(error, { status: reply.status, position: answer.position });
 }
 
 export const post = (path, body = {}, headers = {}) =>

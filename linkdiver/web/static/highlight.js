@@ -2,7 +2,7 @@
 import { $, follow, get, post } from "./client.js";
 import * as preview from "./preview.js";
 
-const { mode, rules } = $("main").dataset;
+const { mode } = $("main").dataset;
 const firstRun = $("main").dataset.run; // Fetch makes a new run, of the same screenshot
 const pageUrl = $("h1").textContent;
 const litLive = new Set();
@@ -11,7 +11,7 @@ const dives = new Map();
 const keyOf = ({ dataset }) => dataset.element ?? `${dataset.page} ${dataset.line} ${dataset.url}`;
 
 async function diveOf(page) {
-  const run = await follow((await post("/api/dives", { url: page, ...JSON.parse(rules) })).id);
+  const run = await follow((await post(`/runs/${firstRun}/preview`, { page })).id);
   if (!run.result?.pages) throw new Error(run.error ?? run.result?.gaps.join(" ") ?? "The dive was cancelled.");
   return run.id;
 }
@@ -26,7 +26,7 @@ export async function findInPage(row) {
   });
   const { links } = await get(`/api/runs/${run}/links?${new URLSearchParams({ q: same, limit: 10000 })}`);
   const link = links.find((each) => `${each.line}` === line) ?? links[0];
-  if (!link?.source) throw new Error("That element is no longer in the page. Refresh to check the site again.");
+  if (!link?.source) throw new Error("That element is no longer in the page. Refresh, or check the site again.");
   $("dd.source code", row).textContent = link.source;
   $(".read", row)?.remove();
   return { run, link };

@@ -3,10 +3,12 @@ import { $, post, show } from "./client.js";
 
 $("form").addEventListener("submit", async (event) => {
   event.preventDefault();
+  const token = $("input").value.trim().replace(/[^!-~]/g, "?"); // fetch would refuse such a header
   try {
-    await post("/session", {}, { Authorization: `Bearer ${$("input").value.trim()}` });
+    await post("/session", {}, { Authorization: `Bearer ${token}` });
     location.reload();
-  } catch {
-    show($("[role=alert]"), "That is not this server's token.");
+  } catch (error) {
+    show($("[role=alert]"), error.status === 401 ? "That is not this server's token." : error.message);
+    $("input").select();
   }
 });

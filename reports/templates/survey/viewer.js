@@ -135,7 +135,10 @@ async function openFile(file) {
 }
 
 byId("open").addEventListener("click", () => byId("file").click());
-byId("file").addEventListener("change", ({ target }) => target.files[0] && openFile(target.files[0]));
+byId("file").addEventListener("change", ({ target }) => {
+  if (target.files[0]) openFile(target.files[0]);
+  target.value = ""; // or a survey that has grown could not be chosen again
+});
 byId("more").addEventListener("click", showMore);
 document.querySelector("main").addEventListener("input", show);
 sites = read(JSON.parse(byId("results").textContent));
