@@ -8,7 +8,7 @@ from scrapy.http import Response
 from linkdiver.cluster.messages import Answer, NoReply, Reply, Task
 from linkdiver.crawl.fetch_job import fetch_job_of
 from linkdiver.crawl.request import request_for
-from linkdiver.document import Need
+from linkdiver.document import Links, Need
 from linkdiver.items import TargetItem
 from linkdiver.middlewares.link_extractor import LinkExtractorMiddleware
 from linkdiver.middlewares.remote_worker import SharedCookiesMiddleware, WorkerRenderMiddleware
@@ -61,6 +61,8 @@ class Performer:
         await self._extractor.extract(item, response)
         if work := self._render.work_on(item, response):
             await work
+        if item.document:  # its lexicon holds the links of many other pages
+            item.document.links = Links.of(item.document.links.rows())
         return Reply(
             response.status,
             dict(response.headers.items()),

@@ -127,3 +127,15 @@ def test_what_a_worker_could_not_render_is_told(serve, check, cluster, finish):
     shared = finish(cluster.coordinator(site.url, "--render", "never"))
     assert (shared.status, "empty script shell" in shared.stderr) == (3, True)
     assert result(shared) == result(check(site.url, "--render", "never"))
+
+
+def test_a_worker_sends_each_page_with_its_own_links_alone(serve, cluster, finish):
+    pages, text = 100, "x" * 150
+
+    def wordy(request):
+        return "".join(f"<a href=/>{request.target} {number} {text}</a>" for number in range(20))
+
+    cluster.worker()
+    site = serve({"/": links(*range(pages)), **{f"/{number}": wordy for number in range(pages)}})
+    assert len(finish(cluster.coordinator(site.url)).links) == pages * 21
+    assert cluster.client.info("stats")["total_net_input_bytes"] < 5 * pages * 20 * len(text)

@@ -11,19 +11,11 @@ import pytest
 
 from linkdiver.store.out import Out
 from tests.command import LINKDIVER, environment, linkdiver
-from tests.server import Reply, links, redirect
+from tests.server import Reply, links
+from tests.tangle import tangle
 
 PAGES = 120
-
-
-def page(request):
-    if not request.target[1:].isdigit():
-        return Reply(status=404)
-    number = int(request.target[1:])
-    if number % 17 == 5:
-        return redirect(f"/{number + 1}", 301)
-    onward = [(number * 3 + step) % PAGES for step in (1, 2, 3)]
-    return f"<p id=s{number % 2}>" + links(*onward, f"{onward[0]}#s1", f"gone-{number % 7}")
+page = tangle(PAGES)
 
 
 def result(checked):
