@@ -14,7 +14,7 @@ from linkdiver.crawl.fetch_job import FetchJob, fetch_job_of
 from linkdiver.crawl.job import Job
 from linkdiver.crawl.request import request_for
 from linkdiver.document import Need
-from linkdiver.outcome import PASSING, FetchError, reason_for
+from linkdiver.outcome import LOOKUP_FAILED, PASSING, FetchError, reason_for
 from linkdiver.responses import location_of, retry_after, trouble_of
 from linkdiver.verdict import Reason
 
@@ -26,6 +26,7 @@ REDIRECTS = 5
 class Rules:
     parsed: Protego | None = None
     unreachable: str | None = None  # why; the standard then forbids everything
+    lookup_failed: bool = False
     delay: float = 0.0
     next_turn: float = 0.0
 
@@ -51,6 +52,9 @@ class RobotsMiddleware:
             self._rules[origin] = asyncio.create_task(self._load(origin))
         loading = self._rules[origin]
         rules = loading.result() if loading.done() else await asyncio.shield(loading)  # a browser may give up
+        if rules.lookup_failed:  # the request would fail the same way, and its next try asks for the rules again
+            self._rules.pop(origin, None)
+            raise FetchError(Reason.CONNECTION_FAILED, LOOKUP_FAILED)
         if job.options.ignore_robots:
             return
         if rules.unreachable or (rules.parsed and not rules.parsed.can_fetch(request.url, self._agent)):
@@ -64,13 +68,15 @@ class RobotsMiddleware:
 
     async def _load(self, origin: str) -> Rules:
         rules = await self._read(origin)
-        if isinstance(self._job, Job) and self._job.options.sitemap == "auto":
+        if isinstance(self._job, Job) and self._job.options.sitemap == "auto" and not rules.lookup_failed:
             named = [urls.join(origin, url) for url in rules.parsed.sitemaps] if rules.parsed else []
             self._job.add_sitemaps(list(filter(None, named)) or [f"{origin}/sitemap.xml"])
         return rules
 
     async def _read(self, origin: str) -> Rules:
         answer = await self._fetch(origin + "/robots.txt")
+        if isinstance(answer, FetchError) and answer.detail == LOOKUP_FAILED:
+            return Rules(lookup_failed=True)
         if isinstance(answer, FetchError):
             # Other failures are the origin's, and the request itself will name them.
             return self._unreachable(origin, answer.detail or answer.reason) if answer.reason in PASSING else Rules()
