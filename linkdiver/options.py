@@ -140,7 +140,7 @@ class Options:
     ordered: datetime | None = None  # the moment that the run is named after, if not its start
     report: bool = True
 
-    @property
+    @cached_property
     def folder(self) -> Path | None:
         return next((start for start in self.start if isinstance(start, Path)), None)
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import chain, pairwise
 from os.path import commonprefix
 
+from linkdiver.plural import counted
 from linkdiver.printable import printable
 from linkdiver.problems import Place
 from linkdiver.query import LinkRecord
@@ -24,7 +25,7 @@ def count(number: int, noun: str = "") -> str:
     >>> count(1, "page"), count(9000, "page"), count(1200)
     ('1 page', '9,000 pages', '1,200')
     """
-    return f"{number:,} {noun}{'' if number == 1 else 's'}" if noun else f"{number:,}"
+    return counted(number, noun) if noun else f"{number:,}"
 
 
 def duration(seconds: float) -> str:

@@ -11,7 +11,6 @@ from scrapy.settings import BaseSettings
 
 from linkdiver import limits
 from linkdiver.cluster.settings import coordinate
-from linkdiver.cluster.site_folder import site_folder
 from linkdiver.config import load_options
 from linkdiver.crawl.dispatcher import Dispatcher
 from linkdiver.crawl.process import make_room
@@ -20,6 +19,7 @@ from linkdiver.exit_status import ExitStatus
 from linkdiver.items import EXPORTED_FIELDS, TargetItem
 from linkdiver.options import Options
 from linkdiver.render.settings import RENDER_SETTINGS, browser_settings
+from linkdiver.store.site_folder import site_folder
 
 
 def given_options(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 
 from linkdiver.crawl.job import Job, job_of
 from linkdiver.crawl.process import ERASE_LINE
+from linkdiver.plural import counted
 
 logger = logging.getLogger(__name__)
 
@@ -41,8 +42,9 @@ class Watch:
 
     def _progress(self) -> str:
         frontier, broken = self._job.frontier, self._crawler.stats.get_value("linkdiver/targets/broken", 0)
-        counts = f"{frontier.pages:,} pages, {frontier.done:,} checked, {frontier.busy:,} to go, {broken:,} broken"
-        return f"{counts}, {self._job.seconds:.0f} s"
+        counts = f"{counted(frontier.pages, 'page')}, {frontier.done:,} checked, {frontier.busy:,} to go"
+        state = f"{counts}, {broken:,} broken" if frontier.done else "reading the first page"
+        return f"{state}, {self._job.seconds:.0f} s"
 
     async def _watch(self) -> None:
         engine, ticks = self._crawler.engine, 0

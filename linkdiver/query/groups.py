@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import filterfalse, groupby
 from typing import NamedTuple
 
+from linkdiver.plural import counted
 from linkdiver.query.fields import Field
 
 INTEGER = re.compile("0|[1-9][0-9]*")
@@ -53,14 +54,6 @@ def _filled(name: str, match: re.Match[str]) -> str:
     return f"${name}"
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    """
-    >>> counted(1, "URL"), counted(2, "Match", "Matches")
-    ('1 URL', '2 Matches')
-    """
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
-
-
 class Group(NamedTuple):
     key: str
     count: int  # type: ignore[assignment]  # hides tuple.count
@@ -77,7 +70,7 @@ class Group(NamedTuple):
         ('4 Matches (33.33%)', '1 Match (3.13%)')
         """
         # Halves round up, as people expect; a format alone would round them to even.
-        return f"{counted(self.count, 'Match', 'Matches')} ({int(self.share * 10_000 + 0.5) / 100:.2f}%)"
+        return f"{counted(self.count, 'Match', grouped=False)} ({int(self.share * 10_000 + 0.5) / 100:.2f}%)"
 
 
 def in_order(sizes: Mapping[str, int], sort: Sort | None, link_keys: Iterator[str]) -> Iterator[str]:

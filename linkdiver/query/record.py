@@ -9,6 +9,17 @@ from typing import NamedTuple
 CHUNK = 200
 
 
+def place_of(page: str, file: str | None, line: int | None) -> str:
+    """Where to mend a link. A file's line is spelled as editors take it.
+
+    >>> place_of("https://a.test/", "index.html", 4), place_of("https://a.test/", None, 4)
+    ('index.html:4', 'https://a.test/ line 4')
+    """
+    if not line:
+        return file or page
+    return f"{file}:{line}" if file else f"{page} line {line}"
+
+
 class LinkRecord(NamedTuple):
     page: str
     line: int | None
@@ -36,10 +47,7 @@ class LinkRecord(NamedTuple):
 
     @property
     def place(self) -> str:
-        """Where to mend the link: its file if it has one, else its page, and the line."""
-        if not self.line:
-            return self.file or self.page
-        return f"{self.file}:{self.line}" if self.file else f"{self.page} line {self.line}"
+        return place_of(self.page, self.file, self.line)
 
 
 COLUMNS = {"page": "targets.url", "href": "hrefs.text", "url": "judged_refs.url", "text": "texts.text"}

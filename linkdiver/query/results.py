@@ -5,7 +5,8 @@ from functools import cached_property
 from itertools import groupby, islice
 from operator import attrgetter, itemgetter
 
-from linkdiver.query.groups import Group, counted, in_order
+from linkdiver.plural import counted
+from linkdiver.query.groups import Group, in_order
 from linkdiver.query.order import Order
 from linkdiver.query.parser import Query
 from linkdiver.query.record import LinkRecord, records
@@ -60,8 +61,8 @@ class Results:
     @property
     def header(self) -> str:
         """As in `12 URLs` or `3 Groups, 12 URLs`."""
-        groups = f"{counted(self.group_count, 'Group')}, " if self.query.grouping else ""
-        return groups + counted(self.count, "URL")
+        groups = f"{counted(self.group_count, 'Group', grouped=False)}, " if self.query.grouping else ""
+        return groups + counted(self.count, "URL", grouped=False)
 
     def _group(self, key: str) -> Group:
         return Group(key, self._sizes[key], self._sizes[key] / self.count)

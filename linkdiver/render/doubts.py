@@ -3,6 +3,7 @@
 from collections import defaultdict
 from enum import Enum
 
+from linkdiver.plural import counted
 from linkdiver.store.run import RunInfo
 
 
@@ -29,6 +30,6 @@ class Doubts:
         self._pages[key].add(url)
         count = len(self._pages[key])
         first = self._firsts[key] = min(url, self._firsts.get(key, url))
-        sentence = doubt.value.format(pages="1 page" if count == 1 else f"{count:,} pages", cause=cause)
+        sentence = doubt.value.format(pages=counted(count, "page"), cause=cause)
         place = self._places.setdefault(key, len(sentences))
         sentences[place : place + 1] = [f"{sentence} See {first}{' and others' * (count > 1)}"]

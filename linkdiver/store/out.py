@@ -26,6 +26,8 @@ class Out:
 
     def open(self, run_id: str | None = None) -> Run:
         """The latest run, or the one with this id. OUT may also name a run's file."""
+        if self.path.is_file() and self.path.suffix not in (JUDGED, UNJUDGED):
+            raise InputError(f"{self.path} is not a run; name the folder that --out made, or a {JUDGED} file in it")
         files = [self.path] if self.path.is_file() else self.files()
         if not files:
             raise InputError(f"no run is stored in {self.path}; make one with: linkdiver check URL --out {self.path}")

@@ -8,11 +8,11 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from linkdiver.cluster.site_folder import site_folder
 from linkdiver.errors import InputError
 from linkdiver.options import Options
 from linkdiver.store.out import JUDGED, Out
 from linkdiver.store.run import Run, RunInfo
+from linkdiver.store.site_folder import site_folder
 
 RUN_ID = re.compile(r"[0-9][\w-]{0,80}", re.ASCII)
 SITES, PAGES, PREVIEWS = "sites", "pages", "previews"

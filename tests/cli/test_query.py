@@ -111,3 +111,9 @@ def test_a_checked_folder_can_be_questioned(check, tmp_path):
     ]
     annotations = linkdiver("query", out, "verdict:broken", "--format", "github", cwd=tmp_path).stdout
     assert annotations.startswith("::error file=site/index.html,line=2,")
+
+
+def test_a_file_that_is_no_run_is_not_called_damaged(tmp_path):
+    (tmp_path / "report.html").write_text("<p>")
+    result = linkdiver("query", tmp_path / "report.html")
+    assert result.returncode == 2 and "is not a run; name the folder" in result.stderr
