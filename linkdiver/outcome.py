@@ -9,6 +9,7 @@ REDIRECTS = frozenset({301, 302, 303, 307, 308})
 PERMANENT_REDIRECTS = frozenset({301, 308})
 NO_CONTENT_TYPE = "none"
 LOOKUP_FAILED = "the host name could not be looked up"
+NO_IPV6 = "the host has only IPv6, which this machine cannot reach"
 
 REASON_BY_STATUS = {
     401: Reason.NEEDS_LOGIN,
@@ -22,6 +23,8 @@ REASON_BY_STATUS = {
 }
 # Trouble that another try may mend.
 PASSING = frozenset({Reason.SERVER_ERROR, Reason.TIMEOUT, Reason.CONNECTION_FAILED})
+# What a firewall or an expired login says of every target, and a healthy site of some.
+REFUSALS = frozenset({Reason.FORBIDDEN, Reason.CLIENT_ERROR, Reason.BOT_WALL, Reason.NEEDS_LOGIN})
 # Trouble that says more than the status does, whatever that is.
 OVER_STATUS = frozenset({Reason.BOT_WALL, Reason.RATE_LIMITED})
 
@@ -79,6 +82,6 @@ def reason_for(
         return Reason.FINE
     if trouble in OVER_STATUS:
         return trouble
-    if status == 300:  # a page of choices
-        return Reason.FINE
+    if 300 <= status < 400 and status != 304:  # browsers show the body
+        return Reason.FINE if status == 300 else Reason.NO_LOCATION  # 300 is meant to be a page of choices
     return REASON_BY_STATUS.get(status, Reason.CLIENT_ERROR if 400 <= status < 500 else Reason.SERVER_ERROR)

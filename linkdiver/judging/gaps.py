@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from linkdiver.crawl.traps.trap import Trap, excluding, series_of
 from linkdiver.judging.destination import Destination
 from linkdiver.options import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES
-from linkdiver.outcome import Outcome
+from linkdiver.outcome import NO_IPV6, Outcome
 from linkdiver.scope import Scope, leads_to_login
 from linkdiver.verdict import Reason, Verdict
 
@@ -52,13 +52,16 @@ def caught_in(trap: Trap, count: int) -> str:
 
 def gaps_in(outcomes: Mapping[str, Outcome], scope: Scope, pages: int) -> Iterator[str]:
     unverified = [outcome for outcome in outcomes.values() if outcome.verdict is Verdict.UNVERIFIED]
-    own = Counter(outcome.reason for outcome in unverified if scope.is_own(outcome.url))
+    own = [outcome for outcome in unverified if scope.is_own(outcome.url)]
+    counts = Counter(outcome.reason for outcome in own)
     for reason, sentence in CUT_SHORT_BY.items():
-        if own[reason]:
-            yield sentence.format(count=f"{own[reason]:,}")
-    # A members' corner is normal. A wall that came up, or a login that ran out, hides most of the site.
-    walled = own[Reason.BOT_WALL] + own[Reason.NEEDS_LOGIN]
-    if walled >= max(WALLED_URLS, pages):
-        yield f"A bot wall or a login kept us from {walled:,} own URLs. Pass -H or --cookies, or --exclude them."
-    if ours := [outcome for outcome in unverified if outcome.reason is Reason.OFFLINE]:
+        if counts[reason]:
+            yield sentence.format(count=f"{counts[reason]:,}")
+    # A members' corner is normal. A wall before most of the site is not, nor one that made us give up on its host.
+    walled = [outcome for outcome in own if outcome.reason in (Reason.BOT_WALL, Reason.NEEDS_LOGIN)]
+    if len(walled) >= max(WALLED_URLS, pages) or any(outcome.status_code is None for outcome in walled):
+        yield f"A bot wall or a login kept us from {len(walled):,} own URLs. Pass -H or --cookies, or --exclude them."
+    # Many CI machines have no IPv6, and a link that needs it hides nothing of the site.
+    offline = (outcome for outcome in unverified if outcome.reason is Reason.OFFLINE)
+    if ours := [outcome for outcome in offline if outcome.detail != NO_IPV6 or scope.is_own(outcome.url)]:
         yield f"Trouble on this machine kept {len(ours):,} URLs from being checked: {ours[0].detail}."

@@ -14,11 +14,12 @@ from linkdiver.net.dns import Names
 from linkdiver.net.endpoint import Endpoint
 from linkdiver.net.head import BadReply
 from linkdiver.net.proxy import Proxy, is_exempt
-from linkdiver.outcome import FetchError
+from linkdiver.outcome import NO_IPV6, FetchError
 from linkdiver.verdict import Reason
 
 # Trouble on our side, which is never the site's fault.
 OUR_ERRORS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.ENETDOWN)
+NO_ROUTE = (errno.ENETUNREACH, errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL)
 # Behind a proxy, our own resolver may know no public names and be slow to say so.
 PROXIED_LOOKUP_SECONDS = 2
 WENT_AWAY = "the server no longer accepts connections"
@@ -30,8 +31,12 @@ class Route:
     def __init__(self, endpoint: Endpoint, proxy: Proxy | None) -> None:
         self.endpoint, self.proxy = endpoint, proxy
         self.addresses: list[str] | None = None
-        self.weakness: tls.Weakness | None = None
+        self.weaknesses: tuple[tls.Weakness, ...] = ()  # that we have decided to put up with
         self.reached = False
+
+    @property
+    def weakness(self) -> tls.Weakness | None:
+        return self.weaknesses[0] if self.weaknesses else None
 
 
 class Dialer:
@@ -63,43 +68,33 @@ class Dialer:
             return []
 
     async def connect(self, route: Route) -> Connection:
-        try:
-            return await self._connect(route)
-        except ssl.SSLError as error:
-            if not (weakness := tls.weakness_in(error)):
-                raise tls.explain(error) from None
+        while True:  # a handshake shows only one weakness at a time
+            connection = await (self._via(route.proxy, route) if route.proxy else self._direct(route))
+            route.reached, tolerating = True, route.weaknesses
+            try:
+                if route.endpoint.secure:
+                    await _secure(connection, route.endpoint, tolerating)
+                return connection
+            except ssl.SSLError as error:
+                if not (weakness := tls.weakness_in(error)) or weakness in tolerating:
+                    raise tls.explain(error) from None
             if not self._goes_on_despite(route.endpoint.origin, weakness):
-                raise FetchError(Reason.WEAK_TLS, weakness.value) from None
-            route.weakness = weakness
-        try:
-            return await self._connect(route)
-        except ssl.SSLError as error:
-            raise tls.explain(error) from None
-
-    async def _connect(self, route: Route) -> Connection:
-        connection = await (self._via(route.proxy, route) if route.proxy else self._direct(route))
-        route.reached = True
-        if route.endpoint.secure:
-            await _secure(connection, route.endpoint, route.weakness)
-        return connection
+                raise FetchError(Reason.WEAK_TLS, weakness.value)
+            if weakness not in route.weaknesses:
+                route.weaknesses += (weakness,)
 
     async def _direct(self, route: Route) -> Connection:
         try:
             return await _open(route.addresses or [], route.endpoint.port)
         except OSError as error:
-            if error.errno in OUR_ERRORS:
-                raise FetchError(Reason.OFFLINE, errno.errorcode[error.errno]) from None
-            # With several addresses, the errors come as one text.
-            if error.errno != errno.ECONNREFUSED and f"[Errno {errno.ECONNREFUSED}]" not in str(error):
-                raise
-            raise FetchError(*(Reason.CONNECTION_FAILED, WENT_AWAY) if route.reached else (Reason.REFUSED,)) from None
+            raise explain(error, route) from None
 
     async def _via(self, proxy: Proxy, route: Route) -> Connection:
         try:
             addresses = await self._names.addresses(proxy.endpoint.hostname)
             connection = await _open(addresses, proxy.endpoint.port)
             if proxy.endpoint.secure:
-                await _secure(connection, proxy.endpoint, None)
+                await _secure(connection, proxy.endpoint)
         except (OSError, FetchError):
             raise FetchError(Reason.OFFLINE, f"the proxy {proxy.endpoint.host} cannot be reached") from None
         if route.endpoint.secure:
@@ -114,6 +109,18 @@ class Dialer:
         return connection
 
 
+def explain(error: OSError, route: Route) -> Exception:
+    """Whose fault it is that no connection came about."""
+    if error.errno in OUR_ERRORS:
+        return FetchError(Reason.OFFLINE, errno.errorcode[error.errno])
+    if error.errno in NO_ROUTE and all(":" in address for address in route.addresses or ()):
+        return FetchError(Reason.OFFLINE, NO_IPV6)
+    # With several addresses, the errors come as one text.
+    if error.errno == errno.ECONNREFUSED or f"[Errno {errno.ECONNREFUSED}]" in str(error):
+        return FetchError(Reason.CONNECTION_FAILED, WENT_AWAY) if route.reached else FetchError(Reason.REFUSED)
+    return error
+
+
 async def _open(addresses: list[str], port: int) -> Connection:
     candidates: list[aiohappyeyeballs.AddrInfoType] = [
         (socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_STREAM, 0, "", (address, port))
@@ -123,15 +130,14 @@ async def _open(addresses: list[str], port: int) -> Connection:
     return (await asyncio.get_running_loop().create_connection(Connection, sock=opened))[1]
 
 
-async def _secure(connection: Connection, endpoint: Endpoint, weakness: tls.Weakness | None) -> None:
+async def _secure(connection: Connection, endpoint: Endpoint, tolerating: tuple[tls.Weakness, ...] = ()) -> None:
     hostname, loop = endpoint.hostname.rstrip("."), asyncio.get_running_loop()
+    context = tls.context(hostname, tolerating)
     try:
-        secured = await loop.start_tls(
-            connection.transport, connection, tls.context(weakness), server_hostname=hostname
-        )
+        secured = await loop.start_tls(connection.transport, connection, context, server_hostname=hostname)
         assert secured
         connection.transport = secured
-        if weakness is tls.Weakness.MISSING_INTERMEDIATE:
+        if not context.check_hostname:
             tls.check_leaf(secured.get_extra_info("ssl_object").getpeercert(binary_form=True), hostname)
     except BaseException:
         connection.close()

@@ -34,9 +34,9 @@ def read_proxies() -> dict[bool, Proxy]:
 
 def is_exempt(endpoint: Endpoint, no_proxy: str | None = None) -> bool:
     """
-    >>> hosts = "x.a.test", "10.1.2.3", "ba.test"
-    >>> [is_exempt(Endpoint.of(f"http://{host}/"), ".a.test, 10.0.0.0/8") for host in hosts]
-    [True, True, False]
+    >>> hosts = "x.a.test", "10.1.2.3", "[::1]", "ba.test"
+    >>> [is_exempt(Endpoint.of(f"http://{host}/"), ".a.test, 10.0.0.0/8,[::1]") for host in hosts]
+    [True, True, True, False]
     """
     hostname = endpoint.hostname
     for entry in (_variable("no_proxy") if no_proxy is None else no_proxy).lower().replace(",", " ").split():
@@ -44,6 +44,6 @@ def is_exempt(endpoint: Endpoint, no_proxy: str | None = None) -> bool:
         if entry == "*" or f".{hostname}".endswith(suffix) or f".{endpoint.authority}".endswith(suffix):
             return True
         with suppress(ValueError):
-            if ip_address(hostname) in ip_network(entry, strict=False):
+            if ip_address(hostname) in ip_network(entry.strip("[]"), strict=False):
                 return True
     return False

@@ -18,10 +18,17 @@ class Weakness(Enum):
     OLD_RENEGOTIATION = "the server lacks secure renegotiation"
 
 
+def context(hostname: str, tolerating: tuple[Weakness, ...] = ()) -> ssl.SSLContext:
+    """Where its `check_hostname` is off, `check_leaf` must follow the handshake."""
+    # OpenSSL lets no wildcard stand for a name with an underscore. Browsers do.
+    return _context(tolerating, checks_name="_" not in hostname and Weakness.MISSING_INTERMEDIATE not in tolerating)
+
+
 @cache
-def context(tolerating: Weakness | None = None) -> ssl.SSLContext:
+def _context(tolerating: tuple[Weakness, ...], checks_name: bool) -> ssl.SSLContext:
     """Trusts the system's roots, or those in SSL_CERT_FILE."""
     made = ssl.create_default_context()
+    made.check_hostname = checks_name
     made.verify_flags &= ~ssl.VERIFY_X509_STRICT  # browsers are not that strict
     made.set_ciphers("DEFAULT")
     made.set_alpn_protocols(["http/1.1"])
@@ -29,10 +36,10 @@ def context(tolerating: Weakness | None = None) -> ssl.SSLContext:
         import certifi
 
         made.load_verify_locations(certifi.where())
-    if tolerating is Weakness.OLD_RENEGOTIATION:
+    if Weakness.OLD_RENEGOTIATION in tolerating:
         made.options |= OP_LEGACY_SERVER_CONNECT
-    if tolerating is Weakness.MISSING_INTERMEDIATE:
-        made.check_hostname, made.verify_mode = False, ssl.CERT_NONE  # `check_leaf` does what can be done
+    if Weakness.MISSING_INTERMEDIATE in tolerating:
+        made.verify_mode = ssl.CERT_NONE
     return made
 
 
@@ -50,18 +57,21 @@ def explain(error: ssl.SSLError) -> FetchError:
 
 
 def check_leaf(der: bytes, hostname: str) -> None:
-    """OpenSSL stops at an unknown issuer, before it has looked at the dates and the name."""
+    """Checks a certificate's name and dates. The libraries for this match fewer names to a wildcard than browsers."""
     from cryptography import x509
-    from service_identity import CertificateError, VerificationError
-    from service_identity.cryptography import verify_certificate_hostname, verify_certificate_ip_address
 
     try:
         certificate = x509.load_der_x509_certificate(der)
-        if fixed_addresses(hostname) == [hostname]:
-            verify_certificate_ip_address(certificate, hostname)
-        else:
-            verify_certificate_hostname(certificate, hostname)
-    except (CertificateError, VerificationError, ValueError):
-        raise FetchError(Reason.BAD_CERTIFICATE, f"certificate is not valid for '{hostname}'") from None
+        names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    except (x509.ExtensionNotFound, x509.DuplicateExtension, x509.UnsupportedGeneralNameType, ValueError):
+        raise FetchError(Reason.BAD_CERTIFICATE, "certificate names no host") from None
+    if fixed_addresses(hostname) == [hostname]:
+        matches = hostname in map(str, names.get_values_for_type(x509.IPAddress))
+    else:
+        parent = hostname.partition(".")[2]
+        spellings = {hostname, f"*.{parent}"} if "." in parent else {hostname}
+        matches = not spellings.isdisjoint(map(str.lower, names.get_values_for_type(x509.DNSName)))
+    if not matches:
+        raise FetchError(Reason.BAD_CERTIFICATE, f"certificate is not valid for '{hostname}'")
     if not certificate.not_valid_before_utc <= datetime.now(UTC) <= certificate.not_valid_after_utc:
-        raise FetchError(Reason.BAD_CERTIFICATE, "certificate has expired")
+        raise FetchError(Reason.BAD_CERTIFICATE, "certificate has expired, or is not yet valid")
