@@ -13,9 +13,19 @@ from linkdiver.crawl.job import job_of
 from linkdiver.crawl.pacer import Pacer
 from linkdiver.document import Need
 from linkdiver.net.dialer import WENT_AWAY
-from linkdiver.outcome import PASSING, FetchError, reason_for
+from linkdiver.outcome import PASSING, REFUSALS, FetchError, reason_for
 from linkdiver.responses import retry_after, trouble_of
 from linkdiver.verdict import Reason
+
+WORKING = (Reason.FINE, Reason.WEAK_TLS)
+UNANSWERED = PASSING | {Reason.OFFLINE}
+# By how the canary fails: the reason for the host's other targets, if that lasts.
+CLOSING_REASON: dict[Reason | None, Reason] = {
+    **dict.fromkeys([*PASSING, None], Reason.OUTAGE),
+    **dict.fromkeys([*REFUSALS, Reason.RATE_LIMITED], Reason.RATE_LIMITED),
+    Reason.NEEDS_LOGIN: Reason.NEEDS_LOGIN,
+    Reason.OFFLINE: Reason.OFFLINE,
+}
 
 
 class NoOutcome(IgnoreRequest):
@@ -39,44 +49,44 @@ class PaceMiddleware:
 
     def process_request(self, request: Request) -> None:
         if (host := host_of(request)) and host.closed:
-            raise FetchError(host.closed, tried=False)
+            raise FetchError(host.closed, host.closed_detail, tried=False)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if host_of(request):
-            trouble = trouble_of(response)
-            reason = reason_for(response.status, trouble, b"Location" in response.headers, self._accepted)
-            heard = not request.meta.get("remembered")
-            good_page = reason is Reason.FINE and request.meta["need"] & Need.PAGE > 0
-            wait = retry_after(response) if reason is Reason.RATE_LIMITED else None
-            self._settle(request, reason, heard=heard, good_page=good_page, wait=wait)
+        if host := host_of(request):
+            meta = request.meta
+            reason = reason_for(response.status, trouble_of(response), b"Location" in response.headers, self._accepted)
+            if reason in WORKING and ("earlier" not in meta or meta["earlier"].succeeded):
+                host.worked(request.url, is_page=meta["need"] & Need.PAGE > 0)
+            if reason is Reason.RATE_LIMITED or reason in REFUSALS:
+                self._settle(request, reason, f"status {response.status}", retry_after(response))
+            else:
+                self._settle(request, None if meta.get("remembered") else reason)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if host_of(request):
-            error = exception if isinstance(exception, FetchError) else FetchError(Reason.LIMIT)
-            passing = error.reason in PASSING or error.reason is Reason.OFFLINE
-            reason = Reason.CONNECTION_FAILED if passing else Reason.LIMIT
-            self._settle(request, reason, heard=False, went_away=error.detail == WENT_AWAY)
+        if isinstance(exception, FetchError) and exception.tried and exception.reason in UNANSWERED:
+            self._settle(request, exception.reason, exception.detail)
+        else:
+            self._settle(request, None)
 
     def _settle(
-        self,
-        request: Request,
-        reason: Reason,
-        heard: bool,
-        good_page: bool = False,
-        wait: float | None = None,
-        went_away: bool = False,
+        self, request: Request, reason: Reason | None, detail: str | None = None, wait: float | None = None
     ) -> None:
-        host: Host = request.meta.pop("host")
+        """Without a reason, the request says nothing about its host's health."""
+        if not (host := host_of(request)):
+            return
+        del request.meta["host"]
         canary, now, again = request.meta.get("canary"), asyncio.get_running_loop().time(), False
-        if canary and (reason in PASSING or reason is Reason.RATE_LIMITED or not heard):
-            host.canary_failed(now)
+        if canary and (closing := CLOSING_REASON.get(reason)):
+            host.canary_failed(closing, detail, wait, now)
+        elif canary:
+            host.canary_answered(now)
         elif reason is Reason.RATE_LIMITED:
             again = host.pushed_back(request.url, wait, now)
-        elif reason in PASSING:
-            again = host.failed(request.url, now, went_away)
-        elif heard:
-            host.answered(request.url, good_page)
+        elif reason in UNANSWERED or (reason in REFUSALS and host.own):
+            again = host.failed(request.url, reason, now, went_away=detail == WENT_AWAY)
+        elif reason:
+            host.answered(request.url)
         self._pacer.release(host)
         if again or canary:
             raise NoOutcome

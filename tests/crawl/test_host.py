@@ -1,70 +1,153 @@
+"""A host's queue against models of servers, on our own clock."""
+
+import heapq
+import random
+from collections import Counter
+from typing import NamedTuple
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from linkdiver import limits
 from linkdiver.crawl.host import Host
+from linkdiver.middlewares.pace import CLOSING_REASON
+from linkdiver.outcome import reason_for
 from linkdiver.verdict import Reason
 
+URLS = [f"u{number}" for number in range(300)]
 
-def play(host, urls, reply):
-    """Drains a host on our own clock. `reply` gives a status. Returns the last status of each URL, and the time."""
+
+class Played(NamedTuple):
+    results: dict  # each URL's last status, or why the host was closed
+    seconds: float
+    hits: Counter
+
+
+def play(reply, urls=URLS, own=True, latency=0.05, seed=0):
+    """`reply` gives the status for a URL at a time. Failures come back sooner than pages, as from a firewall."""
+    random.seed(seed)
+    host, now, results, hits, under_way = Host(16 if own else 6, own, 2), 0.0, {}, Counter(), []
+    host.worked("home", is_page=True)
     host.queue.extend(urls)
-    now, results = 0.0, {}
-    while (due := host.next_due()) is not None:
-        now = max(now, due)
-        url = host.take(now)
-        canary, again = url == host.canary, False
-        status = host.closed or reply(url, now)
-        if status == 200:
-            host.answered(url, good_page=True)
-        elif canary:
-            host.canary_failed(now)
-        elif status == 429:
-            again = host.pushed_back(url, None, now)
-        elif status == 500:
-            again = host.failed(url, now)
-        host.active -= 1
-        if not again and not canary:
+    while (due := host.next_due()) is not None or under_way:
+        if due is not None and (not under_way or due <= under_way[0][0]):
+            url = host.take(now := max(now, due))
+            hits[url] += not host.closed
+            status = host.closed or reply(url, now)
+            seconds = 0 if host.closed else latency if status == 200 else latency / 3
+            heapq.heappush(under_way, (now + seconds, url, status))
+            continue
+        now, url, status = heapq.heappop(under_way)
+        if not settle(host, url, status, now) and url != "home":
             results[url] = status
-    return results, now
+        host.active -= 1
+    return Played(results, now, hits)
 
 
-URLS = [f"u{number}" for number in range(100)]
+def settle(host, url, status, now):
+    if isinstance(status, Reason):
+        return False
+    if status == 200:
+        return host.canary_answered(now) if url == "home" else host.answered(url)
+    if url == "home":
+        return host.canary_failed(CLOSING_REASON[reason_for(status)], None, None, now)
+    return host.pushed_back(url, None, now) if status == 429 else host.failed(url, reason_for(status), now)
 
 
-def test_a_short_outage_costs_no_link():
-    host = Host(4, True, 2)
-    host.answered("home", good_page=True)
-    results, _ = play(host, URLS, lambda url, now: 200 if now > 20 else 500)
-    assert results == dict.fromkeys(URLS, 200)
+def ban(after, seconds):
+    """Lets so many requests pass, refuses all for a while, and starts anew."""
+    count, until = 0, 0.0
+
+    def passes(now):
+        nonlocal count, until
+        if now >= until and (count := count + 1) > after:
+            count, until = 0, now + seconds
+        return now >= until
+
+    return passes
 
 
-def test_a_site_that_stays_down_is_given_up_on_and_no_link_is_called_broken():
-    host = Host(4, True, 2)
-    host.answered("home", good_page=True)
-    results, now = play(host, URLS, lambda url, now: 500)
-    assert results == dict.fromkeys(URLS, Reason.OUTAGE)
-    assert limits.PATIENCE_SECONDS / 2 < now <= limits.PATIENCE_SECONDS
+def bucket(rate, burst):
+    """As nginx's limit_req: some requests pass at any time."""
+    tokens, last = burst, 0.0
+
+    def passes(now):
+        nonlocal tokens, last
+        tokens, last = min(burst, tokens + (now - last) * rate), now
+        tokens -= (passed := tokens >= 1)
+        return passed
+
+    return passes
 
 
-def test_pages_that_fail_on_a_living_site_are_reported():
-    results, now = play(Host(4, True, 2), ["home", *URLS], lambda url, now: 200 if url == "home" else 500)
-    assert results == {"home": 200} | dict.fromkeys(URLS, 500)
-    assert now < 5
+def crowd(most, seconds):
+    """As nginx's limit_conn: a request that comes alone always passes."""
+    ends = []
+
+    def passes(now):
+        ends[:] = [end for end in ends if end > now]
+        return len(ends) < most and not ends.append(now + seconds)
+
+    return passes
+
+
+THROTTLES = st.one_of(
+    st.builds(ban, st.integers(10, 310), st.floats(0.1, 45)),
+    st.builds(bucket, st.floats(1, 200), st.integers(1, 100)),
+    st.builds(crowd, st.integers(1, 12), st.just(0.05)),
+)
+
+
+@given(THROTTLES, st.sampled_from([403, 418, 429, 503]), st.floats(0.002, 0.3), st.integers(1, 300))
+def test_throttling_costs_no_link(passes, status, latency, count):
+    played = play(lambda url, now: 200 if passes(now) else status, URLS[:count], latency=latency)
+    assert played.results == dict.fromkeys(URLS[:count], 200)
+
+
+@given(THROTTLES, st.sampled_from([URLS[:40], URLS[::5], URLS[-40:]]))
+def test_what_is_really_forbidden_is_told_from_throttling(passes, forbidden):
+    played = play(lambda url, now: 200 if passes(now) and url not in forbidden else 403)
+    assert played.results == dict.fromkeys(URLS, 200) | dict.fromkeys(forbidden, 403)
+
+
+@pytest.mark.parametrize("after", [0, 100, len(URLS) - 1])
+@pytest.mark.parametrize(
+    ("status", "reason"), [(500, Reason.OUTAGE), (403, Reason.RATE_LIMITED), (401, Reason.NEEDS_LOGIN)]
+)
+def test_a_site_that_never_recovers_is_given_up_on_and_no_link_is_called_broken(after, status, reason):
+    passes = ban(after, 1e9)
+    played = play(lambda url, now: 200 if passes(now) else status)
+    assert played.results == dict.fromkeys(URLS, reason) | dict.fromkeys(URLS[:after], 200)
+    assert limits.PATIENCE_SECONDS / 2 < played.seconds < limits.PATIENCE_SECONDS + 2
+    assert played.hits.total() < after + 50
+
+
+@pytest.mark.parametrize(("status", "tries"), [(403, 2), (500, 3)])
+@pytest.mark.parametrize("failing", [URLS, URLS[::3], URLS[-1:]], ids=["all", "some", "one"])
+def test_targets_that_fail_on_a_living_site_are_reported_at_little_cost(status, tries, failing):
+    played = play(lambda url, now: status if url in failing else 200)
+    assert played.results == dict.fromkeys(URLS, 200) | dict.fromkeys(failing, status)
+    assert played.hits.pop("home", 0) < 10
+    assert played.hits == dict.fromkeys(URLS, 1) | dict.fromkeys(failing, tries)
+    assert played.seconds < play(lambda url, now: 200).seconds + 1.5
+
+
+def test_no_canary_is_needed_once_later_requests_are_answered():
+    assert "home" not in play(lambda url, now: 403 if url == URLS[0] else 200).hits
 
 
 def test_throttling_is_waited_out_for_as_long_as_there_is_progress():
-    turns = set()
-
-    def one_in_ten_seconds(url, now):
-        return 429 if now // 10 in turns else turns.add(now // 10) or 200
-
-    results, now = play(Host(6, False, 2), URLS[:20], one_in_ten_seconds)
-    assert set(results.values()) == {200}
-    assert now > limits.PATIENCE_SECONDS
+    passes = bucket(0.1, 1)
+    played = play(lambda url, now: 200 if passes(now) else 429, URLS[:20], own=False)
+    assert set(played.results.values()) == {200}
+    assert played.seconds > limits.PATIENCE_SECONDS
 
 
 def test_a_host_that_never_relents_is_left_alone():
-    results, now = play(Host(6, False, 2), URLS, lambda url, now: 429)
-    assert set(results.values()) == {429, Reason.RATE_LIMITED}
-    assert now <= limits.PATIENCE_SECONDS
+    played = play(lambda url, now: 429, own=False)
+    assert set(played.results.values()) == {429, Reason.RATE_LIMITED}
+    assert played.seconds < limits.PATIENCE_SECONDS + 2
 
 
 def test_a_host_that_pushes_back_gets_fewer_requests_at_a_time():
