@@ -9,6 +9,8 @@ from linkdiver.errors import InputError
 from linkdiver.text_file import read_text
 
 FLAGS = {"true": True, "false": False}
+HTTP_ONLY = "#HttpOnly_"
+FIELDS = "a cookie's domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, separated by tabs"
 
 
 class SavedCookie(NamedTuple):
@@ -30,18 +32,27 @@ def _cookie(
     return SavedCookie(domain, path or "/", secure, int(expires) if expires > 0 else None, name, value)
 
 
+def _from_line(line: str) -> SavedCookie:
+    # Only tabs can part a field that is empty or holds a space, but an editor may have replaced them.
+    fields = line.split("\t", 6) if line.count("\t") >= 5 else line.split(maxsplit=6)
+    domain, subdomains, path, secure, expires, name, value = [*map(str.strip, fields), ""][:7]
+    bare, shared = domain.removeprefix(HTTP_ONLY), FLAGS[subdomains.lower()]
+    cookie = _cookie(bare, shared, path, FLAGS[secure.lower()], float(expires or 0), name, value)
+    return cookie._replace(http_only=bare != domain)
+
+
 def _from_lines(text: str, file: Path) -> Iterator[SavedCookie]:
-    for number, written in enumerate(text.split("\n"), 1):
-        line = written.strip().removeprefix("#HttpOnly_")
-        if not line or line.startswith("#"):
-            continue
-        try:
-            domain, subdomains, path, secure, expires, name, value = [*line.split(maxsplit=6), ""][:7]
-            saved = _cookie(domain, FLAGS[subdomains.lower()], path, FLAGS[secure.lower()], float(expires), name, value)
-            yield saved._replace(http_only=line != written.strip())
-        except (ValueError, KeyError, OverflowError):
-            fields = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value"
-            raise InputError(f"{file}, line {number}: expected a cookie's {fields}, separated by tabs") from None
+    begun = False
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        is_title = not begun and FLAGS.keys().isdisjoint(line.lower().split()) and "=" not in line
+        if line and not is_title and not line.removeprefix(HTTP_ONLY).startswith("#"):
+            begun = True
+            try:
+                yield _from_line(line)
+            except (ValueError, KeyError, OverflowError):
+                raise InputError(f"{file}, line {number}: expected {FIELDS}") from None
+    if not begun:  # as a failed login leaves it
+        raise InputError(f"{file} holds no cookie: expected lines with {FIELDS}")
 
 
 def _from_json(text: str, file: Path) -> Iterator[SavedCookie]:

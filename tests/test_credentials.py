@@ -74,6 +74,8 @@ EXPORT = [
         TXT,
         "\ufeff" + TXT.replace("\n", "\r\n\r\n").replace("TRUE", "True"),
         TXT.replace("\t", "  "),
+        "Cookies of our shop\n\nDomain\tFlag\tPath\tSecure\tExpiry\tName\tValue\n" + TXT,
+        TXT.replace("\t0\t", "\t\t"),  # as Python's cookie jar writes a session cookie
         json.dumps(EXPORT),
         json.dumps({"cookies": EXPORT}),
     ],
@@ -88,7 +90,15 @@ def test_a_cookie_file_reads_the_same_however_it_was_saved(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(TXT + "id=s4lt", "line 4"), ('[{"name": "s4lt"}]', "a domain"), ("[", "line 1"), ("", "is empty")],
+    [
+        (TXT + "id=s4lt", "line 4"),
+        ("id=s4lt\n" + TXT, "line 1"),
+        ("a.test TRUE / s4lt\n" + TXT, "line 1"),
+        ("# Netscape HTTP Cookie File\ns4lt", "holds no cookie"),
+        ('[{"name": "s4lt"}]', "a domain"),
+        ("[", "line 1"),
+        ("", "is empty"),
+    ],
 )
 def test_a_bad_cookie_file_is_named_without_quoting_it(tmp_path, text, message):
     (tmp_path / "c").write_text(text)
