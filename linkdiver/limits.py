@@ -6,6 +6,7 @@ LINKS_PER_PAGE = 500_000
 URL_LENGTH = 2 * 2**20  # as in Chromium
 TEXT_LENGTH = 200  # of a link's text or a page's title; the rest is cut
 SRCDOC_NESTING = 10
+CSS_NESTING = 200  # of blocks and functions
 PARSE_SECONDS = 30
 REDIRECTS = 20
 PATIENCE_SECONDS = 60  # of waiting for a host that makes no progress

@@ -7,24 +7,37 @@ from typing import Any
 
 import tinycss2
 
+from linkdiver import limits
 from linkdiver.document import Document, Element, Kind
 from linkdiver.extract.resolver import Reference, Resolver
 from linkdiver.link_type import LinkType
 
 MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)
+# tinycss2 needs a second and 80 MB for each megabyte, so it is not shown the rules that plainly hold no URL.
+PLAIN = r"""[^{}@"'\\/(]*(?:(?:\\[^\w\s]|/(?!\*)|(?<!url)(?<!set)\()[^{}@"'\\/(]*)*"""
+PLAIN_RULES = re.compile(
+    rf"""  /\*.*?(?:\*/|\Z) | \\.  # a brace in any of these four is not one
+        | "[^"\\\n]*(?:\\.[^"\\\n]*)*"? | '[^'\\\n]*(?:\\.[^'\\\n]*)*'?
+        | url\((?!\s*["'])[^)\\]*(?:\\.[^)\\]*)*
+        | ([{{}}]) ((?:{PLAIN}\{{{PLAIN}\}}){{1,100}})""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+LINE_END = re.compile(r"\r\n?|\f")
 TAKES_STRINGS = ("url", "image-set", "-webkit-image-set")
 IMPORT = Element("css", "import", LinkType.STYLESHEET)
 FONT = Element("css", "url", LinkType.FONT)
 IMAGE = Element("css", "url", LinkType.IMAGE)
 
 
-def _urls(tokens: list[Any], element: Element, strings_count: bool = False) -> Iterator[Reference]:
+def _urls(tokens: list[Any], element: Element, depth: int = 0, strings_count: bool = False) -> Iterator[Reference]:
+    if depth > limits.CSS_NESTING:
+        raise ValueError(f"CSS is nested more than {limits.CSS_NESTING} deep")
     at_rule = None  # the at-rule whose prelude we are in
     for token in tokens:
         if token.type == "at-keyword":
             at_rule = token.lower_value
         elif token.type == "{} block":
-            yield from _urls(token.content, FONT if at_rule == "font-face" else element)
+            yield from _urls(token.content, FONT if at_rule == "font-face" else element, depth + 1)
             at_rule = None
         elif token == ";":
             at_rule = None
@@ -35,7 +48,16 @@ def _urls(tokens: list[Any], element: Element, strings_count: bool = False) -> I
             if token.value.strip() and not token.value.startswith("#"):
                 yield token.value, IMPORT if at_rule else element, token.source_line, ""
         elif token.type == "function" and (not at_rule or token.lower_name == "url"):
-            yield from _urls(token.arguments, IMPORT if at_rule else element, token.lower_name in TAKES_STRINGS)
+            yield from _urls(
+                token.arguments, IMPORT if at_rule else element, depth + 1, token.lower_name in TAKES_STRINGS
+            )
+
+
+def _without_plain_rules(css: str) -> str:
+    """Every line keeps its number."""
+    return PLAIN_RULES.sub(
+        lambda found: found[1] + "{}" + "\n" * found[2].count("\n") if found[1] else found[0], LINE_END.sub("\n", css)
+    )
 
 
 @lru_cache(64)  # every page of a site tends to inline the same styles
@@ -46,7 +68,7 @@ def css_references(css: str) -> tuple[Reference, ...]:
     """
     if not MAY_HOLD_URL.search(css):
         return ()
-    return tuple(_urls(tinycss2.parse_component_value_list(css, skip_comments=True), IMAGE))
+    return tuple(_urls(tinycss2.parse_component_value_list(_without_plain_rules(css), skip_comments=True), IMAGE))
 
 
 def read_stylesheet(body: bytes, url: str, charset: str | None, resolver: Resolver) -> Document:

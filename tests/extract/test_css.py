@@ -1,6 +1,9 @@
 import pytest
+import tinycss2
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from linkdiver.extract.css import read_stylesheet
+from linkdiver.extract.css import IMAGE, _urls, css_references, read_stylesheet
 from linkdiver.extract.resolver import Resolver
 
 
@@ -27,3 +30,16 @@ def test_the_urls_that_a_browser_would_load(css, found):
 def test_a_url_is_relative_to_the_stylesheet_and_has_its_line():
     [link] = read("\ufeffp {\r\n  background: url(../i.png)\r\n}")
     assert (link.url, link.line) == ("https://a.test/i.png", 2)
+
+
+PIECES = [
+    *("p{a:b}", "p{a:f(1/2)}", r".a\:b{}", "@media x{", "@font-face{", "{", "}", ";", " ", "\n", "\r\n", "\f"),
+    *("url(a)", "URL( 'b}c{}' )", "url(d}e{})", r"\75rl(f)", 'image-set("g")', '@import "h"', "@namespace url(i)"),
+    *("/*", "*/", '"', "'", r"\}", r"\""),
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
+def test_passing_over_plain_rules_changes_no_url_and_no_line(css):
+    assert css_references(css) == tuple(_urls(tinycss2.parse_component_value_list(css, skip_comments=True), IMAGE))
