@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-# Cloudflare, AWS WAF and Vercel.
-HEADERS = (b"Cf-Mitigated", b"X-Amzn-Waf-Action", b"X-Vercel-Mitigated")
+# Cloudflare, AWS WAF, Vercel and SiteGround.
+HEADERS = (b"Cf-Mitigated", b"X-Amzn-Waf-Action", b"X-Vercel-Mitigated", b"Sg-Captcha")
 # Whole titles only, since a page may well write about these things.
 TITLE = re.compile(
     rb"""<title[^<>]*>\s*(
@@ -12,12 +12,15 @@ TITLE = re.compile(
       | checking\ your\ browser(\ before\ accessing\ [^<]{1,80})? | making\ sure\ you(\S{1,6})re\ not\ a\ bot
       | vercel\ security\ checkpoint | client\ challenge | pardon\ our\ interruption | robot\ check
       | are\ you\ a\ (robot|human) | human\ verification | verify(ing)?\ (that\ )?you\ are\ (a\ )?human
-      | access\ to\ this\ page\ has\ been\ denied
+      | access\ to\ this\ page\ has\ been\ denied | radware\ (bot\ manager\ captcha|(captcha\ |block\ )?page)
     )(\.*|[!?]|\xe2\x80\xa6)\s*</title""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Ordinary pages load some of these too, so they count only with a status that turns us away.
 SCRIPT = re.compile(rb"_cf_chl_opt|captcha-delivery\.com|_Incapsula_Resource|px-captcha|/\.well-known/sgcaptcha/")
-LARGEST_WALL = 64 * 2**10
+# The bare pages of Sucuri, Imperva and Akamai, which come with any status.
+STUBS = (b",sucuri_cloudproxy_js=", b">Request unsuccessful. Incapsula incident ID", b'"/_sec/verify?provider=')
+LARGEST_WALL, LARGEST_STUB = 64 * 2**10, 4 * 2**10
 
 
 def is_bot_wall(status: int, has_header: Callable[[bytes], bool], body: bytes) -> bool:
@@ -31,4 +34,6 @@ def is_bot_wall(status: int, has_header: Callable[[bytes], bool], body: bytes) -
         return True
     if len(body) > LARGEST_WALL:
         return False
+    if len(body) <= LARGEST_STUB and any(map(body.__contains__, STUBS)):
+        return True
     return bool(TITLE.search(body, 0, 2048) or (status in (403, 429, 503) and SCRIPT.search(body)))

@@ -41,9 +41,8 @@ def _same_page(one: str, another: str) -> bool:
 
 @dataclass
 class MissingPages:
-    likenesses: dict[str, tuple[Likeness, str]] = field(
-        default_factory=dict
-    )  # by origin, with a page that surely exists
+    # By origin, each with a page that surely exists.
+    likenesses: dict[str, tuple[Likeness, str]] = field(default_factory=dict)
     redirects: set[tuple[int, str]] = field(default_factory=set)  # the first status, and where it ends
 
     def need_for(self, url: str) -> int:
