@@ -46,6 +46,20 @@ def test_every_html_file_is_one_page_linked_or_not(build, check):
     assert len(checked.links) == 6
 
 
+def test_a_page_reads_the_same_however_it_was_saved(build, check):
+    page = '<meta charset="{}">\n\n<a href="thé vert.html#é">link</a>'
+    saved = {
+        "plain.html": page.format("utf-8"),
+        "windows.html": page.format("utf-8").replace("\n", "\r\n").encode("utf-8-sig"),
+        "notepad.html": page.format("utf-8").encode("utf-16"),
+        "latin.htm": page.format("iso-8859-1").encode("latin-1"),
+        "SHOUTED.HTML": page.format("UTF-8").replace("<a href", "<A HREF"),
+    }
+    checked = check(build({**saved, "thé vert.html": "<meta charset=utf-8><p id=é>"}))
+    found = {link["file"]: (link["href"], link["line"], link["verdict"]) for link in checked.links}
+    assert found == dict.fromkeys(saved, ("thé vert.html#é", 3, "ok"))
+
+
 def test_a_folder_needs_no_index_but_it_needs_a_page(build, check):
     assert check(build({"a.txt": ""})).status == 3
     assert check(build({"a.html": links("a.txt")})).status == 0

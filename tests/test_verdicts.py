@@ -31,6 +31,15 @@ def endless(head, piece=b"\0" * 16384):
     return stream
 
 
+def in_pieces(*pieces):
+    def stream(request):
+        for piece in pieces:
+            request.wire.write(piece)
+            time.sleep(0.1)
+
+    return stream
+
+
 def at_first(first, then):
     return lambda request: (first(request) if callable(first) else first) if request.count == 1 else then
 
@@ -53,9 +62,21 @@ REPLIES = {
     "400": (Reply(status=400), "broken client-error", "unverified client-error"),
     "500": (Reply(status=500), "broken server-error", "unverified server-error"),
     "401": (Reply(status=401), "unverified needs-login", "unverified needs-login"),
+    "407": (Reply(status=407), "unverified needs-login", "unverified needs-login"),
+    "302": (Reply("Moved", 302), "warning no-location", "unverified no-location"),
+    "304": (Reply(status=304), "broken server-error", "unverified server-error"),
     "999": (Reply(status=999), "unverified bot-wall", "unverified bot-wall"),
     "challenge": (Reply(status=503, headers={"cf-mitigated": "challenge"}), *["unverified bot-wall"] * 2),
     "polite-challenge#s": ("<title>Just a moment...</title>", *["unverified bot-wall"] * 2),
+    "202-challenge#s": (Reply(status=202, headers={"SG-Captcha": "challenge"}), *["unverified bot-wall"] * 2),
+    "307-challenge": (Reply("<script>var s,sucuri_cloudproxy_js=''</script>", 307), *["unverified bot-wall"] * 2),
+    "framed-challenge#s": ("<iframe>Request unsuccessful. Incapsula incident ID: 1", *["unverified bot-wall"] * 2),
+    "403-challenge": (Reply("<div id=px-captcha>", 403), *["unverified bot-wall"] * 2),
+    "about-challenges": ("<title>On robot checks</title>Just a moment... _cf_chl_opt", "ok ok", "ok ok"),
+    "next-century": (
+        Reply(status=503, headers={"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}),
+        *["unverified rate-limited"] * 2,
+    ),
     "next-hour": (Reply(status=429, headers={"Retry-After": 3600}), *["unverified rate-limited"] * 2),
     "busy": (at_first(Reply(status=503, headers={"Retry-After": 1}), "Fine"), "ok ok", "ok ok"),
     "flaky": (at_first(Reply(status=502), "Fine"), "ok ok", "ok ok"),
@@ -74,6 +95,12 @@ REPLIES = {
     "loop": (redirect("loop"), "broken redirect-loop", "broken redirect-loop"),
     "hop-0": (redirect("hop-1"), "broken redirect-loop", "broken redirect-loop"),
     "hop-1": (redirect("hop-2"), "ok redirected", "ok redirected"),
+    "to-own-fragment": (redirect("#s"), "broken redirect-loop", "broken redirect-loop"),
+    "to-sloppy": (redirect("\\fi\tne"), "ok redirected", "ok redirected"),
+    "wants-consent": (
+        lambda request: "Fine" if "ok=1" in request.headers.get("cookie", "") else redirect("consent?to=back"),
+        *["ok ok"] * 2,
+    ),
     "to-user": (lambda request: redirect(f"//ann@{request.headers['host']}/fine"), *["ok redirected"] * 2),
     "to-file": (redirect("file:///etc/passwd"), "skipped scheme", "skipped scheme"),
     "to-nonsense": (redirect("http://[oops"), "broken invalid-url", "broken invalid-url"),
@@ -84,6 +111,10 @@ REPLIES = {
     "anchors#s": (ANCHOR, "ok ok", "ok ok"),
     "anchors#S": (ANCHOR, "broken missing-anchor", "warning missing-anchor"),
     "anchors#/route": (ANCHOR, "ok ok", "ok ok"),
+    "anchors#!route": (ANCHOR, "ok ok", "ok ok"),
+    "anchors#top": (ANCHOR, "ok ok", "ok ok"),
+    "anchors#%73:~:text=a": (ANCHOR, "ok ok", "ok ok"),
+    "forge#s": ("<a name=user-content-s>", "ok ok", "ok ok"),
     "to-anchors#s": (redirect("anchors"), "ok redirected", "ok redirected"),
     "to-anchors#t": (redirect("anchors"), "broken missing-anchor", "warning missing-anchor"),
     "own-fragment#t": (redirect("anchors#s"), "ok redirected", "ok redirected"),
@@ -112,6 +143,7 @@ READABLE = {
     "early-hints": raw(b"HTTP/1.1 103 Hints\r\nLink: </s>\r\n\r\n" + HTML + b"\r\n" + ANCHOR),
     "sloppy": raw(b"\r\nhttp/1.1 200\r\nno colon\r\nA B: \xff\r\nContent-Type:\r\n text/html\r\n\r\n" + ANCHOR),
     "two-lengths": raw(HTML + b"Content-Length: 8\r\nContent-Length: 8\r\n\r\n" + ANCHOR + b"<p id=t>"),
+    "slow": in_pieces(b"HTTP/1.1 100 Go on\r\n\r\nHT", HTML[2:], b"Content-Length: 8\r\n\r", b"\n<p i", b"d=s>"),
     "long-header": Reply(ANCHOR, headers={"Content-Security-Policy": "a " * 50_000}),
 }
 for name, reply in READABLE.items():
@@ -130,7 +162,8 @@ SPELLINGS = {
 }
 MARKUP = """<p onclick="location.href='no-guess'"></p><img data-src=no-lazy><form method=post action=posted></form>
     <form action=400?form></form><a href=mailto:a@a.test></a><a href="http://[oops"></a><link rel=stylesheet href=s.css>
-    <a href=notes.txt></a><a href=error-page></a><a href=raw-location></a><img src=looks-like-a-page>"""
+    <a href=notes.txt></a><a href=error-page></a><a href=raw-location></a><img src=looks-like-a-page>
+    <img data-srcset="no-lazy-set 2x"><a ping=pinged></a><link rel=preconnect href=warmed>"""
 
 
 def routes():
@@ -139,6 +172,7 @@ def routes():
         **{"/" + href.partition("#")[0]: reply for href, (reply, *_) in REPLIES.items()},
         **dict.fromkeys(["/hop-21", "/caf%C3%A9", *SPELLINGS.values()], "Fine"),
         "/sets-cookie": redirect("wants-cookie", **{"Set-Cookie": "seen=1"}),
+        "/consent?to=back": redirect("wants-consent", 303, **{"Set-Cookie": "ok=1; Path=/; SameSite=Lax"}),
         "/behind-stub": ANCHOR,
         "/400?form": Reply(status=400),
         "/s.css": Reply("\n@import 'no.css';", type="text/css"),
@@ -174,6 +208,9 @@ def test_a_reply_gives_its_verdict_at_home_and_elsewhere(crawl, href):
     [
         ("no-guess", "warning not-found"),
         ("no-lazy", "warning not-found"),
+        ("no-lazy-set", "warning not-found"),
+        ("pinged", "skipped not-a-get"),
+        ("warmed", "skipped not-a-get"),
         ("posted", "skipped not-a-get"),
         ("400?form", "unverified client-error"),
         ("mailto:a@a.test", "skipped scheme"),

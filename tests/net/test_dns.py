@@ -1,16 +1,21 @@
-"""The address rule, with a resolver of our own. Nothing here opens a connection."""
+"""Look-ups and the address rule, with a resolver of our own. Nothing here leaves loopback."""
 
 import asyncio
+import errno
+import socket
 
 import pytest
 
 from linkdiver.judging.destination import is_offline
+from linkdiver.judging.gaps import gaps_in
+from linkdiver.net.dialer import Route, explain
 from linkdiver.net.dns import Names
 from linkdiver.net.endpoint import Endpoint
 from linkdiver.options import Options
 from linkdiver.outcome import LOOKUP_FAILED, FetchError, Outcome
 from linkdiver.scope import Scope
 from linkdiver.verdict import Reason
+from tests.server import links
 
 ZONE = {
     "public.test": ["8.8.8.8"],
@@ -92,3 +97,48 @@ def test_the_machine_is_offline_if_five_names_failed_and_none_resolved(failed, o
     outcomes += [Outcome(url, 200) for url in others]
     scope = Scope(Options(start=("https://own.test/",)))
     assert is_offline({outcome.url: outcome for outcome in outcomes}, scope) is offline
+
+
+@pytest.mark.parametrize(
+    ("error", "reason"),
+    [
+        (socket.gaierror(socket.EAI_NONAME, ""), Reason.NO_SUCH_HOST),
+        (socket.gaierror(socket.EAI_AGAIN, ""), Reason.CONNECTION_FAILED),
+        (OSError(errno.EMFILE, ""), Reason.OFFLINE),
+    ],
+)
+def test_only_no_such_name_is_final(monkeypatch, error, reason):
+    def fail(*arguments, **options):
+        raise error
+
+    monkeypatch.setattr(socket, "getaddrinfo", fail)
+    with pytest.raises(FetchError) as raised:
+        asyncio.run(Names([], False).addresses("a.test"))
+    assert raised.value.reason is reason
+
+
+@pytest.mark.parametrize(("names", "finding", "status"), [(4, "broken no-such-host", 1), (5, "unverified offline", 3)])
+def test_names_that_do_not_resolve_are_broken_unless_none_does(serve, check, names, finding, status):
+    # A label this long fits in no DNS query, so none is sent.
+    checked = check(serve({"/": links(*(f"http://{'x' * 64}.{number}.test/" for number in range(names)))}).url)
+    assert (set(checked.findings.values()), checked.status) == ({finding}, status)
+
+
+@pytest.mark.parametrize(
+    ("number", "addresses", "host", "is_ours", "is_gap"),
+    [
+        (errno.EMFILE, ["192.0.2.1"], "other.test", True, True),
+        (errno.ENETUNREACH, ["2001:db8::1"], "other.test", True, False),
+        (errno.ENETUNREACH, ["2001:db8::1"], "own.test", True, True),
+        (errno.ENETUNREACH, ["2001:db8::1", "192.0.2.1"], "other.test", False, False),
+    ],
+)
+def test_trouble_on_this_machine_is_not_the_fault_of_the_host(number, addresses, host, is_ours, is_gap):
+    route = Route(Endpoint.of(url := f"https://{host}/"), None)
+    route.addresses = addresses
+    error = explain(OSError(number, ""), route)
+    assert isinstance(error, FetchError) is is_ours
+    if is_ours:
+        outcome = Outcome(url, 0, verdict=error.reason.own, reason=error.reason, detail=error.detail)
+        assert error.reason is Reason.OFFLINE
+        assert any(gaps_in({url: outcome}, Scope(Options(start=("https://own.test/",))), 1)) is is_gap

@@ -37,7 +37,9 @@ def test_a_certificate_that_stops_a_visitor_is_broken(serve, check, authority):
     certificate.private_key_and_cert_chain_pem = trustme.Blob(
         certificate.private_key_and_cert_chain_pem.bytes() + stranger.cert_pem.bytes()
     )
+    itself = trustme.LeafCert(stranger.private_key_pem.bytes(), stranger.cert_pem.bytes(), [])
     expected = {
+        context(itself): "broken bad-certificate",
         context(authority.create_child_ca().issue_cert(HOST)): "ok ok",
         context(expired(authority)): "broken bad-certificate",
         context(authority.issue_cert("other.test")): "broken bad-certificate",
