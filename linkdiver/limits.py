@@ -4,6 +4,7 @@ BODY_BYTES = 50 * 2**20  # after decompression; also the sitemap protocol's limi
 HEAD_BYTES = 256 * 2**10  # of a reply's headers, as in Chromium
 LINKS_PER_PAGE = 500_000
 URL_LENGTH = 2 * 2**20  # as in Chromium
+URL_BYTES_PER_PAGE = 2 * BODY_BYTES  # of all its links, made absolute
 TEXT_LENGTH = 200  # of a link's text or a page's title; the rest is cut
 SRCDOC_NESTING = 10
 CSS_NESTING = 200  # of blocks and functions

@@ -97,6 +97,11 @@ def test_a_url_may_have_2_mb(troubles):
     assert list(troubles({"/page": page}).values()) == ["not-found", "invalid-url"]
 
 
+def test_a_long_base_is_not_repeated_without_end(troubles):
+    page = f"<base href={'x' * 2**20}/>" + links(*(f"#{number}" for number in range(3000)))
+    assert troubles({"/page": page}) == {"page": "too-large"}
+
+
 def test_a_reply_may_have_256_kb_of_headers(troubles):
     def page(size):
         return Reply(GONE, headers={"Padding": "x" * size})

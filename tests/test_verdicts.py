@@ -101,6 +101,18 @@ REPLIES = {
         lambda request: "Fine" if "ok=1" in request.headers.get("cookie", "") else redirect("consent?to=back"),
         *["ok ok"] * 2,
     ),
+    "to-bad-chunks": (
+        raw(b"HTTP/1.1 302 Found\r\nLocation: fine\r\nTransfer-Encoding: chunked\r\n\r\nnot chunks\r\n"),
+        *["ok redirected"] * 2,
+    ),
+    "odd-cookie": (
+        lambda request: (
+            "Fine"
+            if "odd=1" in request.headers.get("cookie", "")
+            else redirect("odd-cookie", **{"Set-Cookie": "odd=1; Domain=; Path=x; Max-Age=soon; Version=2; Port=1"})
+        ),
+        *["ok ok"] * 2,
+    ),
     "to-user": (lambda request: redirect(f"//ann@{request.headers['host']}/fine"), *["ok redirected"] * 2),
     "to-file": (redirect("file:///etc/passwd"), "skipped scheme", "skipped scheme"),
     "to-nonsense": (redirect("http://[oops"), "broken invalid-url", "broken invalid-url"),

@@ -93,6 +93,7 @@ class Resolver:
             base.partition("#")[0].partition("?")[0],
             dict[str, Resolved](),
         )
+        room = limits.URL_BYTES_PER_PAGE
         for index in [index for index, entry in enumerate(entries) if entry is None]:
             href, element, text = key = keys[index]
             if (entry := known.get(key)) is not None:  # it came earlier on this page
@@ -115,6 +116,9 @@ class Resolver:
                 else:
                     in_folder[address], known[key] = resolved, entry
             url, target = resolved
+            if (room := room - len(url)) < 0:  # each short reference repeats a long base
+                self._start_anew()
+                raise TooLarge(f"more than {limits.URL_BYTES_PER_PAGE >> 20} MB of URLs")
             if setting.secure and element.type in BLOCKED_IF_MIXED and url.startswith("http:"):
                 element = element._replace(role=Role.MIXED)
             self._leads.append(lead_of(element, url, target))

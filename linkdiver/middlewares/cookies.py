@@ -1,5 +1,6 @@
 """Cookies last for the run. Scrapy's own middleware works on every request, even while the jar is empty."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -16,6 +17,12 @@ from linkdiver.scope import domain_of
 
 if TYPE_CHECKING:
     from scrapy.http.cookies import CookieJar
+
+# Browsers pass over these attributes. Python's jar drops the cookie for them.
+IGNORED = re.compile(
+    rb";\s*(?:version\b|port\b|max-age\b(?!\s*=\s*-?\d+\s*(?:;|$))|domain\s*=?\s*(?=;|$)|path\b(?!\s*=\s*/))[^;]*",
+    re.IGNORECASE,
+)
 
 
 class CookiesMiddleware:
@@ -57,7 +64,8 @@ class CookiesMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         if header(response, b"Set-Cookie") is not None:
-            for cookie in self._jar.make_cookies(response, request):
+            lines = [IGNORED.sub(b"", line) for line in response.headers.getlist(b"Set-Cookie")]
+            for cookie in self._jar.make_cookies(Response(response.url, headers={b"Set-Cookie": lines}), request):
                 # No site may set a cookie for all of .co.uk.
                 own_domain = "." + domain_of(can_ada.parse(request.url).hostname) if cookie.domain_specified else ""
                 if cookie.domain.endswith(own_domain):

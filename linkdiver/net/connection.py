@@ -84,7 +84,10 @@ class Connection(asyncio.Protocol):
             if self._reply:
                 self._read_body(self._reply, body)
         except BadReply as error:
-            self._waiter.set_exception(error)
+            if self._reply and not self._reply.wanted:  # a browser follows a redirect without reading its body
+                self._finish()
+            else:
+                self._waiter.set_exception(error)
 
     def _read_head(self, data: bytes) -> bytes:
         """Returns what came after the head."""
