@@ -1,6 +1,5 @@
 """The report: one HTML file that opens from disk with no network."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, BinaryIO
 
 from linkdiver.problems import count_problems, with_verdict
@@ -27,15 +26,7 @@ def write(run: Run, file: BinaryIO) -> None:
 
 def contents(run: Run) -> dict[str, Any]:
     """What report.html shows."""
-    with ThreadPoolExecutor(1) as other_core:  # queries are nearly all SQL, on connections of their own
-        answering = other_core.submit(answers, run)
-        parts = _beside_queries(run)
-        queries = answering.result()
-    limits = [(each.title, each.pages) for each in queries if each.pages is not None]
-    return parts | {"queries": queries, "limits": limits}
-
-
-def _beside_queries(run: Run) -> dict[str, Any]:
+    queries = answers(run)
     return dict(  # noqa: C408
         info=run.info,
         home=origin_of(run.info.start[0]),
@@ -46,6 +37,8 @@ def _beside_queries(run: Run) -> dict[str, Any]:
         lists=problem_lists(run),
         new=count_problems(run, f"{with_verdict(BROKEN)} AND state = 'new'") if run.info.compared_with else 0,
         skipped=skipped_links(run),
+        queries=queries,
+        limits=[(each.title, each.pages) for each in queries if each.pages is not None],
         tree=page_tree(run),
     )
 

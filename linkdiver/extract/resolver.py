@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from operator import itemgetter
+from itertools import compress, count, repeat
+from operator import is_, itemgetter
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -15,13 +16,15 @@ from linkdiver.extract.leads import Lead, lead_of, merged
 from linkdiver.link_type import LinkType
 
 Reference = tuple[str, Element, int | None, str]  # href, element, line, text
+Written = tuple[str, Element, str]  # a reference without its line
 Resolved = tuple[str, str]  # a URL, perhaps cut after its "#", and its target
 
 BLOCKED_IF_MIXED = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FRAME)
 SHOWN_OF_LONG_URL = 100
-LEXICON_ENTRIES = 30_000  # more would be found again too rarely to pay for their memory
+LEXICON_BYTES = 12 * 2**20  # some 30,000 entries; more would be found again too rarely to pay for their memory
+BYTES_BESIDE_URL = 300  # of an entry
 WITHOUT_LINE, LINE = itemgetter(0, 1, 3), itemgetter(2)
-PLAIN_FRAGMENT = re.compile(r"([^#]*#)([!#-;=?-_a-~]*)")
+NOT_PLAIN = re.compile(r"[^!#-;=?-_a-~]")  # in a fragment
 NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -55,57 +58,48 @@ class Setting(NamedTuple):
 class Resolver:
     """Remembers what each link and each address means in each folder."""
 
-    def __init__(self, rewrites: urls.Rewrites | None = None, most_entries: int = LEXICON_ENTRIES) -> None:
-        self._target, self._most_entries = (rewrites or urls.Rewrites()).target, most_entries
+    def __init__(self, rewrites: urls.Rewrites | None = None, most_bytes: int = LEXICON_BYTES) -> None:
+        self._target, self._most_bytes = (rewrites or urls.Rewrites()).target, most_bytes
         self._start_anew()
 
     def _start_anew(self) -> None:
-        self._lexicon = Lexicon()
+        self._lexicon, self._url_bytes = Lexicon(), 0
         self._leads: list[Lead | None] = []  # of each entry
-        self._entries: dict[Setting, dict[tuple[str, Element, str], int]] = defaultdict(dict)
+        self._entries: dict[Setting, dict[Written, int]] = defaultdict(dict)
         self._addresses: dict[Setting, dict[str, Resolved]] = defaultdict(dict)
 
     def fill(self, document: Document, references: Sequence[Reference], url: str, base: str, encoding: str) -> None:
         """Gives the document at `url` its links and leads."""
         if len(references) > limits.LINKS_PER_PAGE:
             raise TooLarge(f"more than {limits.LINKS_PER_PAGE:,} links")
-        if len(self._leads) > self._most_entries:
+        if self._url_bytes + len(self._leads) * BYTES_BESIDE_URL > self._most_bytes:
             self._start_anew()
         setting = Setting(urls.folder_of(base.partition("#")[0]), encoding, url.startswith("https:"))
-        keys = list(map(WITHOUT_LINE, references))
-        entries: list[Any] = list(map(self._entries[setting].get, keys))
-        self._enter_unknown(keys, entries, setting, base, document.logins)
+        entries: list[Any] = list(map(self._entries[setting].get, map(WITHOUT_LINE, references)))
+        self._enter_unknown(references, entries, setting, base, document.logins)
         document.links = Links(self._lexicon, entries, list(map(LINE, references)))
         document.leads = merged(map(self._leads.__getitem__, entries))
 
     def _enter_unknown(
-        self,
-        keys: list[tuple[str, Element, str]],
-        entries: list[Any],
-        setting: Setting,
-        base: str,
-        logins: dict[str, str],
+        self, references: Sequence[Reference], entries: list[Any], setting: Setting, base: str, logins: dict[str, str]
     ) -> None:
-        """Replaces each None among `entries` with a new entry of the lexicon."""
-        lexicon, known, in_folder = self._lexicon, self._entries[setting], self._addresses[setting]
-        parsed_base, page, on_page = (
-            can_ada.parse(base),
-            base.partition("#")[0].partition("?")[0],
-            dict[str, Resolved](),
-        )
-        room = limits.URL_BYTES_PER_PAGE
-        for index in [index for index, entry in enumerate(entries) if entry is None]:
-            href, element, text = key = keys[index]
-            if (entry := known.get(key)) is not None:  # it came earlier on this page
+        """Replaces each None among `entries` with an entry of the lexicon."""
+        lexicon, leads, known, in_folder = self._lexicon, self._leads, self._entries[setting], self._addresses[setting]
+        parsed_base, page = can_ada.parse(base), base.partition("#")[0].partition("?")[0]
+        on_page: dict[str, Resolved] = {}
+        most_url_bytes = self._url_bytes + limits.URL_BYTES_PER_PAGE
+        for index in compress(count(), map(is_, entries, repeat(None))):
+            href, element, _, text = references[index]
+            written = href, element, text
+            if (entry := known.get(written)) is not None:  # it came earlier on this page
                 entries[index] = entry
                 continue
+            entries[index] = entry = len(leads)
             # Many links differ only in their fragment, and most fragments need no escaping.
-            address, fragment = href, ""
-            if "#" in href and (plain := PLAIN_FRAGMENT.fullmatch(href)):
-                address, fragment = plain.groups()
-            entries[index] = entry = len(self._leads)
+            address, mark, fragment = href.partition("#")
+            address, fragment = (href, "") if fragment and NOT_PLAIN.search(fragment) else (address + mark, fragment)
             if resolved := in_folder.get(address):
-                known[key] = entry
+                known[written] = entry
             elif not (resolved := on_page.get(address)):
                 url, shown = self._resolve(address, parsed_base, setting.encoding, logins)
                 resolved = url, self._target(url)
@@ -114,18 +108,18 @@ class Resolver:
                 elif url.startswith(page):  # as `#…`, `?…` and all else that depends on the page must
                     on_page[address] = resolved
                 else:
-                    in_folder[address], known[key] = resolved, entry
+                    in_folder[address], known[written] = resolved, entry
             url, target = resolved
-            if (room := room - len(url)) < 0:  # each short reference repeats a long base
-                self._start_anew()
-                raise TooLarge(f"more than {limits.URL_BYTES_PER_PAGE >> 20} MB of URLs")
             if setting.secure and element.type in BLOCKED_IF_MIXED and url.startswith("http:"):
                 element = element._replace(role=Role.MIXED)
-            self._leads.append(lead_of(element, url, target))
+            leads.append(lead_of(element, url, target))
             lexicon.hrefs.append(href)
             lexicon.urls.append(url + fragment)
             lexicon.elements.append(element)
             lexicon.texts.append(text)
+            self._url_bytes += len(url) + len(fragment)
+            if self._url_bytes > most_url_bytes:  # each short reference repeats a long base
+                raise TooLarge(f"more than {limits.URL_BYTES_PER_PAGE >> 20} MB of URLs")
 
     def _resolve(self, href: str, base: can_ada.URL, encoding: str, logins: dict[str, str]) -> tuple[str, str]:
         """The URL, and the href to show. Neither keeps a password, the payload of a data: URL or an absurd length."""

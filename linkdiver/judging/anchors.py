@@ -37,8 +37,10 @@ class Missing(NamedTuple):
 def missing_anchors(writer: Writer, destinations: Destinations, rewrites: urls.Rewrites) -> Iterator[Missing]:
     navigating = {id for element, id in writer.elements.items() if element.navigates}
     for target, fragments, refs, names in writer.db.execute(FRAGMENTS):
-        if names and not set((fragments or "").split("\n")).difference(json.decode(names)):
-            continue
+        if names:
+            anchors = set(json.decode(names))
+            if all(is_found(fragment, anchors) for fragment in set((fragments or "").split("\n")) - anchors):
+                continue
         if not (way := _pages_on_the_way(target, writer, destinations, rewrites)):
             continue
         for ref, url, element in writer.db.execute(REFS, (refs,)):

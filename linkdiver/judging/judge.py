@@ -59,6 +59,7 @@ class Judge:
             self._db,
             "destinations",
             "target, host, internal, type, status_code, content_type, final_url, final, chain, detail",
+            replaces=True,
         )
 
     def judge_all(self) -> None:
@@ -75,7 +76,7 @@ class Judge:
             for missing in missing_anchors(self._writer, self._destinations, self._rewrites)
         }
         elements = {id: element for element, id in self._writer.elements.items()}
-        findings = Batch(db, "findings", "ref, uses, verdict, reason, suggestion")
+        findings = Batch(db, "findings", "ref, uses, verdict, reason, suggestion", replaces=True)
         for ref, url, element, target in db.execute(OTHER_REFS, (as_json(list(of_targets)), as_json(list(of_anchors)))):
             if uses[ref]:
                 finding = for_element(of_anchors.get(ref) or of_targets.get(target, FINE), elements[element], url)

@@ -36,7 +36,8 @@ def read_head(text: bytes) -> Head:
     if not status_line:
         raise BadReply("the reply is not HTTP")
     headers: dict[bytes, list[bytes]] = {}
-    for line in FOLD.sub(b" ", text[status_line.end() :]).splitlines()[1:]:
+    lines = text[status_line.end() :]
+    for line in (FOLD.sub(b" ", lines) if b"\n " in lines or b"\n\t" in lines else lines).splitlines()[1:]:
         name, colon, value = line.partition(b":")
         if colon:
             headers.setdefault(name.strip().title(), []).append(value.strip())

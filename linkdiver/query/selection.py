@@ -128,10 +128,9 @@ class Selection:
 
     def sizes(self) -> dict[str, int]:
         """How many links each group has."""
-        sizes: dict[str, int] = {}
-        for key, uses in self.db.execute(f"SELECT key, uses FROM {self._uses(self._key_scope)} WHERE uses > 0"):
-            sizes[key] = sizes.get(key, 0) + uses
-        return sizes
+        return dict(
+            self.db.execute(f"SELECT key, sum(uses) FROM {self._uses(self._key_scope)} WHERE uses GROUP BY key")
+        )
 
     def documents(self) -> set[int]:
         sql = f"SELECT DISTINCT kept_document.document FROM {self._links()}"

@@ -16,10 +16,11 @@ def as_json(values: object) -> str:
 class Batch:
     """Extend `values` with whole rows, flat, and `flush` them."""
 
-    def __init__(self, db: sqlite3.Connection, table: str, columns: str) -> None:
+    def __init__(self, db: sqlite3.Connection, table: str, columns: str, replaces: bool = False) -> None:
         self._db, self._width = db, columns.count(",") + 1
         row = f"({','.join('?' * self._width)})"
-        self._one = f"INSERT OR REPLACE INTO {table} ({columns}) VALUES {row}"
+        # FAIL needs no journal for each statement, as the default would.
+        self._one = f"INSERT OR {'REPLACE' if replaces else 'FAIL'} INTO {table} ({columns}) VALUES {row}"
         self._many = self._one + f",{row}" * (ROWS - 1)
         self.values: list[Any] = []
 

@@ -28,13 +28,15 @@ REMEMBERED_STRINGS = 100_000
 class Ids(dict[Key, int]):
     """Gives each new key the next id of a table. A known key costs one look-up and no Python call."""
 
-    def __init__(self, db: sqlite3.Connection, table: str, columns: str, row: Callable[[int, Key], tuple[Any, ...]]):
+    def __init__(
+        self, db: sqlite3.Connection, table: str, columns: str, row: Callable[[Key], tuple[Any, ...]] | None = None
+    ):
         self.batch, self._row = Batch(db, table, f"id, {columns}"), row
         self._last: int = db.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0]
 
     def __missing__(self, key: Key) -> int:
         self[key] = self._last = new = self._last + 1
-        self.batch.values += self._row(new, key)
+        self.batch.values += (new, *self._row(key)) if self._row else (new, key)
         return new
 
 
@@ -48,12 +50,12 @@ class Stored(NamedTuple):
 class Writer:
     def __init__(self, db: sqlite3.Connection, rewrites: Rewrites, uses: Counter[int]) -> None:
         self.db, self.uses, self._target_of = db, uses, rewrites.target
-        self.targets: Ids[str] = Ids(db, "targets", "url", lambda *row: row)
+        self.targets: Ids[str] = Ids(db, "targets", "url")
         self.targets.update(db.execute("SELECT url, id FROM targets"))
         self._urls = {id: url for url, id in self.targets.items()}  # of the targets that stored documents lead to
-        self._strings: Ids[str] = Ids(db, "strings", "text", lambda *row: row)
+        self._strings: Ids[str] = Ids(db, "strings", "text")
         self._lexicons = WeakKeyDictionary[Lexicon, tuple[list[int], list[int], list[int]]]()
-        self.elements: Ids[Element] = Ids(db, "elements", "tag, attribute, type, role, visible", lambda id, e: (id, *e))
+        self.elements: Ids[Element] = Ids(db, "elements", "tag, attribute, type, role, visible", tuple)
         for id, tag, attribute, type, role, visible in db.execute("SELECT * FROM elements"):
             self.elements[Element(tag, attribute, type and LinkType(type), Role(role), bool(visible))] = id
         self.documents = {
@@ -62,8 +64,8 @@ class Writer:
         }
         self._last_document = max((stored.id for stored in self.documents.values()), default=0)
         self._last_link: int = db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()[0]
-        self._outcomes = Batch(db, "outcomes", f"target, {outcomes.COLUMNS}")
-        self._anchors = Batch(db, "anchors", "target, names, refresh, has_scripts")
+        self._outcomes = Batch(db, "outcomes", f"target, {outcomes.COLUMNS}", replaces=True)
+        self._anchors = Batch(db, "anchors", "target, names, refresh, has_scripts", replaces=True)
         self._documents = Batch(
             db, "documents", "id, target, kind, first_link, link_count, file, title, canonical, noindex"
         )
@@ -77,8 +79,8 @@ class Writer:
     def refs(self) -> Ids[tuple[str, Element]]:
         """Loaded when the first links are written, which in an unchanged site is never."""
 
-        def row(id: int, ref: tuple[str, Element]) -> tuple[int, str, int, int]:
-            return id, ref[0], self.targets[self._target_of(ref[0])], self.elements[ref[1]]
+        def row(ref: tuple[str, Element]) -> tuple[str, int, int]:
+            return ref[0], self.targets[self._target_of(ref[0])], self.elements[ref[1]]
 
         refs = Ids(self.db, "refs", "url, target, element", row)
         elements = {id: element for element, id in self.elements.items()}

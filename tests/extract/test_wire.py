@@ -11,9 +11,9 @@ PIECES = ["<a href=a>x</a>", "<a href=a>y</a>", "\n<a href=#b>é</a>", "<img src
 pages = st.tuples(st.sampled_from(["a", "b", "d/a"]), st.lists(st.sampled_from(PIECES), max_size=5).map("".join))
 
 
-@given(st.lists(pages, max_size=8), st.integers(1, 6))
-def test_documents_arrive_whole_and_stay_so_while_lexicons_grow_and_are_replaced(site, most_entries):
-    reader, sender, receiver = Resolver(most_entries=most_entries), Sender(), Receiver()
+@given(st.lists(pages, max_size=8), st.integers(1, 2000))
+def test_documents_arrive_whole_and_stay_so_while_lexicons_grow_and_are_replaced(site, most_bytes):
+    reader, sender, receiver = Resolver(most_bytes=most_bytes), Sender(), Receiver()
     messages = [sender.message(read_page(markup, f"https://a.test/{path}", None, reader)) for path, markup in site]
     arrived = [receiver.unpack(framed(message)[1]) for message in messages]
     for (path, markup), document in zip(site, arrived, strict=True):
