@@ -288,5 +288,5 @@ def test_a_fix_is_suggested(crawl):
 def test_broken_links_fail_the_run_and_the_summary_says_where_they_are(crawl):
     assert crawl.status == 1
     line = list(REPLIES).index("404") + 1
-    assert f"{crawl.own.url}404  (not-found, 404)\n           on {crawl.own.url}:{line}" in crawl.stdout
+    assert f"{crawl.own.url}404  (not-found, 404)\n           on {crawl.own.url} line {line}" in crawl.stdout
     assert "not-gzip" in (crawl.out / "report.html").read_text()
