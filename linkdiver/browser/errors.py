@@ -11,6 +11,10 @@ class BrowserUnavailable(BrowserFailed):
     """There is no browser, or it does not start: every later request will fail too."""
 
 
+class TabOccupied(Exception):
+    """The tab's previous page may have kept this one from loading."""
+
+
 class PageTimeout(DownloadTimeoutError):
     """The page was not parsed in time, or its scripts left no room to inspect it."""
 

@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotSupported
 from scrapy.http import Response
 
-from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable
+from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, TabOccupied
 from linkdiver.browser.visit import Context, context_finished
 from linkdiver.urls import is_web
 
@@ -40,20 +40,23 @@ class BrowserHandler:
             except BrowserFailed:
                 # One at a time, so that a page which kills the browser cannot take the same neighbours with it twice.
                 async with self._retrying:
-                    return await self._render(request)
+                    return await self._render(request, in_new_tab=True)
 
-    async def _render(self, request: Request) -> Response:
+    async def _render(self, request: Request, in_new_tab: bool = False) -> Response:
         try:
-            session, tab = await self._take_tab(request)
+            session, tab = await self._take_tab(request, in_new_tab)
         except BrowserFailed:  # before the page began, so this was not one of its tries
-            session, tab = await self._take_tab(request)
-        return await session.render(request, tab)
+            session, tab = await self._take_tab(request, in_new_tab)
+        try:
+            return await session.render(request, tab)
+        except TabOccupied:
+            return await self._render(request, in_new_tab=True)
 
-    async def _take_tab(self, request: Request) -> tuple["Session", "Tab"]:
+    async def _take_tab(self, request: Request, new: bool) -> tuple["Session", "Tab"]:
         async with self._starting:
             if not (self._session and self._session.is_alive):
                 self._session = await self._start()
-        return self._session, await self._session.take_tab(request)
+        return self._session, await self._session.take_tab(request, new)
 
     async def _start(self) -> "Session":
         # Scrapy imports this module in every crawl that names it, and most of those never need Playwright.

@@ -41,6 +41,17 @@ class Loading:
         self.reply: Response | None = None  # to that navigation, unless it was a redirect
         self.shown: Response | None = None  # the reply that the document in the tab came from
         self.is_complete = False
+        self._has_begun = False  # the tab's previous page has gone
+        self._navigations = 0  # until then
+
+    @property
+    def was_held_up(self) -> bool:
+        """After a timeout: whether we may have been waiting for the previous page, rather than for the server."""
+        return not self._has_begun and (self._navigations != 1 or self.reply is not None)
+
+    def was_cut_off(self, explained: bool) -> bool:
+        """After an error: whether the previous page may have caused it, by setting off somewhere itself."""
+        return not self._has_begun and (self._navigations != 1 or not (self.reply or explained))
 
     def __enter__(self) -> "Loading":
         for event, listener in self._listeners.items():
@@ -56,9 +67,11 @@ class Loading:
 
     async def begin(self) -> Response | None:
         try:
-            return await self._page.goto(self.url, wait_until="commit", timeout=self._visit.seconds * 1000)
+            first = await self._page.goto(self.url, wait_until="commit", timeout=self._visit.seconds * 1000)
         except PlaywrightTimeout:
             raise TimeoutError from None
+        self._has_begun = True
+        return first
 
     async def inspect(self) -> Any:
         while True:
@@ -101,6 +114,7 @@ class Loading:
     def _on_request(self, request: Request) -> None:
         if self._is_navigation(request):
             self.url, self.reply = request.url, None
+            self._navigations += not request.redirected_from
             self._arrived.clear()
             self._departed.set()
 

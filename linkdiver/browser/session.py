@@ -20,13 +20,13 @@ from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler  # type: ignore[import-untyped]
 
-from linkdiver.browser.errors import BrowserFailed, PageTimeout
+from linkdiver.browser.errors import BrowserFailed, PageTimeout, TabOccupied
 from linkdiver.browser.finder import find_browser, how_to_install
 from linkdiver.browser.gate import Gate, destination_of
 from linkdiver.browser.launch import launch_options
 from linkdiver.browser.loading import Loading, NoDocument
 from linkdiver.browser.processes import Processes
-from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context
+from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit
 
 T = TypeVar("T")
 
@@ -45,6 +45,7 @@ class Tab:
     context: "OpenContext"
     crashed: "asyncio.Future[None]"
     pages: int = 0
+    is_empty: bool = True
 
 
 @dataclass
@@ -94,9 +95,9 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             self._processes.take_note()
         await launching
 
-    async def take_tab(self, request: Request) -> Tab:
+    async def take_tab(self, request: Request, new: bool) -> Tab:
         context = await self._open_context(request.meta["visit"].context)
-        if context.idle:
+        if context.idle and not new:
             return context.idle.pop()
         return await self._chore(self._open_tab(request, context), START_SECONDS)
 
@@ -114,7 +115,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             raise BrowserFailed("the driver stopped") from error
         finally:
             with suppress(BrowserFailed):
-                await self._put_away(tab, is_reusable)
+                await self._put_away(tab, is_reusable, request.meta["visit"])
 
     async def _load(self, request: Request, tab: Tab, loading: Loading) -> Response:
         # Intercepting requests turns the browser's cache off, so it is done only for a spider that has a use for it.
@@ -131,12 +132,16 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         try:
             response: Response = await self._within(work, 2 * request.meta["visit"].seconds, tab.crashed)
         except TimeoutError:
+            if not tab.is_empty and loading.was_held_up:
+                raise TabOccupied from None
             raise PageTimeout(loading.url) from None
         except (PlaywrightError, NoDocument) as error:
             await self._within(asyncio.sleep(0.1), 1, tab.crashed)  # news of a crash can follow the error it caused
+            known = tab.context.gate.failures.get(destination_of(loading.url))
+            if not tab.is_empty and loading.was_cut_off(explained=bool(known)):
+                raise TabOccupied from None
             if reply := loading.reply:
                 return Response(reply.url, reply.status, reply.headers, flags=[NOT_SHOWN])
-            known = tab.context.gate.failures.get(destination_of(loading.url))
             raise known or DownloadFailedError(_first_line(error)) from None
         for key in lent.meta.keys() & {"inspection", "redirect_urls", "redirect_reasons"}:
             request.meta[key] = lent.meta[key]
@@ -163,20 +168,23 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         meta = {"playwright_context": context.name, "playwright_context_kwargs": context.options}
         page: Page = await self._create_page(request.replace(meta=meta), self._crawler.spider)
         await page.add_init_script(f"{NO_INTERRUPTIONS};\n{request.meta['visit'].context.script}")
+        page.content = _no_content  # type: ignore[assignment, method-assign]
         tab = Tab(page, context, asyncio.Future())
         page.on("crash", lambda _: _settle(tab.crashed))
         page.on("close", lambda _: _settle(tab.crashed))
         page.on("popup", _close_popup)
         return tab
 
-    async def _put_away(self, tab: Tab, is_reusable: bool) -> None:
+    async def _put_away(self, tab: Tab, is_reusable: bool, visit: Visit) -> None:
         tab.pages += 1
         if tab.crashed.done() and self.config.browser_type_name == "firefox":
             self._end()  # Playwright has it shut down after any crash, and no page should be given to it meanwhile
         if is_reusable and tab.pages < PAGES_PER_TAB:
-            # Emptied now, so that nothing this page still does can be blamed on the next.
+            # Emptying costs a quarter of a small page, but a watcher would blame the next page for all this one does.
+            tab.is_empty = bool(visit.watch) or self.config.browser_type_name == "firefox"
             with suppress(BrowserFailed, PlaywrightError, TimeoutError):
-                await self._within(_empty(tab.page), CLOSE_SECONDS / 2, tab.crashed)
+                if tab.is_empty:
+                    await self._within(_empty(tab.page), CLOSE_SECONDS / 2, tab.crashed)
                 tab.context.idle.append(tab)
                 return
         await self._chore(tab.page.close(), CLOSE_SECONDS)
@@ -243,6 +251,11 @@ async def _empty(page: Page) -> None:
     async with page.expect_navigation(url="about:blank"):
         with suppress(PlaywrightError):  # the page may be gone before it answers
             await page.evaluate("location.replace('about:blank')")
+
+
+async def _no_content() -> str:
+    """scrapy-playwright would have each page serialised, for a body that nobody reads."""
+    return ""
 
 
 async def _close_popup(popup: Page) -> None:

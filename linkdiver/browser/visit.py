@@ -47,6 +47,6 @@ class Visit:
 
 
 def browser_request(url: str, visit: Visit, meta: dict[str, Any] | None = None, **arguments: Any) -> Request:
-    """A request whose response holds the final URL, the status, the headers and the rendered HTML."""
+    """A request whose response holds the final URL, the status, the headers and the inspection, and no body."""
     routing = {"download_handler": "browser", "playwright": True, "verbatim_url": True, "visit": visit}
     return Request(url, meta=(meta or {}) | routing, dont_filter=True, **arguments)

@@ -184,3 +184,23 @@ def test_a_browser_that_does_not_start_fails_every_page_as_unavailable(serve):
     found = outcomes(run)
     assert {found[url] for url in urls} == {"BrowserUnavailable"}
     assert run.survivors() == []
+
+
+LINGERING = {
+    "endless": "setTimeout(() => { for (;;); }, 300)",
+    "leaving": "onpagehide = () => { for (;;); }",
+    "restless": "setTimeout(() => setInterval(() => location = '/elsewhere', 20), 300)",
+    "routing": "setInterval(() => history.pushState(0, '', '/route' + Math.random()), 20)",
+    "writing": "setTimeout(() => { document.open(); document.write('<title>old</title>') }, 300)",
+}
+
+
+@needs_browser
+@pytest.mark.parametrize("script", LINGERING.values(), ids=LINGERING)
+def test_what_a_page_still_does_is_not_blamed_on_the_next_in_its_tab(script, serve):
+    def late(request):
+        threading.Event().wait(1)
+        return "<title>next</title>"
+
+    site = serve({"/": f"{FINE}<script>onload = () => {{ {script} }}</script>", "/slow": late, "/elsewhere": never})
+    assert outcomes(titles([site.url, site.url + "slow"], BROWSER_TABS=1))[site.url + "slow"] == [200, "next"]
