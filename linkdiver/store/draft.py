@@ -19,7 +19,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path)
     # The journal still undoes a half-written step after a kill or a full disk. Only a power cut could damage the file.
     db.execute("PRAGMA synchronous = OFF")
-    db.execute("PRAGMA cache_size = -16000")
+    db.execute("PRAGMA cache_size = -8000")
     return db
 
 

@@ -22,7 +22,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 COMMIT_SECONDS = 1.0  # the most work that a kill can cost
 COMMIT_VALUES = 100_000
-REMEMBERED_STRINGS = 100_000
+FEWEST_STRINGS, MOST_STRINGS = 100_000, 300_000  # to remember; between these, a few for each target
 
 
 class Ids(dict[Key, int]):
@@ -126,7 +126,7 @@ class Writer:
         """The ids of each entry's ref, href and text."""
         refs, hrefs, texts = ids = self._lexicons.setdefault(lexicon, ([], [], []))
         if (new := len(refs)) < len(lexicon.urls):
-            if len(self._strings) > REMEMBERED_STRINGS:
+            if len(self._strings) > min(max(FEWEST_STRINGS, 3 * len(self.targets)), MOST_STRINGS):
                 self._strings.clear()
             refs += map(self.refs.__getitem__, zip(lexicon.urls[new:], lexicon.elements[new:], strict=True))
             hrefs += map(self._strings.__getitem__, lexicon.hrefs[new:])
