@@ -9,5 +9,6 @@ TEXT_LENGTH = 200  # of a link's text or a page's title; the rest is cut
 SRCDOC_NESTING = 10
 CSS_NESTING = 200  # of blocks and functions
 PARSE_SECONDS = 30
+PARSE_BYTES = 2 * 2**30  # of a parser's memory
 REDIRECTS = 20
 PATIENCE_SECONDS = 60  # of waiting for a host that makes no progress

@@ -166,3 +166,8 @@ def test_a_query_may_have_10_000_characters(troubles, tmp_path):
     under, over = (capped("query", tmp_path, "gone|".ljust(size, "x")) for size in (MAX_LENGTH, MAX_LENGTH + 1))
     assert (under.returncode, "/gone" in under.stdout) == (0, True)
     assert (over.returncode, over.stderr.count("\n"), "at most 10,000 characters" in over.stderr) == (2, 1, True)
+
+
+def test_a_parser_limits_its_own_memory(serve, check):
+    site = serve({"/": links("dense", "next"), "/dense": "<p>a" * (limits.BODY_BYTES // 4), "/next": links("gone")})
+    assert check(site.url).findings == {"dense": "warning too-large", "next": "ok ok", "gone": "broken not-found"}

@@ -113,6 +113,14 @@ REPLIES = {
         ),
         *["ok ok"] * 2,
     ),
+    "secure-cookie": (
+        lambda request: (
+            "Fine"
+            if "safe=1" in request.headers.get("cookie", "")
+            else redirect("secure-cookie", **{"Set-Cookie": "safe=1; Secure"})
+        ),
+        *["ok ok"] * 2,
+    ),
     "to-user": (lambda request: redirect(f"//ann@{request.headers['host']}/fine"), *["ok redirected"] * 2),
     "to-file": (redirect("file:///etc/passwd"), "skipped scheme", "skipped scheme"),
     "to-nonsense": (redirect("http://[oops"), "broken invalid-url", "broken invalid-url"),

@@ -2,8 +2,10 @@
 
 import gc
 import pickle
+import resource
 import signal
 import sys
+from contextlib import suppress
 
 from msgspec import DecodeError
 
@@ -29,12 +31,18 @@ def read(order: Order, resolver: Resolver) -> Answer:
         return read_sitemap(order.body, order.url, resolver)
     except TooLarge as error:
         return FetchError(Reason.TOO_LARGE, str(error))
+    except MemoryError:
+        return FetchError(Reason.TOO_LARGE, "reading it takes too much memory")
     except Exception as error:  # whatever a page does to a parser, the other pages are still read
         return FetchError(Reason.UNREADABLE, str(error) or type(error).__name__)
 
 
 def main() -> None:
     orders, answers = sys.stdin.buffer, sys.stdout.buffer
+    given, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+    if not 0 <= given <= limits.PARSE_BYTES:
+        with suppress(ValueError, OSError):  # macOS may refuse it
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.PARSE_BYTES, ceiling))
     gc.freeze()
     gc.set_threshold(100_000)
     try:

@@ -67,6 +67,8 @@ class Coverage:
                 self._info.notes.append(gaps.caught_in(trap, count))
         yield from self._sitemap_gaps()
         yield from gaps.gaps_in(self._outcomes, self._job.scope, reach.pages)
+        if options.has_credentials and not failures:
+            yield from gaps.sent_to_login(self._outcomes, self._job.scope, reach.pages)
         if self.destinations.offline:
             yield gaps.OFFLINE
 
@@ -84,14 +86,21 @@ class Coverage:
                 yield gaps.start_failure(start, destination)
 
     def _sitemap_gaps(self) -> Iterator[str]:
-        unread = [url for url in self._job.sitemaps if self.destinations.of(url).target not in self._reach.depths]
-        self._info.sitemap = len(unread) < len(self._job.sitemaps)
-        for url in unread:
-            sentence = f"The sitemap {url} could not be read ({self.destinations.of(url).finding.reason})."
+        read, named = self._reach.depths, {self.destinations.of(url).target: url for url in self._job.sitemaps}
+        self._info.sitemap = any(target in read for target in named)
+        for url in [url for target, url in named.items() if target not in read]:
             if self._options.sitemap != "auto":
-                yield sentence
+                yield self._unread_sitemap(url)
             elif not self._info.sitemap:
-                self._info.notes.append(sentence)
+                self._info.notes.append(self._unread_sitemap(url))
+        # One that an index lists is a link, and a mere warning on it would not tell that pages were missed.
+        for url, outcome in self._outcomes.items():
+            is_listed = outcome.need & Need.SITEMAP and url not in named
+            if is_listed and outcome.verdict is Verdict.WARNING and url not in read:
+                yield self._unread_sitemap(url)
+
+    def _unread_sitemap(self, url: str) -> str:
+        return f"The sitemap {url} could not be read ({self.destinations.of(url).finding.reason})."
 
     @cached_property
     def _saw_every_page(self) -> bool:

@@ -7,6 +7,7 @@ from linkdiver.crawl.traps.trap import Trap, excluding, series_of
 from linkdiver.judging.destination import Destination
 from linkdiver.options import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES
 from linkdiver.outcome import NO_IPV6, Outcome
+from linkdiver.plural import counted
 from linkdiver.scope import Scope, leads_to_login
 from linkdiver.verdict import Reason, Verdict
 
@@ -48,6 +49,20 @@ def default_limit(left_out: list[str]) -> str:
 def caught_in(trap: Trap, count: int) -> str:
     instead = ", or set --max-pages to crawl them all the same" if trap.hides_pages else ""
     return f"A trap: {trap.pattern}. Pages checked but not crawled: {count:,}. Pass {trap.cure}{instead}"
+
+
+def sent_to_login(outcomes: Mapping[str, Outcome], scope: Scope, pages: int) -> Iterator[str]:
+    """For a run with credentials. Without any, it is normal that every page has a link which needs them."""
+    sent = [
+        url
+        for url, outcome in outcomes.items()
+        if outcome.reason is Reason.REDIRECTED and leads_to_login(url, outcome.location or "") and scope.is_own(url)
+    ]
+    if sent and len(sent) >= min(WALLED_URLS, pages):
+        yield (
+            f"{counted(len(sent), 'own URL')}, such as {min(sent)}, led to a login despite your credentials. "
+            "Renew them, or --exclude those URLs."
+        )
 
 
 def gaps_in(outcomes: Mapping[str, Outcome], scope: Scope, pages: int) -> Iterator[str]:

@@ -37,13 +37,12 @@ class CookiesMiddleware:
 
     @cached_property
     def _jar(self) -> "CookieJar":
-        from http.cookiejar import DefaultCookiePolicy
-
         from scrapy.http.cookies import CookieJar
 
+        from linkdiver.net.cookie_policy import BrowserPolicy
+
         self._has_cookies = True
-        # Without this, a cookie for one host would go to its subdomains too.
-        return CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
+        return CookieJar(BrowserPolicy())
 
     def _plant(self, saved: SavedCookie) -> None:
         from http.cookiejar import Cookie
