@@ -13,7 +13,8 @@ from linkdiver.browser.visit import Context, context_finished
 from linkdiver.urls import is_web
 
 if TYPE_CHECKING:
-    from linkdiver.browser.session import Session, Tab
+    from linkdiver.browser.session import Session
+    from linkdiver.browser.tab import Tab
 
 
 class BrowserHandler:

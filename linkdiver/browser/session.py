@@ -9,7 +9,6 @@ import socket
 import tempfile
 from collections.abc import Awaitable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from playwright.async_api import Error as PlaywrightError
@@ -26,6 +25,7 @@ from linkdiver.browser.gate import Gate, destination_of
 from linkdiver.browser.launch import launch_options
 from linkdiver.browser.loading import Loading, NoDocument
 from linkdiver.browser.processes import Processes
+from linkdiver.browser.tab import NO_INTERRUPTIONS, OpenContext, Tab
 from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit
 
 T = TypeVar("T")
@@ -33,27 +33,7 @@ T = TypeVar("T")
 START_SECONDS = 90  # for the browser, or a tab, to open on a busy machine
 CLOSE_SECONDS = 10
 PAGES_PER_TAB = 50  # Playwright remembers a tab's requests until it closes
-# The answers of a visitor who wants none of it. The browsers' own pop-up blockers take automation for a user's
-# gesture, and in Firefox a real dialog can hold up other tabs. Playwright dismisses any that gets past this.
-NO_INTERRUPTIONS = "open = prompt = () => null; confirm = () => false; alert = print = () => {}"
 CONTEXT_OPTIONS = {"accept_downloads": False, "service_workers": "block"}
-
-
-@dataclass
-class Tab:
-    page: Page
-    context: "OpenContext"
-    crashed: "asyncio.Future[None]"
-    pages: int = 0
-    is_empty: bool = True
-
-
-@dataclass
-class OpenContext:
-    name: str
-    gate: Gate
-    options: dict[str, Any]
-    idle: list[Tab] = field(default_factory=list)  # a new tab costs a new process: several times a small page
 
 
 class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
@@ -168,12 +148,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         meta = {"playwright_context": context.name, "playwright_context_kwargs": context.options}
         page: Page = await self._create_page(request.replace(meta=meta), self._crawler.spider)
         await page.add_init_script(f"{NO_INTERRUPTIONS};\n{request.meta['visit'].context.script}")
-        page.content = _no_content  # type: ignore[assignment, method-assign]
-        tab = Tab(page, context, asyncio.Future())
-        page.on("crash", lambda _: _settle(tab.crashed))
-        page.on("close", lambda _: _settle(tab.crashed))
-        page.on("popup", _close_popup)
-        return tab
+        return Tab(page, context)
 
     async def _put_away(self, tab: Tab, is_reusable: bool, visit: Visit) -> None:
         tab.pages += 1
@@ -184,7 +159,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             tab.is_empty = bool(visit.watch) or self.config.browser_type_name == "firefox"
             with suppress(BrowserFailed, PlaywrightError, TimeoutError):
                 if tab.is_empty:
-                    await self._within(_empty(tab.page), CLOSE_SECONDS / 2, tab.crashed)
+                    await self._within(tab.empty(), CLOSE_SECONDS / 2, tab.crashed)
                 tab.context.idle.append(tab)
                 return
         await self._chore(tab.page.close(), CLOSE_SECONDS)
@@ -244,28 +219,6 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             await asyncio.to_thread(self._processes.tidy_up, CLOSE_SECONDS)
         self._dead_end.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
-
-
-async def _empty(page: Page) -> None:
-    """Done from within, so that the tab keeps its process, and a script that never ends on leaving is noticed here."""
-    async with page.expect_navigation(url="about:blank"):
-        with suppress(PlaywrightError):  # the page may be gone before it answers
-            await page.evaluate("location.replace('about:blank')")
-
-
-async def _no_content() -> str:
-    """scrapy-playwright would have each page serialised, for a body that nobody reads."""
-    return ""
-
-
-async def _close_popup(popup: Page) -> None:
-    with suppress(Exception):  # it may be gone already, and the driver too
-        await popup.close()
-
-
-def _settle(future: "asyncio.Future[None]") -> None:
-    if not future.done():
-        future.set_result(None)
 
 
 def _detach(work: Awaitable[T]) -> "asyncio.Future[T]":

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from linkdiver import urls
 from linkdiver.document import Document
-from linkdiver.extract.html import parse, references_of
+from linkdiver.extract.references import references_of
+from linkdiver.extract.tree import parse
 from linkdiver.render.placed import SOURCE_LENGTH, PlacedLink, Placement, links_of
 
 # Of these attributes, an element gives only the first that yields a URL. Others, such as `srcset`, come on top.

@@ -9,7 +9,7 @@ import turbohtml
 from tinycss2 import serialize_identifier
 
 from linkdiver.exception import TagNotExists
-from linkdiver.extract.html import parse
+from linkdiver.extract.tree import parse
 from linkdiver.library.arguments import list_of, require
 from linkdiver.library.link import Link
 from linkdiver.library.url_lists import RAW_VALID, absolute_base

@@ -3,9 +3,8 @@
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from msgspec import json
@@ -16,28 +15,12 @@ from linkdiver.link_type import LinkType
 from linkdiver.outcome import Outcome
 from linkdiver.store import outcomes
 from linkdiver.store.batch import Batch, as_json
+from linkdiver.store.ids import Ids
 from linkdiver.urls import Rewrites
-
-Key = TypeVar("Key", bound=Hashable)
 
 COMMIT_SECONDS = 1.0  # the most work that a kill can cost
 COMMIT_VALUES = 100_000
 FEWEST_STRINGS, MOST_STRINGS = 100_000, 300_000  # to remember; between these, a few for each target
-
-
-class Ids(dict[Key, int]):
-    """Gives each new key the next id of a table. A known key costs one look-up and no Python call."""
-
-    def __init__(
-        self, db: sqlite3.Connection, table: str, columns: str, row: Callable[[Key], tuple[Any, ...]] | None = None
-    ):
-        self.batch, self._row = Batch(db, table, f"id, {columns}"), row
-        self._last: int = db.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0]
-
-    def __missing__(self, key: Key) -> int:
-        self[key] = self._last = new = self._last + 1
-        self.batch.values += (new, *self._row(key)) if self._row else (new, key)
-        return new
 
 
 class Stored(NamedTuple):

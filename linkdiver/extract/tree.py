@@ -1,0 +1,43 @@
+"""A page's tree, and the few elements in it that speak of the whole page."""
+
+import turbohtml
+
+from linkdiver import limits, urls
+from linkdiver.extract.elements import Node
+
+LANDMARKS = ("head", "title", "base", "meta", "link", "script", "noscript", "template")
+HTML = turbohtml.Namespace.HTML
+
+Landmarks = dict[str, list[Node]]
+
+
+def parse(markup: str | bytes, charset: str | None = None) -> turbohtml.Document:
+    """The tree that a browser would build."""
+    try:
+        return turbohtml.parse(markup, encoding=charset, allow_declarative_shadow_roots=False)
+    except LookupError:  # browsers ignore a charset that they do not know
+        return parse(markup)
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split())[: limits.TEXT_LENGTH]
+
+
+def landmarks_of(tree: turbohtml.Document) -> Landmarks:
+    """The few elements that say something about the whole page, in one walk. Takes inert templates out of the tree."""
+    found: Landmarks = {tag: [] for tag in LANDMARKS}
+    for node in tree.iter_elements(LANDMARKS):
+        found[node.tag].append(node)
+    inert = [node for node in found["template"] if node.namespace is HTML and node.attr("shadowrootmode") is None]
+    for node in inert:
+        node.extract()
+    return landmarks_of(tree) if inert else found
+
+
+def base_of(tree: turbohtml.Document, url: str) -> str:
+    """What the page's references are relative to."""
+    for node in tree.iter_elements("base"):
+        if (href := node.attr("href")) is not None and not node.closest("template,svg"):
+            base = urls.join(url, href)
+            return base if base and not base.startswith(("data:", "javascript:")) else url
+    return url
