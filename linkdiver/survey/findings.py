@@ -22,10 +22,6 @@ class Load(StrEnum):
     CRASHED = auto()
     ERROR = auto()
 
-    @property
-    def is_skipped(self) -> bool:
-        return self not in (Load.COMPLETE, Load.INCOMPLETE)
-
 
 class Bounds(NamedTuple):
     x: float
