@@ -14,5 +14,6 @@ LINKS_ONLY = ("jsonl", "csv")  # these have no place to say that a run was parti
 def write(name: str, results: "Results", stream: TextIO) -> None:
     if isinstance(stream, TextIOWrapper):
         # Text is for the terminal, whatever its encoding. The programs that read the other formats expect UTF-8.
-        stream.reconfigure(encoding=None if name == "text" else "utf-8", errors="backslashreplace")
+        # With PYTHONUNBUFFERED, which many containers set, each line would be a system call.
+        stream.reconfigure(encoding=None if name == "text" else "utf-8", errors="backslashreplace", write_through=False)
     resolve_name(f"linkdiver.reports.{name}:write")(results, stream)

@@ -1,6 +1,7 @@
 """A table for a spreadsheet, with a column for each field of a link."""
 
 import csv
+from functools import lru_cache
 from typing import TextIO
 
 from linkdiver.printable import printable
@@ -9,6 +10,7 @@ from linkdiver.query import LinkRecord, Results
 FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # some spreadsheets take the full-width signs too
 
 
+@lru_cache(4096, typed=True)  # most values repeat
 def cell(value: object) -> object:
     """
     >>> cell("=1+1"), cell("1+1"), cell(True), cell(404)

@@ -8,7 +8,7 @@ from typing import Any
 import tinycss2
 
 from linkdiver import limits
-from linkdiver.document import Document, Element, Kind
+from linkdiver.document import Document, Element, Kind, Role
 from linkdiver.extract.resolver import Reference, Resolver
 from linkdiver.link_type import LinkType
 
@@ -26,6 +26,8 @@ LINE_END = re.compile(r"\r\n?|\f")
 TAKES_STRINGS = ("url", "image-set", "-webkit-image-set")
 IMPORT = Element("css", "import", LinkType.STYLESHEET)
 FONT = Element("css", "url", LinkType.FONT)
+OLD_FONT = FONT._replace(role=Role.GUESS)
+OLD_FONT_URL = re.compile(r"[^?#]*\.eot($|[?#])", re.IGNORECASE)  # for Internet Explorer; no other browser asks for it
 IMAGE = Element("css", "url", LinkType.IMAGE)
 
 
@@ -46,7 +48,8 @@ def _urls(tokens: list[Any], element: Element, depth: int = 0, strings_count: bo
         elif token.type == "url" or (token.type == "string" and (strings_count or at_rule)):
             # `url(#id)` points into the page that uses the style.
             if token.value.strip() and not token.value.startswith("#"):
-                yield token.value, IMPORT if at_rule else element, token.source_line, ""
+                used_as = OLD_FONT if element is FONT and OLD_FONT_URL.match(token.value) else element
+                yield token.value, IMPORT if at_rule else used_as, token.source_line, ""
         elif token.type == "function" and (not at_rule or token.lower_name == "url"):
             yield from _urls(
                 token.arguments, IMPORT if at_rule else element, depth + 1, token.lower_name in TAKES_STRINGS

@@ -43,3 +43,8 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
 def test_passing_over_plain_rules_changes_no_url_and_no_line(css):
     assert css_references(css) == tuple(_urls(tinycss2.parse_component_value_list(css, skip_comments=True), IMAGE))
+
+
+def test_a_font_for_internet_explorer_is_at_worst_a_warning():
+    css = """@font-face { src: url(a.eot); src: url("a.EOT?#iefix"), url(a.eot.woff2) } p { cursor: url(b.eot) }"""
+    assert [element.role for _, element, _, _ in css_references(css)] == ["guess", "guess", "plain", "plain"]
