@@ -1,4 +1,4 @@
-"""The download handler. It starts a browser for the first page, and another whenever that one dies."""
+"""The download handler. It starts a browser for the first page, and another when that one dies or is worn out."""
 
 import asyncio
 from typing import TYPE_CHECKING, Self
@@ -22,7 +22,7 @@ class BrowserHandler:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._session: Session | None = None
+        self._sessions: list[Session] = []  # several while a worn one finishes its contexts
         self._unavailable: str | None = None
         self._turns = asyncio.Semaphore(crawler.settings.getint("BROWSER_TABS"))
         self._starting, self._retrying = asyncio.Lock(), asyncio.Lock()
@@ -54,10 +54,11 @@ class BrowserHandler:
             return await self._render(request, in_new_tab=True)
 
     async def _take_tab(self, request: Request, new: bool) -> tuple["Session", "Tab"]:
+        context = request.meta["visit"].context
         async with self._starting:
-            if not (self._session and self._session.is_alive):
-                self._session = await self._start()
-        return self._session, await self._session.take_tab(request, new)
+            session = next((each for each in self._sessions if each.serves(context)), None) or await self._start()
+            opened = await session.open_context(context)
+        return session, await session.take_tab(request, opened, new)
 
     async def _start(self) -> "Session":
         # Scrapy imports this module in every crawl that names it, and most of those never need Playwright.
@@ -65,22 +66,29 @@ class BrowserHandler:
 
         if self._unavailable:
             raise BrowserUnavailable(self._unavailable)
-        await self.close()
+        await self._close_spent()
         for _ in range(2):
-            session = self._session = Session(self._crawler)
+            self._sessions.append(session := Session(self._crawler))
             try:
                 await session.start()
                 return session
             except BrowserFailed as error:
-                await session.close()
+                await self._sessions.pop().close()
                 reason = str(error)
         self._unavailable = reason
         raise BrowserUnavailable(reason)
 
     async def _close_context(self, context: Context) -> None:
-        if self._session:
-            await self._session.close_context(context)
+        for session in list(self._sessions):
+            await session.close_context(context)
+        async with self._starting:
+            await self._close_spent()
+
+    async def _close_spent(self) -> None:
+        for session in [session for session in self._sessions if session.is_spent]:
+            await session.close()
+            self._sessions.remove(session)
 
     async def close(self) -> None:
-        if self._session:
-            await self._session.close()
+        for session in list(self._sessions):
+            await session.close()

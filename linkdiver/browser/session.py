@@ -33,6 +33,7 @@ T = TypeVar("T")
 START_SECONDS = 90  # for the browser, or a tab, to open on a busy machine
 CLOSE_SECONDS = 10
 PAGES_PER_TAB = 50  # Playwright remembers a tab's requests until it closes
+CONTEXTS_PER_BROWSER = {"chromium": 500, "firefox": 16}  # Firefox keeps some 8 MB of each that was closed
 CONTEXT_OPTIONS = {"accept_downloads": False, "service_workers": "block"}
 
 
@@ -45,7 +46,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         self._processes: Processes | None = None
         self._ended: asyncio.Future[None] = asyncio.Future()
         self._is_closing = False
-        self._gate_opening = asyncio.Lock()
+        self._contexts_left = 0
         self._scratch = tempfile.mkdtemp(prefix="linkdiver-")
         self._dead_end = socket.socket()  # bound but never listening, so that it refuses every connection
         self._dead_end.bind(("127.0.0.1", 0))
@@ -54,6 +55,13 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     def is_alive(self) -> bool:
         return not self._ended.done()
 
+    def serves(self, context: Context) -> bool:
+        return self.is_alive and (context in self._contexts or self._contexts_left > 0)
+
+    @property
+    def is_spent(self) -> bool:
+        return not self.is_alive or not (self._contexts or self._contexts_left)
+
     async def start(self) -> None:
         settings = self._crawler.settings
         browser = find_browser(settings["PLAYWRIGHT_BROWSER_TYPE"], settings["BROWSER_PATH"])
@@ -61,6 +69,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             raise BrowserFailed(how_to_install(settings["PLAYWRIGHT_BROWSER_TYPE"]))
         dead_end = f"socks5://127.0.0.1:{self._dead_end.getsockname()[1]}"
         self.config.browser_type_name = browser.name
+        self._contexts_left = max(CONTEXTS_PER_BROWSER[browser.name], 2 * settings.getint("BROWSER_TABS"))
         self.config.launch_options = launch_options(browser, dead_end, self._scratch) | self.config.launch_options
         await self._chore(self._start(), START_SECONDS)
 
@@ -75,8 +84,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             self._processes.take_note()
         await launching
 
-    async def take_tab(self, request: Request, new: bool) -> Tab:
-        context = await self._open_context(request.meta["visit"].context)
+    async def take_tab(self, request: Request, context: OpenContext, new: bool) -> Tab:
         if context.idle and not new:
             return context.idle.pop()
         return await self._chore(self._open_tab(request, context), START_SECONDS)
@@ -136,12 +144,12 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         request.meta["inspection"] = await loading.inspect()
         return loading.shown or first, None
 
-    async def _open_context(self, context: Context) -> OpenContext:
-        async with self._gate_opening:
-            if context not in self._contexts:
-                gate = Gate(context.rule)
-                options = CONTEXT_OPTIONS | {"proxy": {"server": await gate.open()}} | context.options
-                self._contexts[context] = OpenContext(str(id(context)), gate, options)
+    async def open_context(self, context: Context) -> OpenContext:
+        if context not in self._contexts:
+            gate = Gate(context.rule)
+            options = CONTEXT_OPTIONS | {"proxy": {"server": await gate.open()}} | context.options
+            self._contexts[context] = OpenContext(str(id(context)), gate, options)
+            self._contexts_left -= 1
         return self._contexts[context]
 
     async def _open_tab(self, request: Request, context: OpenContext) -> Tab:

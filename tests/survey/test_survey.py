@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from linkdiver.browser.session import CONTEXTS_PER_BROWSER
 from linkdiver.survey import raw_text
 from linkdiver.survey.results import latest_results, read_results
 from tests.browser.browsers import BROWSERS, Watched, needs_browser
@@ -254,3 +255,23 @@ def test_a_full_disk_ends_the_survey_and_leaves_whole_sites(serve, tmp_path):
     run = survey(tmp_path, map(host, sites), "--concurrency", 1)
     assert (run.wait().process.returncode, texts(tmp_path)) == (3, {host(sites[0]): [sites[0].url]})
     assert "cannot write output/crawl--" in run.stderr
+
+
+@pytest.mark.parametrize("browser", BROWSERS[1:])
+def test_a_worn_browser_is_replaced_but_finishes_its_sites(browser, serve, tmp_path):
+    last_has_begun, drivers = threading.Event(), []
+
+    def begin_last(request):
+        drivers.extend(run.process.children())
+        last_has_begun.set()
+        return FRAME
+
+    home = Reply(links("wait", "end"), headers={"Set-Cookie": "seen=1"})
+    long = serve({"/": home, "/wait": lambda _: str(last_has_begun.wait(300)), "/end": FRAME})
+    others = [serve({"/": FRAME}) for _ in range(CONTEXTS_PER_BROWSER[browser] - 1)]
+    last = serve({"/": begin_last})
+    options = "--browser", browser, "--concurrency", 2, "--timeout", 300
+    run = survey(tmp_path, map(host, [long, *others, last]), *options)
+    assert run.wait().survivors() == [] and len(drivers) == 2
+    assert texts(tmp_path)[host(last)] == [last.url, FRAME_LINE]
+    assert next(each for each in long.requests if each.target == "/end").headers["cookie"] == "seen=1"
