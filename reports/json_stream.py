@@ -4,6 +4,20 @@ import json
 from collections.abc import Iterator
 from typing import TextIO
 
+from msgspec.json import encode
+
+from linkdiver.printable import UNPRINTABLE
+
+
+def line_of(item: object) -> str:
+    r"""One item of a long list, which the standard library would take three times as long for.
+
+    >>> print(line_of({"text": "café\x9b\u2028"}))
+    {"text":"café\u009b\u2028"}
+    """
+    text = encode(item).decode()
+    return text if text.isprintable() else UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
 
 def dump(value: object, stream: TextIO) -> None:
     """As `json.dump`, but an iterator among dicts and lists becomes a list, with one item on each line.
@@ -22,7 +36,7 @@ def dump(value: object, stream: TextIO) -> None:
 def _pieces(value: object) -> Iterator[str]:
     if isinstance(value, Iterator):
         yield "["
-        yield from (f"{',' if index else ''}\n{json.dumps(item)}" for index, item in enumerate(value))
+        yield from (f"{',' if index else ''}\n{line_of(item)}" for index, item in enumerate(value))
         yield "\n]"
     elif isinstance(value, dict):
         yield "{"

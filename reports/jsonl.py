@@ -1,10 +1,11 @@
 """One JSON object for each link, a line each."""
 
-import json
 from typing import TextIO
 
 from linkdiver.query import Results
 
+from .json_stream import line_of
+
 
 def write(results: Results, stream: TextIO) -> None:
-    stream.writelines(f"{json.dumps(link._asdict())}\n" for link in results)
+    stream.writelines(f"{line_of(link._asdict())}\n" for link in results)

@@ -199,7 +199,7 @@ def test_a_folder_below_the_working_directory_is_named_from_there(tmp_path):
 def test_a_live_site_has_pages_in_place_of_files(tmp_path):
     run = store(tmp_path, [link("/a", page="http://[::1]:81/a|b[0]", line=7, **BROKEN)])
     assert re.fullmatch(r"::error title=[^,]*::.* \(on http://\[::1]:81/a\|b\[0] line 7\)\n", written("github", run))
-    assert '"uri": "http://[::1]:81/a%7Cb%5B0%5D"' in written("sarif", run)
+    assert '"uri":"http://[::1]:81/a%7Cb%5B0%5D"' in written("sarif", run)
 
 
 LOOKS_RED = {
