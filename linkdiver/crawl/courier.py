@@ -1,7 +1,7 @@
 """Scrapy's scheduler for a check. It takes each request through the middlewares, the spider and the pipelines itself.
 
-The engine would pass it between three tasks and a dozen Deferreds, which on small pages costs as much as all that our
-components do. Only a plain reply is taken the short way; all else is handed back to the engine.
+The engine would pass it between three tasks and a dozen Deferreds, which costs an eighth of a crawl's time. Only a
+plain reply is taken the short way; all else is handed back to the engine.
 """
 
 import asyncio

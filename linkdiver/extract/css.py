@@ -23,6 +23,7 @@ PLAIN_RULES = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 LINE_END = re.compile(r"\r\n?|\f")
+SURROGATE = re.compile("[\ud800-\udfff]")  # browsers replace an escape for one, and tinycss2 does not
 TAKES_STRINGS = ("url", "image-set", "-webkit-image-set")
 IMPORT = Element("css", "import", LinkType.STYLESHEET)
 FONT = Element("css", "url", LinkType.FONT)
@@ -49,7 +50,7 @@ def _urls(tokens: list[Any], element: Element, depth: int = 0, strings_count: bo
             # `url(#id)` points into the page that uses the style.
             if token.value.strip() and not token.value.startswith("#"):
                 used_as = OLD_FONT if element is FONT and OLD_FONT_URL.match(token.value) else element
-                yield token.value, IMPORT if at_rule else used_as, token.source_line, ""
+                yield SURROGATE.sub("\ufffd", token.value), IMPORT if at_rule else used_as, token.source_line, ""
         elif token.type == "function" and (not at_rule or token.lower_name == "url"):
             yield from _urls(
                 token.arguments, IMPORT if at_rule else element, depth + 1, token.lower_name in TAKES_STRINGS

@@ -19,6 +19,7 @@ def read(css):
         ('@font-face { src: local("X"), url(a) format("woff2") } p { cursor: url(b) }', {"a": "font", "b": "image"}),
         ('p { background: image-set("a" 1x, url(b) 2x type("image/png")) }', {"a": "image", "b": "image"}),
         (r"p { background: u\72l(a\)b) }", {"a)b": "image"}),
+        (r"p { background: url(a\d800 b) }", {"a\ufffdb": "image"}),
         ("/* url(no) */ p { content: 'url(no)'; fill: url(#no); background: url() }", {}),
         ("@namespace svg url(http://www.w3.org/2000/svg); @supports (background: url(no)) {}", {}),
     ],
