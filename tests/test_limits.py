@@ -39,11 +39,11 @@ def capped(*arguments):
 def troubles(serve, tmp_path):
     """Checks a site whose home links to `routes`. Gives the reason of each link that is not ok, by its path."""
 
-    def run(routes, *arguments, unlinked=()):
+    def run(routes, *arguments, unlinked=(), gaps=0):
         site = serve({"/": links(*routes), **routes, **dict(unlinked)})
         result = capped("check", site.url, "--render", "never", "--timeout", 100, "--out", tmp_path, *arguments)
         assert result.returncode in (0, 1), result.stderr
-        assert result.stderr == ""
+        assert [line.startswith("linkdiver: not fully checked") for line in result.stderr.splitlines()] == [True] * gaps
         return {link["url"].removeprefix(site.url)[:20]: link["reason"] for link in query(tmp_path, "not:verdict:ok")}
 
     return run
@@ -157,7 +157,7 @@ def test_a_sitemap_may_have_50_mb_and_the_protocol_s_50_000_entries(troubles):
         "/over.gz": gzip.compress(sitemap.ljust(limits.BODY_BYTES + 1), 1),
         "/over.xml": sitemap.ljust(limits.BODY_BYTES + 1),
     }
-    found = troubles({}, "--sitemap", "/index.xml", unlinked=files)
+    found = troubles({}, "--sitemap", "/index.xml", unlinked=files, gaps=2)
     assert found == {"gone": "not-found", "over.gz": "too-large", "over.xml": "too-large"}
 
 

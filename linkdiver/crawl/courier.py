@@ -36,12 +36,14 @@ class Courier(BaseScheduler):
         return True
 
     def next_request(self) -> None:
-        """The engine asks whenever it has room, so that is when the waiting requests set out."""
+        """The engine asks whenever it has room. Waiting requests then set out, until it has none."""
         while self._queue:
             request = self._queue.popleft()
             self._engine._slot.add_request(request)  # the engine waits for these before it idles or closes
             self._downloader.active.add(request)
             self._trips.add(asyncio.create_task(self._carry(request)))
+            if self._engine.needs_backout():
+                return
 
     async def _carry(self, request: Request) -> None:
         slot = self._engine._slot
