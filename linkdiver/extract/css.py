@@ -11,6 +11,7 @@ from linkdiver import limits
 from linkdiver.document import Document, Element, Kind, Role
 from linkdiver.extract.resolver import Reference, Resolver
 from linkdiver.link_type import LinkType
+from linkdiver.printable import SURROGATE
 
 MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)
 # tinycss2 needs a second and 80 MB for each megabyte, so it is not shown the rules that plainly hold no URL.
@@ -23,7 +24,6 @@ PLAIN_RULES = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 LINE_END = re.compile(r"\r\n?|\f")
-SURROGATE = re.compile("[\ud800-\udfff]")  # browsers replace an escape for one, and tinycss2 does not
 TAKES_STRINGS = ("url", "image-set", "-webkit-image-set")
 IMPORT = Element("css", "import", LinkType.STYLESHEET)
 FONT = Element("css", "url", LinkType.FONT)
@@ -50,6 +50,7 @@ def _urls(tokens: list[Any], element: Element, depth: int = 0, strings_count: bo
             # `url(#id)` points into the page that uses the style.
             if token.value.strip() and not token.value.startswith("#"):
                 used_as = OLD_FONT if element is FONT and OLD_FONT_URL.match(token.value) else element
+                # Browsers replace an escape for a surrogate, and tinycss2 does not.
                 yield SURROGATE.sub("\ufffd", token.value), IMPORT if at_rule else used_as, token.source_line, ""
         elif token.type == "function" and (not at_rule or token.lower_name == "url"):
             yield from _urls(

@@ -1,6 +1,5 @@
 """A page's links as the crawler sees them."""
 
-import re
 from typing import NamedTuple
 
 from linkdiver.errors import InputError
@@ -10,9 +9,8 @@ from linkdiver.library.arguments import require
 from linkdiver.library.extract import extract_base_url
 from linkdiver.library.url_lists import absolute_base
 from linkdiver.link_type import LinkType, type_of_target
+from linkdiver.printable import SURROGATE
 from linkdiver.urls import split_login
-
-SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class PageLink(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from linkdiver.errors import InputError
-from linkdiver.printable import printable
+from linkdiver.printable import SURROGATE, printable
 
 MAX_LENGTH = 10_000
 
@@ -15,7 +15,6 @@ QUOTED_OR_ESCAPED = re.compile(rf'\\"|{QUOTED}')
 # Where a brace stands for itself: in quotes, after a backslash, in a character class.
 LITERAL = re.compile(rf"{QUOTED}|\\.|\[(?:\\.|[^\]\\])*+\]")
 MODIFIER = re.compile(r"([A-Za-z_][\w-]*):", re.ASCII)
-SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class QueryError(InputError):
