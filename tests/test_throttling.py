@@ -52,6 +52,26 @@ def test_a_site_that_shuts_us_out_for_good_is_not_green_and_has_no_broken_link(s
     assert (checked.status, said in checked.stderr) == (3, True)
 
 
+@pytest.mark.parametrize("status", [403, 500])
+def test_a_page_that_works_only_once_does_not_make_the_site_look_down(serve, check, status):
+    def once(request):
+        return links("failing") if request.count == 1 else Reply(status=status)
+
+    site = serve({"/": links("once"), "/once": once, "/failing": Reply(status=500)})
+    checked = check(site.url)
+    assert (checked.status, checked.findings) == (1, {"once": "ok ok", "failing": "broken server-error"})
+    assert site.hits["/once"] == 2
+
+
+def test_a_page_that_needed_another_try_is_no_canary(serve, check):
+    def flaky(request):
+        return links("failing") if request.count == 2 else Reply(status=500)
+
+    site = serve({"/": links("flaky"), "/flaky": flaky, "/failing": Reply(status=500)})
+    assert check(site.url).findings == {"flaky": "ok ok", "failing": "broken server-error"}
+    assert site.hits["/flaky"] == 2
+
+
 def test_an_object_store_s_missing_files_stay_broken_for_one_more_request_each(serve, check):
     other = serve({"*": Reply(status=403)}, "127.0.0.2")
     site = serve({"/": links(*range(200), other.url), "*": Reply(status=403)})

@@ -21,6 +21,9 @@ class Failures:
         self.round: list[str] = []  # what is left of this one
         self.taken: set[str] = set()  # in this round
 
+    def __contains__(self, url: str) -> bool:
+        return url in self.unproven or url in self.proven or url in self.taken
+
     def add(self, url: str, under_way: int) -> None:
         self.unproven[url] += 1
         self._answers_to_prove = under_way  # one more than the other requests under way can give

@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from linkdiver.crawl.canaries import Canaries
 from linkdiver.crawl.failures import Failures
 from linkdiver.crawl.throttle import Throttle
 from linkdiver.outcome import REFUSALS
@@ -24,8 +25,7 @@ class Host:
         self._rest = SHORTEST_REST
         self._given_up = 0
         self._is_fickle = False  # it has been caught failing targets that work
-        self._last_good: str | None = None
-        self._has_good_page = False
+        self._canaries = Canaries()
         self.canary: str | None = None  # a target that worked before; while it is set, it alone is requested
         self.closed: Reason | None = None  # why the targets that are left are not requested
         self.closed_detail: str | None = None
@@ -63,9 +63,9 @@ class Host:
         return 0.0 if failures.unproven else self._rested  # the canary goes first, and needs no rest
 
     def worked(self, url: str, is_page: bool) -> None:
-        """Notes a canary. A page is the best, since other files may come from a cache while the site is down."""
-        if self.own and (is_page or not self._has_good_page):
-            self._last_good, self._has_good_page = url, is_page
+        """Notes a canary, unless the target has failed before and so may again."""
+        if self.own and url != self.canary and not (url in self._failures and self._canaries.best):
+            self._canaries.add(url, is_page)
 
     def answered(self, url: str) -> None:
         """The host is alive, whatever it said about this target."""
@@ -96,13 +96,13 @@ class Host:
     def failed(self, url: str, reason: Reason, now: float, went_away: bool = False) -> bool:
         """Passing trouble, or a refusal that may be meant for us rather than the target. True if it is tried again."""
         failures = self._failures
-        retries = min(self._retries, 1 if self._last_good else 0) if reason in REFUSALS else self._retries
+        retries = min(self._retries, 1 if self._canaries.best else 0) if reason in REFUSALS else self._retries
         proof = retries + EXTRA_ROUNDS if self._is_fickle and reason is not Reason.TIMEOUT else retries
         if failures.proven[url] >= max(1, proof):
             del failures.proven[url]
             return False
         failures.add(url, self.active)
-        if not self._last_good:  # we have no way to test this host
+        if not self._canaries.best:  # we have no way to test this host
             failures.prove()
         elif went_away or failures.raise_doubt:
             self._doubt()
@@ -129,12 +129,14 @@ class Host:
         if self._failures.unproven:  # once for each spell
             self._slow_down()
             self._failures.dismiss()
+        self._canaries.take_turns()
+        self.canary = self._canaries.best
         if not self._throttle.pause(wait, now):
             self.closed, self.closed_detail, self.canary = reason, detail, None
 
     def _doubt(self) -> None:
         if not self.closed:
-            self.canary = self.canary or self._last_good
+            self.canary = self.canary or self._canaries.best
 
     def _slow_down(self) -> None:
         self._is_fickle = True

@@ -7,13 +7,13 @@ import pytest
 
 from linkdiver.browser.finder import find_browser
 from tests.cluster.processes import eventually
-from tests.cluster.sites import Gate, page, result
+from tests.cluster.sites import PAGES, Gate, page, result
 from tests.server import Reply, links, redirect
 
 OLD = "Tue, 03 Mar 2020 10:20:30 GMT"
 
 
-def test_workers_give_the_result_of_one_machine_and_request_nothing_twice(serve, check, cluster, finish):
+def test_workers_give_the_result_of_one_machine(serve, check, cluster, finish):
     other = serve({"/fine": "<p id=here>", "/busy": Reply(status=500)})
     odd = ("wall", "zipped", "flaky", "forbidden", "sheet.css", "cut", "nothing", "mailto:ann@bakery.test", "é ü")
     routes = {
@@ -32,12 +32,19 @@ def test_workers_give_the_result_of_one_machine_and_request_nothing_twice(serve,
     site = serve(routes)
     arguments = site.url, "--scope", "origin", "--sitemap", "auto", "--retries", 1
     alone = check(*arguments)
-    hits = site.hits.copy()
     cluster.workers(3, "--concurrency", 2)
     assert result(finish(cluster.coordinator(*arguments))) == result(alone)
-    assert site.hits == hits + hits
     assert len(set(alone.findings.values())) > 9
     assert cluster.client.keys() == []
+
+
+def test_workers_request_nothing_twice(serve, cluster, finish):
+    """Nothing fails here that is worth another try: how many tries and canaries that takes depends on the order."""
+    site = serve({"/": links("0"), "*": page})
+    cluster.workers(3, "--concurrency", 2)
+    assert finish(cluster.coordinator(site.url)).status == 1
+    assert site.hits.keys() >= {f"/{number}" for number in range(PAGES)}
+    assert set(site.hits.values()) == {1}
 
 
 def test_a_worker_serves_one_run_after_another_and_history_holds(serve, cluster, finish):
