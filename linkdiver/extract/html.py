@@ -40,7 +40,7 @@ def _describe(document: Document, landmarks: Landmarks, url: str, base: str) -> 
     document.canonical = next((_absolute(base, node.attr("href")) for node in canonicals), None)
     for node in landmarks["meta"]:
         content = node.attr("content") or ""
-        if NOINDEX.search(content) and lowered(node, "name") == "robots":
+        if lowered(node, "name") == "robots" and NOINDEX.search(content):
             document.noindex = True
         elif INSTANT.match(content) and lowered(node, "http-equiv") == "refresh" and not node.closest("noscript"):
             leads_to = _absolute(base, next(iter(refresh(content)), None))

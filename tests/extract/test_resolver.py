@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -5,13 +6,38 @@ from linkdiver import urls
 from linkdiver.document import Document, Element, Kind
 from linkdiver.extract.resolver import Resolver
 
-PIECES = ["a", "b/", "../", "./", "/", "//", "?", "#", "q=1", " ", "\t", "é", "%2e", "\\", "http:", "https:", "`", "<"]
+PIECES = [
+    "a",
+    "b/",
+    "../",
+    "../",
+    "./",
+    "/",
+    "//",
+    "?",
+    "#",
+    "q=1",
+    " ",
+    "\t",
+    "é",
+    "%2e",
+    "\\",
+    "http:",
+    "https:",
+    "`",
+    "<",
+]
 hrefs = st.lists(st.sampled_from(PIECES), max_size=5).map("".join)
-pages = st.sampled_from(["http://s.test/d/" + end for end in ("", "a", "ab", "a?x/y", "b/", "?q")])
+pages = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(["http://s.test/", "http://s.test/", "https://s.test/", "http://t.test/"]),
+    st.sampled_from(["", "d/", "d/", "d/e/", "d/f/", "g/e/", "d//"]),
+    st.sampled_from(["", "a", "ab", "a?x/y", "b/", "?q"]),
+)
 
 
 @settings(max_examples=400)
-@given(st.lists(pages, min_size=2, max_size=4), st.lists(hrefs, min_size=1, max_size=8))
+@given(st.lists(pages, min_size=2, max_size=6), st.lists(hrefs, min_size=1, max_size=8))
 def test_remembering_addresses_never_changes_what_they_mean(bases, written):
     resolver = Resolver()
     for base in bases:
@@ -20,3 +46,12 @@ def test_remembering_addresses_never_changes_what_they_mean(bases, written):
         resolved = [link.url for link in document.links]
         assert resolved == [urls.join(base, href) or href for href in written]
         assert set(document.leads) == {url.partition("#")[0] for url in resolved}
+
+
+@pytest.mark.parametrize("href", ["/menu/", "../menu/", "../../../menu/", "https://t.test/", "//t.test/"])
+def test_pages_in_folders_of_their_own_share_the_links_that_leave_them(href):
+    resolver, document = Resolver(), Document(Kind.PAGE)
+    for name in "abc":
+        page = f"https://s.test/docs/{name}/"
+        resolver.fill(document, [(href, Element("a", "href"), 1, "Menu")], page, page, "UTF-8")
+    assert document.links.lexicon.urls == [urls.join(page, href)]
