@@ -44,7 +44,7 @@ class Conclusion:
         flag_links(db, NOTEWORTHY)
         self._rank()
         self._add_removed(History(db, job.previous, info.started).compare(coverage.accounts_for), judge)
-        info.stale_ignores = apply_ignores(db, self._options.ignore, datetime.now(UTC).date(), coverage.is_complete)
+        apply_ignores(db, info, self._options.ignore, datetime.now(UTC).date(), coverage.is_complete)
         flag_links(db, "SELECT ref FROM findings WHERE state IS NOT NULL")
         self._count()
         info.save(db)

@@ -5,21 +5,23 @@ from collections.abc import Sequence
 from datetime import date
 
 from linkdiver.ignore import Ignore
+from linkdiver.store.run import RunInfo
 
 
-def apply_ignores(db: sqlite3.Connection, ignores: Sequence[Ignore], today: date, whole: bool) -> list[str]:
-    """Returns a sentence for each stale one. A run that is not `whole` cannot tell that one matches nothing."""
+def apply_ignores(db: sqlite3.Connection, info: RunInfo, ignores: Sequence[Ignore], today: date, whole: bool) -> None:
+    """A run that is not `whole` cannot tell that one matches nothing."""
+    info.ignored, info.stale_ignores = {}, []
     if not ignores:
-        return []
+        return
     sql = "SELECT ref, url FROM findings JOIN refs ON id = ref WHERE reason != 'ok' AND state IS NOT 'fixed'"
-    candidates, stale = db.execute(sql).fetchall(), []
+    candidates = db.execute(sql).fetchall()
     for ignore in ignores:
         name = f"The ignore for {ignore.url.pattern} ({ignore.reason})"
         if ignore.expired(today):
-            stale.append(f"{name} expired after {ignore.until}.")
-            continue
-        matches = [(ref,) for ref, url in candidates if ignore.url.search(url)]
-        db.executemany("UPDATE findings SET state = 'ignored' WHERE ref = ?", matches)
-        if whole and not matches:
-            stale.append(f"{name} matches nothing.")
-    return stale
+            info.stale_ignores.append(f"{name} expired after {ignore.until}.")
+        elif refs := [ref for ref, url in candidates if ignore.url.search(url)]:
+            db.executemany("UPDATE findings SET state = 'ignored' WHERE ref = ?", zip(refs))
+            why = f"{ignore.reason} (until {ignore.until})" if ignore.until else ignore.reason
+            info.ignored.setdefault(why, []).extend(refs)
+        elif whole:
+            info.stale_ignores.append(f"{name} matches nothing.")

@@ -44,6 +44,7 @@ class RunInfo:
     queries: dict[str, str] = field(default_factory=dict)  # saved queries by title
     compared_with: str | None = None  # when the run that `state` compares with started
     trend: list[Night] = field(default_factory=list)  # oldest first, ending with this run
+    ignored: dict[str, list[int]] = field(default_factory=dict)  # the refs that are ignored, by why
     stale_ignores: list[str] = field(default_factory=list)  # those that have expired or match nothing, as sentences
     crawl: dict[str, Any] = field(default_factory=dict)  # the options that shaped the crawl, without secrets
 

@@ -117,6 +117,7 @@ def test_ignores_expire_and_stale_ones_are_named_and_owners_are_filled_in(serve,
     for place in (checked.stdout, (checked.out / "report.html").read_text()):
         assert "overdue (why) expired after 2020-01-01" in place
         assert "mended (why) matches nothing" in place
+    assert (checked.out / "report.html").read_text().count("Ignored: why (until 2999-01-01)") == 1
     site.routes["/api/"] = "Fine"
     assert check(site.url).status == 0
 
