@@ -47,7 +47,7 @@ class Options:
 
     scope: str = option(
         "path",
-        values.one_of("path", "origin", "host", "domain"),
+        values.OneOf("path", "origin", "host", "domain"),
         "path|origin|host|domain",
         "The start URL's folder, its origin, its host on any port, or its domain with subdomains.",
     )
@@ -89,13 +89,13 @@ class Options:
 
     render: str = option(
         "auto",
-        values.one_of("never", "auto", "always"),
+        values.OneOf("never", "auto", "always"),
         "never|auto|always",
         "When to load own pages in a browser. auto: only where the HTML cannot settle the matter.",
     )
     browser: str = option(
         "chromium",
-        values.one_of("chromium", "firefox"),
+        values.OneOf("chromium", "firefox"),
         "chromium|firefox",
         "Insist on this browser. Otherwise Firefox stands in where there is no Chromium.",
     )
@@ -111,7 +111,7 @@ class Options:
         "verdict:broken", values.fail_on, "QUERY", "Exit 1 if a link matches. See `linkdiver query --help`."
     )
     format: str | None = option(
-        None, values.one_of(*formats.NAMES), "FORMAT", f"Print what --fail-on matches as {', '.join(formats.NAMES)}."
+        None, values.OneOf(*formats.NAMES), "FORMAT", f"Print what --fail-on matches as {', '.join(formats.NAMES)}."
     )
     baseline: Path | None = option(None, values.path, "OUT", "Compare with the latest run there, not the one in --out.")
     fresh: bool = option(False, values.switch, help="Download everything, even if it has not changed.")

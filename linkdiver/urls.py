@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import can_ada
 
 WEB_SCHEMES = ("http://", "https://")
+THIS_MACHINE = re.compile(r"(([\w.-]+\.)?localhost|127(\.[0-9]+){3}|\[::1])(:[0-9]+)?(/|$)", re.IGNORECASE)
 
 
 def parse(url: str) -> can_ada.URL | None:
@@ -61,6 +62,15 @@ def host_of(url: str) -> str | None:
     """
     parsed = parse(url)
     return (parsed and parsed.host) or None
+
+
+def is_this_machine(address: str) -> bool:
+    """For a URL without its scheme.
+
+    >>> [is_this_machine(address) for address in ("shop.localhost:80/a", "[::1]", "localhost.a.test/")]
+    [True, True, False]
+    """
+    return THIS_MACHINE.match(address) is not None
 
 
 def folder_of(url: str) -> str:

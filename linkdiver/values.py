@@ -4,7 +4,6 @@ import math
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,6 @@ from linkdiver.verdict import State, Verdict
 
 HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 VARIABLE = re.compile(r"\$\{(\w+)\}")
-THIS_MACHINE = re.compile(r"(localhost|127(\.[0-9]+){3}|\[::1\])(:[0-9]+)?(/|$)", re.IGNORECASE)
 SECONDS_BY_UNIT = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 FAIL_ON_WORDS = {"verdict": "|".join(Verdict), "state": "|".join(State), "status_code": "[345]([0-9]{2}|xx)"}
 SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -58,19 +56,15 @@ def duration(value: Any) -> float:
     return float(found[1]) * SECONDS_BY_UNIT[found[2] or "s"]
 
 
-@dataclass(frozen=True)
 class OneOf:
-    choices: tuple[str, ...]
+    def __init__(self, *choices: str) -> None:
+        self.choices = choices
 
     def __call__(self, value: Any) -> str:
         if (word := text(value).strip().lower()) not in self.choices:
             hint = did_you_mean(word, self.choices)
             raise ValueError(f"expected one of {', '.join(self.choices)}, not {value!r}{hint}")
         return word
-
-
-def one_of(*choices: str) -> OneOf:
-    return OneOf(choices)
 
 
 def regexp(value: Any) -> re.Pattern[str]:
@@ -122,7 +116,7 @@ def web_url(value: Any) -> str:
     """
     written = text(value).strip()
     has_scheme = re.match(r"[a-z][a-z0-9+.-]*:(?![0-9]+(/|$))|https?//", written, re.IGNORECASE)
-    scheme = "http" if THIS_MACHINE.match(written) else "https"
+    scheme = "http" if urls.is_this_machine(written) else "https"
     parsed = urls.parse(written if has_scheme else f"{scheme}://{written}")
     if not parsed or not urls.is_web(parsed.href):
         raise ValueError(f"'{urls.without_password(written)}' is not an http or https URL")

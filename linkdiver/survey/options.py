@@ -12,7 +12,7 @@ from linkdiver.declaration import option
 class SurveyOptions:
     list: Path | None = option(None, values.path)
     out: Path = option(Path("output"), values.path, "DIR", "The folder for the results.")
-    format: str = option("text", values.one_of("text", "json"), "text|json", "Write raw text or direct JSON.")
+    format: str = option("text", values.OneOf("text", "json"), "text|json", "Write raw text or direct JSON.")
     resume: bool = option(False, values.switch, help="Add the missing sites to the latest results in --out.")
 
     top: int | None = option(None, values.number(1), "N", "Survey only the first N sites of the list.")
@@ -21,7 +21,7 @@ class SurveyOptions:
     timeout: float = option(20, values.duration, "S", "Seconds to load a page, and as many to inspect it.")
     concurrency: int = option(8, values.number(1, 200), "N", "Sites at a time; each gets one page at a time.")
     browser: str | None = option(
-        None, values.one_of(*PROGRAMS), "chromium|firefox", "By default Chromium, or Firefox if there is none."
+        None, values.OneOf(*PROGRAMS), "chromium|firefox", "By default Chromium, or Firefox if there is none."
     )
     allow_private: bool = option(False, values.switch, help="Let public sites load from private addresses too.")
 

@@ -21,7 +21,7 @@ def number(request: Request, name: str, default: int, most: int = 10**9) -> int:
 def question(request: Request) -> Question:
     sort = request.query_params.get("sort")
     with blaming("sort"):
-        order = values.one_of(*Order)(sort) if sort else None
+        order = values.OneOf(*Order)(sort) if sort else None
     return Question(file_of(request), request.query_params.get("q", ""), order)
 
 
