@@ -132,3 +132,4 @@ class Document:
     has_scripts: bool = False
     likeness: Likeness | None = None
     is_shell: bool = False  # it has scripts, and next to nothing without them
+    is_login: bool = False  # it asks for a password, and is there for little else

@@ -10,6 +10,8 @@ PERMANENT_REDIRECTS = frozenset({301, 308})
 NO_CONTENT_TYPE = "none"
 LOOKUP_FAILED = "the host name could not be looked up"
 NO_IPV6 = "the host has only IPv6, which this machine cannot reach"
+# Details of a page that works, but may hold more links than we saw.
+SEEN_IN_PART, LOGIN_FORM = "not all of its links were seen", "it shows a login form"
 
 REASON_BY_STATUS = {
     401: Reason.NEEDS_LOGIN,

@@ -14,12 +14,16 @@ LOGOUT = re.compile(r"(?<![a-z])(log|sign)[-_]?(out|off)(?![a-z])", re.IGNORECAS
 LOGIN = re.compile(r"(?<![a-z])((log|sign)[-_]?(in|on)|oauth2?|sso|saml2?|auth|authorize)(?![a-z])", re.IGNORECASE)
 
 
+def is_login(url: str) -> bool:
+    return LOGIN.search(url.partition("?")[0]) is not None
+
+
 def leads_to_login(url: str, location: str) -> bool:
     """
     >>> [leads_to_login("https://a.test/", f"https://a.test/{to}") for to in ("users/sign_in", "authors/", "?login")]
     [True, False, False]
     """
-    return bool(LOGIN.search(location.partition("?")[0])) and not LOGIN.search(url.partition("?")[0])
+    return is_login(location) and not is_login(url)
 
 
 @lru_cache(4096)

@@ -9,7 +9,7 @@ from scrapy.http import Response
 from linkdiver.crawl.earlier import tell_versions_apart
 from linkdiver.document import Need
 from linkdiver.items import TargetItem
-from linkdiver.outcome import FetchError
+from linkdiver.outcome import LOGIN_FORM, FetchError
 from linkdiver.responses import content_type_of, header, http_time, location_of, trouble_of
 from linkdiver.store.outcomes import FIELDS
 
@@ -44,13 +44,14 @@ class OutcomePipeline:
         # A password in a link is not stored, so the page that holds it has to be read each time.
         # Nor does an unchanged page say that its scripts are unchanged.
         volatile = item.need & Need.RENDERED or (item.document and (item.document.logins or item.document.is_shell))
+        is_login = item.document and item.document.is_login
         reusable = response.status == 200 and not trouble and not volatile
         return {
             "status_code": response.status,
             "content_type": content_type_of(response)[0],
             "location": meta.get("location") or location_of(response),
             "reason": trouble,
-            "detail": item.detail or meta.get("detail"),
+            "detail": item.detail or meta.get("detail") or (LOGIN_FORM if is_login else None),
             "file": meta.get("file"),
             "fetched": time.time(),
             **(_validators(response) if reusable else {}),

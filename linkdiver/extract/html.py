@@ -13,7 +13,16 @@ from linkdiver.extract.tree import HTML, Landmarks, base_of, landmarks_of, parse
 from linkdiver.missing_pages import likeness
 
 INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
-WORDS_IN_A_SHELL = 30
+WORDS_IN_A_SHELL, WORDS_IN_A_LOGIN = 30, 60
+LOGIN_TITLE = re.compile(r"\b(log|sign)[ -]?(in|on)\b", re.IGNORECASE)
+
+
+def _words_in(tree: turbohtml.Document) -> int:
+    body = tree.find("body") or tree
+    unseen = sum(
+        len(node.text.split()) for node in body.select("script,style,noscript") if not node.closest("noscript *")
+    )
+    return len(body.text.split()) - unseen
 
 
 def _is_empty(tree: turbohtml.Document) -> bool:
@@ -21,11 +30,13 @@ def _is_empty(tree: turbohtml.Document) -> bool:
     for node in tree.iter_elements(("a", "frame", "iframe")):
         if not (node.attr("href") or node.attr("src") or "#").startswith("#") and not node.closest("noscript"):
             return False
-    body = tree.find("body") or tree
-    unseen = sum(
-        len(node.text.split()) for node in body.select("script,style,noscript") if not node.closest("noscript *")
-    )
-    return len(body.text.split()) - unseen < WORDS_IN_A_SHELL
+    return _words_in(tree) < WORDS_IN_A_SHELL
+
+
+def _is_login(tree: turbohtml.Document, landmarks: Landmarks, title: str | None) -> bool:
+    """A form to change a password has several fields, and a login box in a page's margin has a page around it."""
+    passwords = sum(lowered(node, "type") == "password" for node in landmarks["input"])
+    return passwords == 1 and (bool(LOGIN_TITLE.search(title or "")) or _words_in(tree) < WORDS_IN_A_LOGIN)
 
 
 def _absolute(base: str, href: str | None) -> str | None:
@@ -68,6 +79,7 @@ def read_page(
     document.has_scripts = any(map(runs, landmarks["script"]))
     document.is_shell = document.has_scripts and _is_empty(tree)
     _describe(document, landmarks, url, base)
+    document.is_login = _is_login(tree, landmarks, document.title)
     if links:
         resolver.fill(document, references_in(tree, landmarks, base), url, base, tree.encoding or "UTF-8")
     if compare:

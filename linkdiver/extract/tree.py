@@ -5,7 +5,7 @@ import turbohtml
 from linkdiver import limits, urls
 from linkdiver.extract.elements import Node
 
-LANDMARKS = ("head", "title", "base", "meta", "link", "script", "noscript", "template")
+LANDMARKS = ("head", "title", "base", "meta", "link", "script", "noscript", "template", "input")
 HTML = turbohtml.Namespace.HTML
 
 Landmarks = dict[str, list[Node]]

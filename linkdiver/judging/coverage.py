@@ -9,8 +9,8 @@ from linkdiver.document import Kind, Need
 from linkdiver.judging import gaps
 from linkdiver.judging.destination import Destinations
 from linkdiver.link_type import HTML_TYPES
-from linkdiver.outcome import Outcome
-from linkdiver.scope import leads_to_login
+from linkdiver.outcome import LOGIN_FORM, SEEN_IN_PART, Outcome
+from linkdiver.scope import is_login, leads_to_login
 from linkdiver.verdict import Reason, Verdict
 
 if TYPE_CHECKING:
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 
 GONE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.MOVED, Reason.REDIRECTED)
 HIDES_NOTHING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.WEAK_TLS)
+
+
+def _was_seen_in_part(outcome: Outcome) -> bool:
+    stands_in = outcome.detail == LOGIN_FORM and not is_login(outcome.url)
+    return stands_in or outcome.detail == SEEN_IN_PART or outcome.reason in (Reason.TRUNCATED, Reason.UNREADABLE)
 
 
 class Coverage:
@@ -40,8 +45,7 @@ class Coverage:
     def accounts_for(self, page: str) -> bool:
         """Whether a page of the previous run was crawled in this one, or has gone."""
         if outcome := self._outcomes.get(page):
-            whole = outcome.reason not in (Reason.TRUNCATED, Reason.UNREADABLE)
-            return outcome.reason in GONE or (page in self._reach.depths and whole)
+            return outcome.reason in GONE or (page in self._reach.depths and not _was_seen_in_part(outcome))
         return self._saw_every_page and self._job.scope.crawls(page) and not self._job.scope.reason_to_skip(page)
 
     def _is_uncrawled_page(self, url: str) -> bool:
@@ -111,7 +115,8 @@ class Coverage:
         unread = [
             outcome
             for outcome in self._outcomes.values()
-            if outcome.need & Need.PAGE and outcome.verdict is not Verdict.OK and outcome.reason not in HIDES_NOTHING
+            if outcome.need & Need.PAGE
+            and (_was_seen_in_part(outcome) or not (outcome.verdict is Verdict.OK or outcome.reason in HIDES_NOTHING))
         ]
         if not (unread and previous) or any(outcome.reason is not Reason.ROBOTS for outcome in unread):
             return not unread

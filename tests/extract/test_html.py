@@ -172,6 +172,20 @@ def test_a_shell_has_scripts_and_little_else(markup, is_shell):
     assert read(markup).is_shell is is_shell
 
 
+@pytest.mark.parametrize(
+    ("markup", "is_login"),
+    [
+        ("<input name=user><input type=PASSWORD>", True),
+        ("<title>Sign in</title><input type=password>" + "word " * 100, True),
+        ("<title>Rye</title><input type=password>" + "word " * 100, False),
+        ("<input type=password name=old><input type=password name=new>", False),
+        ("<title>Sign in</title>", False),
+    ],
+)
+def test_a_login_page_asks_for_one_password_and_is_there_for_little_else(markup, is_login):
+    assert read(markup).is_login is is_login
+
+
 def test_passwords_and_data_payloads_are_not_kept():
     document = read(f"<a href=//ann:salt@b.test/#s></a><a href='http://ann:salt@[x'></a><img src=data:,{'x' * 9999}>")
     assert "salt" not in str(list(document.links))
