@@ -38,7 +38,8 @@ class Need:
     SITEMAP = 8
     RENDERED = 16  # as a browser shows it, once its scripts have run
     BODY = 32  # whatever it is, for one of our own components
-    LIKENESS = 64  # to compare it with the page that its host gives for a missing one
+    LIKENESS = 64  # to compare it with the page that its host gives for a missing one, or with others in a trap
+    ANEW = 128  # downloaded, whatever an earlier run has of it
 
 
 class Element(NamedTuple):

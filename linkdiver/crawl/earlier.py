@@ -30,7 +30,7 @@ def tell_versions_apart(etag: str | None, modified: float | None, served: float)
 
 
 def _covers(outcome: Outcome, need: int) -> bool:
-    return not outcome.succeeded or not need & ~needs_met(outcome.need, outcome.content_type or "")
+    return not outcome.succeeded or not need & (Need.ANEW | ~needs_met(outcome.need, outcome.content_type or ""))
 
 
 @dataclass

@@ -117,7 +117,7 @@ class Writer:
         return ids
 
     def stored_document(self, outcome: Outcome) -> Document | None:
-        """What the crawl needs of a document that is already in the file: where it leads."""
+        """What the crawl needs of a document that is already in the file: its title, and where it leads."""
         kind = kind_to_read(outcome.need, outcome.content_type or "") if outcome.succeeded else None
         if not kind or outcome.location:
             return None
@@ -133,7 +133,8 @@ class Writer:
                 return document
         if not stored:
             return None
-        targets, needs = self.db.execute("SELECT targets, needs FROM leads WHERE document = ?", (stored.id,)).fetchone()
+        sql = "SELECT title, targets, needs FROM documents JOIN leads ON document = id WHERE id = ?"
+        document.title, targets, needs = self.db.execute(sql, (stored.id,)).fetchone()
         document.leads = dict(zip(map(self._urls.__getitem__, json.decode(targets)), json.decode(needs), strict=True))
         return document
 

@@ -1,10 +1,11 @@
 """Each endless site ends, names its cure, and the cure works. Real sites that look alike are crawled whole."""
 
 import itertools
+import random
 import re
 import shlex
 import uuid
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote
 
 import pytest
 
@@ -19,6 +20,17 @@ def varying_nesting(path, query):
     return f"<title>{path}</title>" + links("more/")
 
 
+def with_adverts(page):
+    """No two pages have the same text, so none is known to be a copy."""
+    return lambda path, query: page(path, query) + " ".join(random.choices(["rye", "oat", "spelt"], k=30))
+
+
+def sessions_in_path(path, query):
+    name = path.rpartition("/")[2]
+    hrefs = (f"/t/(S({uuid.uuid4().hex}))/{each}" for each in ("a", "b", *"c" * (name == "b")))
+    return f"<title>{name}</title>" + links(*hrefs, *["/deep-fault"] * (name == "c"))
+
+
 def sessions(name, separator="?"):
     def page(path, query):
         deeper = {"/t/a": ["b"], "/t/b": ["c"], "/t/c": ["d"], "/t/d": ["/deep-fault"]}.get(path.partition(";")[0], [])
@@ -31,6 +43,13 @@ def facets(path, query):
     chosen = dict(parse_qsl(query))
     options = (chosen | {name: value} for name in "abcdefgh" if name not in chosen for value in "12")
     return links(*("?" + "&".join(f"{name}={value}" for name, value in option.items()) for option in options))
+
+
+def sorted_table(path, query):
+    """Each order of the columns leads to more, and to a form that would lead back to it."""
+    order = re.findall("[0-9]", dict(parse_qsl(query)).get("o", ""))
+    orders = (".".join([column, *order]) for column in "1234567" if column not in order)
+    return links(*(f"?o={each}" for each in orders), f"add?back={quote(query)}") if path == "/t/" else ""
 
 
 def calendar(path, query):
@@ -56,7 +75,12 @@ def site_with(serve, page):
         (sessions("sid"), 1, 200),
         (sessions("visit"), 1, 200),
         (sessions("jsessionid", ";"), 1, 200),
+        (sessions_in_path, 1, 200),
+        (with_adverts(nesting("more/")), 3, 20),
+        (with_adverts(nesting(*(f"{name}/" for name in "abc"))), 3, 2000),
+        (with_adverts(sessions("sid")), 1, 3000),
         (facets, 3, 6000),
+        (sorted_table, 3, 3000),
         (calendar, 3, 700),
     ],
 )
@@ -83,3 +107,43 @@ def test_large_but_finite_series_are_no_traps(serve, check):
     routes = articles | topics | archive | numbered
     checked = check(serve(routes | {"/": links("/article?sid=0", *topics, *archive, "/0/")}).url)
     assert (checked.status, len(checked.pages), set(checked.findings.values())) == (0, len(routes) + 1, {"ok ok"})
+
+
+def chapters():
+    """They share a title, and differ only in a parameter that is as long as a session id."""
+    return {f"/?page=chapter-{n:02}": f"Chapter {n}" + links(f"?page=chapter-{(n + 1) % 40:02}") for n in range(40)}
+
+
+def decision_tree():
+    paths = ["/t/" + "".join(way) for depth in range(5) for way in itertools.product(["yes/", "no/"], repeat=depth)]
+    return {path: f"Question {n}" + links("yes/", "no/") * (path.count("/") < 6) for n, path in enumerate(paths)}
+
+
+def nested_schema():
+    paths = list(itertools.accumulate(f"/{name}/properties" for name in ("spec", "pod", "box", "port", "name")))
+    return {path: f"Field {n}" + links(*paths) for n, path in enumerate(paths)}
+
+
+@pytest.mark.parametrize("pages", [chapters(), decision_tree(), nested_schema()], ids=["chapters", "tree", "schema"])
+def test_real_pages_that_look_like_a_trap_are_crawled_night_after_night(serve, check, pages):
+    def route(request):
+        is_unchanged = "if-none-match" in request.headers
+        return Reply(status=304) if is_unchanged else Reply(pages[request.target], headers={"ETag": '"v1"'})
+
+    site = serve(dict.fromkeys(pages, route) | {"/": links(next(iter(pages)))})
+    for _ in range(2):
+        checked = check(site.url)
+        assert (checked.status, set(checked.findings.values())) == (0, {"ok ok"})
+        assert {site.origin + path for path in pages} <= {link["url"] for link in checked.links}
+
+
+def test_a_trap_of_unchanged_pages_ends_where_it_did_the_night_before(serve, check):
+    def page(request):
+        if "/t/" not in request.target:
+            return Reply(status=404)
+        is_unchanged = "if-none-match" in request.headers
+        return Reply(status=304) if is_unchanged else Reply(links("more/"), headers={"ETag": '"v1"'})
+
+    site = serve({"/": links("t/"), "*": page})
+    first, second = check(site.url).pages, check(site.url)
+    assert (second.status, second.pages) == (0, first)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from linkdiver.crawl.traps.calendars import Calendars
 from linkdiver.crawl.traps.facets import Facets
 from linkdiver.crawl.traps.nesting import Nesting
+from linkdiver.crawl.traps.repeats import Repeats
 from linkdiver.crawl.traps.sessions import Sessions
 from linkdiver.crawl.traps.trap import Detector, Trap
-from linkdiver.document import Document
+from linkdiver.document import Document, Need
 
 
 @dataclass
@@ -19,11 +20,15 @@ class Traps:
     @classmethod
     def of(cls, bounded: bool) -> "Traps":
         """Most detectors count pages as they come. Under a limit of the user's, order must not matter, and it ends."""
-        return cls([Nesting()] if bounded else [Nesting(), Sessions(), Facets(), Calendars()])
+        return cls([Nesting(bounded), Repeats(), *(() if bounded else (Sessions(), Facets(), Calendars()))])
 
     def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
         for detector in self.detectors:
             detector.learn(url, document, is_known)
+
+    def need_for(self, url: str) -> int:
+        """What `learn` needs of this page, beside its links."""
+        return Need.LIKENESS | Need.ANEW if any(detector.suspects(url) for detector in self.detectors) else 0
 
     def catches(self, url: str) -> bool:
         """Asked when a page is about to be requested."""

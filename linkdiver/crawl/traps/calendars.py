@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from linkdiver.crawl.traps.trap import Trap, excluding, series_of
+from linkdiver.crawl.traps.trap import Detector, Trap, excluding, series_of
 from linkdiver.document import Document
 
 BARREN_PAGES = 50  # dated outside the years below, that lead to nothing but further dates
@@ -18,7 +18,7 @@ DATE = re.compile(
 )
 
 
-class Calendars:
+class Calendars(Detector):
     def __init__(self) -> None:
         self._likely = range(FIRST_YEAR, datetime.now(UTC).year + YEARS_AHEAD + 1)
         self._barren: Counter[str] = Counter()

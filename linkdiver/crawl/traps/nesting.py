@@ -5,24 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from linkdiver import urls
-from linkdiver.crawl.traps.trap import Trap, excluding, literal
+from linkdiver.crawl.traps.trap import DOUBTFUL_PAGES, Detector, Trap, excluding, literal
 from linkdiver.document import Document
 
-REPEATS = 4  # of one path segment
-COPIES_ABOVE = 2  # folders above a page that hold the very same page
+COPIES_ABOVE = 2  # folders above a page that hold one with the same title and downward links
 NAMED_FOLDER = re.compile(r"[0-9]*+[^/?]++/")  # numbered folders do repeat on real sites
-
-
-def repeated_segment(url: str) -> str | None:
-    """
-    >>> [repeated_segment(f"https://a.test/{path}") for path in ("x/a/x/b/x/a/x/", "a/a/b", "01/01/01/01/")]
-    ['x', None, None]
-    """
-    segments = url.partition("?")[0].split("/")[3:]
-    if len(segments) - len(set(segments)) < REPEATS - 1:
-        return None
-    counts = Counter(segments).items()
-    return next((segment for segment, count in counts if count >= REPEATS and segment and not segment.isdigit()), None)
 
 
 def _folders_above(folder: str) -> Iterator[str]:
@@ -30,13 +17,17 @@ def _folders_above(folder: str) -> Iterator[str]:
         yield (folder := folder[: folder.rindex("/", 0, -1) + 1])
 
 
-class Nesting:
-    def __init__(self) -> None:
+class Nesting(Detector):
+    """With several relative links, the paths multiply long before any one segment has come often enough."""
+
+    def __init__(self, ends_anyway: bool) -> None:
+        self._ends_anyway = ends_anyway
         self._seen: set[tuple[str, int]] = set()  # each folder, with how a page in it links downwards
-        self._bottoms: dict[str, Trap] = {}  # folders below which nothing is crawled
+        self._suspicious: set[str] = set()  # folders whose page is like one above
+        self._bottoms: dict[str, tuple[str, int]] = {}  # folders that may be copies: of which, and with what text
+        self._texts: Counter[int] = Counter()
 
     def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
-        """With several relative links, the paths multiply long before any one segment has come often enough."""
         folder = urls.folder_of(url)
         cut = len(folder)
         deeper = [lead[cut:] for lead in document.leads if lead.rfind("/") > cut and lead.startswith(folder)]
@@ -46,17 +37,21 @@ class Nesting:
         look = hash((document.title, *downward))
         self._seen.add((folder, look))
         copies = [above for above in _folders_above(folder) if (above, look) in self._seen]
-        if len(copies) >= COPIES_ABOVE:
-            top = copies[-1]
-            cure = excluding(f"^{literal(top)}[^/]+/[^/]+/")
-            self._bottoms[folder] = Trap(f"the same page is served at every depth below {top}", cure, hides_pages=False)
+        if copies:
+            self._suspicious.add(folder)
+        if len(copies) >= COPIES_ABOVE and folder not in self._bottoms:
+            text = hash((look, document.likeness[1] if document.likeness else url))
+            self._bottoms[folder] = copies[-1], text
+            self._texts[text] += 1
+
+    def suspects(self, url: str) -> bool:
+        return bool(self._suspicious) and not self._suspicious.isdisjoint(_folders_above(urls.folder_of(url)))
 
     def catches(self, url: str) -> Trap | None:
-        if self._bottoms:
-            for above in _folders_above(urls.folder_of(url)):
-                if above in self._bottoms:
-                    return self._bottoms[above]
-        if segment := repeated_segment(url):
-            cure = excluding(f"/{literal(segment)}/(.*/)?{literal(segment)}(/|$)")
-            return Trap(f"paths repeat the segment '{segment}'", cure, hides_pages=False)
+        is_endless = len(self._bottoms) > DOUBTFUL_PAGES and not self._ends_anyway
+        for above in filter(self._bottoms.__contains__, _folders_above(urls.folder_of(url))) if self._bottoms else ():
+            top, text = self._bottoms[above]
+            if (is_copy := self._texts[text] > 1) or is_endless:
+                cure = excluding(f"^{literal(top)}[^/]+/[^/]+/")
+                return Trap(f"the same page is served at every depth below {top}", cure, hides_pages=not is_copy)
         return None

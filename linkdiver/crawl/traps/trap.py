@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 
 from linkdiver.document import Document
 
+DOUBTFUL_PAGES = 300  # that look like part of a trap though their texts differ, before they are taken for one
+
 
 class Trap(NamedTuple):
     pattern: str  # in plain words
@@ -17,6 +19,10 @@ class Trap(NamedTuple):
 class Detector(Protocol):
     def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
         """Sees each crawled page, before its leads become known."""
+
+    def suspects(self, url: str) -> bool:
+        """Whether `learn` will need this page's likeness, to tell a copy from a real page that only looks like one."""
+        return False
 
     def catches(self, url: str) -> Trap | None: ...
 
