@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.server import Reply, links
+from tests.server import Reply, links, redirect
 
 PAGES = 60
 CHALLENGE = Reply("<title>Just a moment...</title>")
@@ -33,6 +33,22 @@ def test_a_site_that_throttles_for_a_while_is_checked_whole(serve, check, refusa
     checked = check(guarded_site(serve, refusal, after, 2).url, "--exclude", "private")
     assert (checked.status, len(checked.pages)) == (0, PAGES + 1)
     assert set(checked.findings.values()) == {"ok ok", "skipped excluded"}
+
+
+@pytest.mark.parametrize("after", [20, PAGES - 4])
+@pytest.mark.parametrize("notice", [Reply("Back soon", 503), Reply("Back soon")], ids=["503", "200"])
+def test_a_site_that_redirects_to_a_notice_for_a_while_is_checked_whole(serve, check, notice, after):
+    site = guarded_site(serve, redirect("/maintenance?from=somewhere"), after, 3)
+    site.routes["/maintenance?from=somewhere"] = notice
+    checked = check(site.url, "--exclude", "private", "--concurrency", 2)
+    assert (checked.status, set(checked.findings.values())) == (0, {"ok ok", "skipped excluded"})
+    assert len(checked.pages) == PAGES + 1
+
+
+def test_many_redirects_to_one_page_of_a_living_site_cost_a_few_canaries(serve, check):
+    site = serve({"/": links(*range(100)), "/new": "Fine"} | {f"/{n}": redirect("/new") for n in range(100)})
+    assert set(check(site.url).findings.values()) == {"ok redirected"}
+    assert ({site.hits[f"/{n}"] for n in range(100)}, site.hits["/new"], site.hits["/"] < 8) == ({1}, 1, True)
 
 
 def test_what_is_really_forbidden_stays_broken_on_a_site_that_throttles(serve, check):

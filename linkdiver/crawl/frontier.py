@@ -47,6 +47,7 @@ class Frontier:
         self._opening: list[tuple[Node, Document]] | None = []  # start pages, until all have shown where they lead
         self._external: set[Node] = set()
         self._unlinked: list[tuple[str, int]] = []
+        self._mistaken: list[str] = []
         # Asked, whenever all else is done, for targets that are needed once more, and for what.
         self.last_calls: list[Callable[[], Iterable[tuple[str, int]]]] = []
         self._begun = False
@@ -70,6 +71,11 @@ class Frontier:
         """Targets that no page need link to. They wait until the links have been followed."""
         self._unlinked += [(url, need) for url in targets]
 
+    def request_again(self, targets: Iterable[str]) -> None:
+        """Their outcomes, which may still be on their way here, have turned out to say nothing about them."""
+        self._mistaken += targets
+        self._advance()
+
     def need_of(self, url: str) -> int:
         """Asked as a request is sent, when most is known of the links to its target, and of traps."""
         node = self._nodes[url]
@@ -78,7 +84,7 @@ class Frontier:
             if not node.vouched_for:
                 node.allowed = UNCRAWLED
                 self._admission.revoke(node)
-        return node.need
+        return node.need | self._traps.need_for(url) if node.need & Need.PAGE else node.need
 
     def record(self, outcome: Outcome, document: Document | None) -> None:
         node = self._nodes[outcome.url]
@@ -214,7 +220,12 @@ class Frontier:
 
     def _next_round(self) -> bool:
         """With nothing in flight, starts what has been waiting for that. False if nothing has."""
-        if self._opening is not None:
+        if self._mistaken:
+            while self._mistaken:
+                node = self._nodes[self._mistaken.pop()]
+                node.met = None
+                self._consider(node)
+        elif self._opening is not None:
             opening, self._opening = self._opening, None
             for node, document in opening:
                 self._follow(node, document)

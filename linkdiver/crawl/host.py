@@ -3,6 +3,7 @@
 from collections import deque
 
 from linkdiver.crawl.canaries import Canaries
+from linkdiver.crawl.detours import Detours
 from linkdiver.crawl.failures import Failures
 from linkdiver.crawl.throttle import Throttle
 from linkdiver.outcome import REFUSALS
@@ -25,7 +26,7 @@ class Host:
         self._rest = SHORTEST_REST
         self._given_up = 0
         self._is_fickle = False  # it has been caught failing targets that work
-        self._canaries = Canaries()
+        self._canaries, self.detours = Canaries(), Detours()
         self.canary: str | None = None  # a target that worked before; while it is set, it alone is requested
         self.closed: Reason | None = None  # why the targets that are left are not requested
         self.closed_detail: str | None = None
@@ -63,9 +64,16 @@ class Host:
         return 0.0 if failures.unproven else self._rested  # the canary goes first, and needs no rest
 
     def worked(self, url: str, is_page: bool) -> None:
-        """Notes a canary, unless the target has failed before and so may again."""
-        if self.own and url != self.canary and not (url in self._failures and self._canaries.best):
-            self._canaries.add(url, is_page)
+        """Notes a canary, unless the target has failed before, or may be what the site shows while it is down."""
+        if self.own and url != self.canary:
+            is_doubtful = url in self._failures or self.detours.lead_to(url)
+            if not (is_doubtful and self._canaries.best):
+                self._canaries.add(url, is_page)
+
+    def sent_elsewhere(self, url: str, location: str) -> None:
+        """By a temporary redirect."""
+        if self.detours.add(url, location):
+            self._doubt()
 
     def answered(self, url: str) -> None:
         """The host is alive, whatever it said about this target."""

@@ -8,13 +8,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.host import Host
 from linkdiver.crawl.job import job_of
 from linkdiver.crawl.pacer import Pacer
 from linkdiver.document import Need
 from linkdiver.net.dialer import WENT_AWAY
 from linkdiver.outcome import PASSING, REFUSALS, FetchError, reason_for
-from linkdiver.responses import retry_after, trouble_of
+from linkdiver.responses import location_of, retry_after, trouble_of
+from linkdiver.scope import leads_to_login
 from linkdiver.verdict import Reason
 
 WORKING = (Reason.FINE, Reason.WEAK_TLS)
@@ -39,13 +41,13 @@ def host_of(request: Request) -> Host | None:
 
 
 class PaceMiddleware:
-    def __init__(self, pacer: Pacer, accepted: frozenset[int]) -> None:
-        self._pacer, self._accepted = pacer, accepted
+    def __init__(self, pacer: Pacer, frontier: Frontier, accepted: frozenset[int]) -> None:
+        self._pacer, self._frontier, self._accepted = pacer, frontier, accepted
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         job = job_of(crawler)
-        return cls(job.pacer, job.options.accept or frozenset())
+        return cls(job.pacer, job.frontier, job.options.accept or frozenset())
 
     def process_request(self, request: Request) -> None:
         if (host := host_of(request)) and host.closed:
@@ -57,11 +59,24 @@ class PaceMiddleware:
             reason = reason_for(response.status, trouble_of(response), b"Location" in response.headers, self._accepted)
             if reason in WORKING and ("earlier" not in meta or meta["earlier"].succeeded):
                 host.worked(request.url, is_page=meta["need"] & Need.PAGE > 0)
-            if reason is Reason.RATE_LIMITED or reason in REFUSALS:
+            if reason is Reason.REDIRECTED and host.own and self._is_down(host, request, location_of(response) or ""):
+                self._settle(request, None, "every page redirects")
+            elif reason is Reason.RATE_LIMITED or reason in REFUSALS:
                 self._settle(request, reason, f"status {response.status}", retry_after(response))
             else:
                 self._settle(request, None if meta.get("remembered") else reason)
         return response
+
+    def _is_down(self, host: Host, request: Request, location: str) -> bool:
+        """Takes note of a temporary redirect. If a canary goes where others went, their redirects said nothing."""
+        if leads_to_login(request.url, location):
+            return False  # waiting would not mend that
+        if not request.meta.get("canary"):
+            host.sent_elsewhere(request.url, location)
+        elif host.detours.lead_to(location):
+            self._frontier.request_again(host.detours.take(location))
+            return True
+        return False
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if isinstance(exception, FetchError) and exception.tried and exception.reason in UNANSWERED:
