@@ -90,6 +90,16 @@ def without_password(text: str) -> str:
     return re.sub(r"(?<=//)[^/@:]*:[^/]*@", "", text)
 
 
+def as_shown(typed: str) -> str:
+    """An address that a user has got wrong, for a message. All before an @ may be a password.
+
+    >>> as_shown("ann:s/a#lt@a.test/"), as_shown("a.test:x")
+    ('…@a.test/', 'a.test:x')
+    """
+    _, at, rest = typed.rpartition("@")
+    return f"…@{rest}" if at else rest
+
+
 def split_login(url: str) -> tuple[str, str | None]:
     """A URL without its user name and password, and the Authorization header that they stand for.
 

@@ -119,7 +119,8 @@ def web_url(value: Any) -> str:
     scheme = "http" if urls.is_this_machine(written) else "https"
     parsed = urls.parse(written if has_scheme else f"{scheme}://{written}")
     if not parsed or not urls.is_web(parsed.href):
-        raise ValueError(f"'{urls.without_password(written)}' is not an http or https URL")
+        hint = "; give the scheme, and percent-encode any / ? or # in a password" if "@" in written else ""
+        raise ValueError(f"'{urls.as_shown(written)}' is not an http or https URL{hint}")
     return urls.spelled(parsed)
 
 

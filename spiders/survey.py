@@ -17,7 +17,7 @@ from twisted.python.failure import Failure
 
 from linkdiver import urls
 from linkdiver.browser import visit
-from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout
+from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout, ProxyFailed
 from linkdiver.browser.finder import find_browser, how_to_install
 from linkdiver.browser.gate import rule_for
 from linkdiver.declaration import from_spider_arguments, read_options
@@ -116,8 +116,9 @@ class SurveySpider(Spider):
 
     async def _failed(self, failure: Failure) -> AsyncIterator[Request | Site]:
         error, given = failure.value, failure.request.cb_kwargs  # type: ignore[attr-defined]
-        if isinstance(error, BrowserUnavailable):
-            self.progress.stopped_by = reason = f"the browser does not start: {error}"
+        if isinstance(error, BrowserUnavailable | ProxyFailed):  # the site stays unrecorded, for --resume
+            reason = str(error) if isinstance(error, ProxyFailed) else f"the browser does not start: {error}"
+            self.progress.stopped_by = reason
             raise CloseSpider(reason)
         logger.debug("%s: %r", given["url"], error)
         url = error.url if isinstance(error, PageTimeout) else given["url"]

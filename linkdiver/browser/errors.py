@@ -23,5 +23,9 @@ class PageTimeout(DownloadTimeoutError):
         self.url = url  # after any redirects that were followed by then
 
 
+class ProxyFailed(DownloadFailedError):
+    """The user's proxy cannot be reached. This says nothing about the site."""
+
+
 class AddressRefused(DownloadFailedError):
     """The page, or a redirect on the way to it, is on an address that the visit does not allow."""

@@ -14,7 +14,7 @@ import aiohappyeyeballs
 from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError, DownloadFailedError
 
 from linkdiver.addresses import AddressRule
-from linkdiver.browser.errors import AddressRefused
+from linkdiver.browser.errors import AddressRefused, ProxyFailed
 from linkdiver.browser.upstream import Rewrite, Streams, introduce, proxy_for, uses_proxy
 
 NO_LOGIN = b"\x05\x00"
@@ -60,7 +60,7 @@ class Gate:
             self.failures.pop((host, port), None)
             try:
                 (site_reader, site_writer), rewrite = await self._connect(host, port, reader, writer)
-            except (OSError, UnicodeError, AddressRefused) as error:
+            except (OSError, UnicodeError, AddressRefused, ProxyFailed) as error:
                 self._remember(host, port, error)
                 writer.write(FAILED)
                 return
@@ -94,7 +94,7 @@ class Gate:
         raise AddressRefused(f"{host} is on a private address")
 
     def _remember(self, host: str, port: int, error: Exception) -> None:
-        if not isinstance(error, AddressRefused):
+        if not isinstance(error, DownloadFailedError):
             cause, error = error, ERRORS.get(type(error), DownloadFailedError)(f"{host}: {error}")
             error.__cause__ = cause.with_traceback(None)
         self.failures[host, port] = error.with_traceback(None)

@@ -9,6 +9,8 @@ from urllib.request import getproxies_environment, proxy_bypass
 
 from w3lib.http import basic_auth_header
 
+from linkdiver.browser.errors import ProxyFailed
+
 TLS_HANDSHAKE = b"\x16"
 REQUEST_LINE = re.compile(rb"\A([A-Z]+ )(/\S* HTTP/1\.1\r\n)")
 
@@ -30,7 +32,12 @@ def proxy_for(opening: bytes) -> SplitResult | None:
 async def introduce(proxy: SplitResult, host: str, port: int, opening: bytes) -> tuple[Streams, Rewrite]:
     """A connection to the proxy, and what to do to each piece that the browser sends on it."""
     secure = proxy.scheme == "https"
-    reader, writer = await asyncio.open_connection(proxy.hostname, proxy.port or (443 if secure else 80), ssl=secure)
+    try:
+        reader, writer = await asyncio.open_connection(
+            proxy.hostname, proxy.port or (443 if secure else 80), ssl=secure
+        )
+    except OSError as error:
+        raise ProxyFailed(f"the proxy {proxy.hostname} cannot be reached: {error}") from None
     authority = (f"[{host}]:{port}" if ":" in host else f"{host}:{port}").encode()
     login = b""
     if proxy.username:

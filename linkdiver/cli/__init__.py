@@ -42,10 +42,10 @@ class Commands(click.Group):
         name, known = args[0], self.list_commands(ctx)
         if name in known or ctx.resilient_parsing:
             return super().resolve_command(ctx, args)
-        from linkdiver.urls import without_password
+        from linkdiver.urls import as_shown
 
         hint = did_you_mean(name, known) or "; a site is checked with `linkdiver check URL`, and --help lists the rest"
-        raise InputError(f"unknown command '{without_password(name)}'{hint}")
+        raise InputError(f"unknown command '{as_shown(name)}'{hint}")
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -26,7 +26,7 @@ def read_proxies() -> dict[bool, Proxy]:
         if value := _variable(f"{scheme}_proxy") or _variable("all_proxy"):
             url, login = urls.split_login(value if "://" in value else f"http://{value}")
             if not urls.is_web(url):
-                raise InputError(f"the proxy for {scheme} is not an http or https URL: {urls.without_password(url)}")
+                raise InputError(f"the proxy for {scheme} is not an http or https URL: {urls.as_shown(url)}")
             header = f"Proxy-Authorization: {login}\r\n" if login else ""
             proxies[scheme == "https"] = Proxy(Endpoint.of(url), header.encode())
     return proxies

@@ -59,7 +59,7 @@ class Inspector:
 
 
 def _links(inventory: Any) -> list[str]:
-    return [url.href for url in map(urls.parse, str(inventory["links"]).split("\n")) if url]
+    return [urls.split_login(url.href)[0] for url in map(urls.parse, str(inventory["links"]).split("\n")) if url]
 
 
 def _subdocuments(inventory: Any) -> list[Subdocument]:
@@ -69,7 +69,7 @@ def _subdocuments(inventory: Any) -> list[Subdocument]:
         with suppress(KeyError, TypeError, ValueError, AttributeError):
             subdocument = read_subdocument(described)
             if url := urls.parse(subdocument.url):
-                found.append(replace(subdocument, url=url.href))
+                found.append(replace(subdocument, url=urls.split_login(url.href)[0]))
     return found
 
 
@@ -96,7 +96,7 @@ async def _frames_in(parent: Frame, outer: Any, deadline: float) -> Frames:
 
 
 async def _run(script: str, frame: Frame, deadline: float) -> dict[str, Any]:
-    where = {"frame": frame.url or "about:blank"} if frame.parent_frame else {}
+    where = {"frame": urls.split_login(frame.url)[0] or "about:blank"} if frame.parent_frame else {}
     try:
         async with asyncio.timeout_at(deadline):
             return where | read_result(await frame.evaluate(script))

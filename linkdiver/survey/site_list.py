@@ -89,9 +89,13 @@ def parse(text: str) -> Iterator[Listed]:
         elif _column(cells) is not None:
             header = cells
         elif seen or place > HEADINGS or RANKED.match(line):
-            raise ValueError(f"line {place} is not a host: {line.strip()[:80]!r}")
+            raise ValueError(f"line {place} is not a host: {_quoted(line)}")
         else:
-            logger.warning("Line %d is not a host, and is taken for a title: %r", place, line.strip()[:80])
+            logger.warning("Line %d is not a host, and is taken for a title: %s", place, _quoted(line))
+
+
+def _quoted(line: str) -> str:
+    return repr(urls.as_shown(line.strip())[:80]) + " (a survey takes no logins)" * ("@" in line)
 
 
 def _cells(line: str, is_table: bool) -> list[str]:

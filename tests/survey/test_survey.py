@@ -275,3 +275,21 @@ def test_a_worn_browser_is_replaced_but_finishes_its_sites(browser, serve, tmp_p
     assert run.wait().survivors() == [] and len(drivers) == 2
     assert texts(tmp_path)[host(last)] == [last.url, FRAME_LINE]
     assert next(each for each in long.requests if each.target == "/end").headers["cookie"] == "seen=1"
+
+
+@needs_browser
+def test_a_dead_proxy_is_not_blamed_on_the_sites_and_passwords_are_not_written(serve, tmp_path):
+    site, dead = serve({"/ad": ""}), serve({})
+    site.routes["/"] = f'<iframe src="http://ann:s4lt@{host(site)}/ad"></iframe>'
+    dead.stop()
+    (tmp_path / "list.csv").write_text(host(site))
+    stopped = linkdiver("survey", "list.csv", cwd=tmp_path, env={"http_proxy": dead.origin})
+    assert (stopped.returncode, "the proxy 127.0.0.1 cannot be reached" in stopped.stderr) == (3, True)
+    assert linkdiver("survey", "list.csv", "--resume", cwd=tmp_path).returncode == 0
+    assert texts(tmp_path)[host(site)][1].endswith(f"|{site.url}ad")
+
+
+def test_a_listed_password_is_refused_without_being_shown(tmp_path):
+    (tmp_path / "list.csv").write_text("a.test\nhttp://ann:s4lt@b.test/")
+    result = linkdiver("survey", "list.csv", cwd=tmp_path)
+    assert (result.returncode, "s4lt" in result.stderr, "no logins" in result.stderr) == (2, False, True)
