@@ -77,6 +77,12 @@ def handler(script: str) -> Iterable[str]:
     return SPELLED_URL.findall(script)[:1]
 
 
+def _hyperlink(node: Node) -> Meaning:
+    """The scripts of Rails and Turbo send a form in place of a link that names a method."""
+    method = lowered(node, "data-method") or lowered(node, "data-turbo-method")
+    return None, Role.NOT_A_GET if method in ("post", "put", "patch", "delete") else Role.PLAIN
+
+
 def _link(node: Node) -> Meaning:
     rels = lowered(node, "rel").split()
     for rel in rels:
@@ -131,7 +137,7 @@ class Rule(NamedTuple):
 
 _image = _always(LinkType.IMAGE)
 _lazy_image = _always(LinkType.IMAGE, Role.GUESS)
-_HYPERLINK = (Rule("href", _always(None)), Rule("ping", _always(LinkType.OTHER, Role.NOT_A_GET), str.split))
+_HYPERLINK = (Rule("href", _hyperlink), Rule("ping", _always(LinkType.OTHER, Role.NOT_A_GET), str.split))
 _IMAGE_SET = (Rule("srcset", _image, srcset), Rule("data-srcset", _lazy_image, srcset))
 _SVG_IMAGE = (Rule("href", _image), Rule("xlink:href", _image))
 

@@ -15,7 +15,7 @@ from linkdiver.extract.tree import Landmarks, base_of, landmarks_of, parse, tidy
 
 LINKING_TAGS = (*RULES, "style")
 # An element with none of these links only by the rules of its tag, and an <a> with none is just its href.
-MARKED = "[style],[onclick],[background],[hidden],[rel],[ping]"
+MARKED = "[style],[onclick],[background],[hidden],a:is([rel],[ping],[data-method],[data-turbo-method])"
 BOILERPLATE = ("link", "meta", "script")  # the same on every page, and the same wherever they stand
 DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
 ANCHOR, HIDDEN_ANCHOR = Element("a", "href"), Element("a", "href", visible=False)

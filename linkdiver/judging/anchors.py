@@ -7,8 +7,9 @@ from msgspec import json
 
 from linkdiver import limits, urls
 from linkdiver.judging.destination import Destinations
-from linkdiver.judging.fragment import is_found
+from linkdiver.judging.fragment import is_found, is_range
 from linkdiver.outcome import Outcome
+from linkdiver.scope import leads_to_login
 from linkdiver.store.writer import Writer
 from linkdiver.verdict import Reason
 
@@ -26,6 +27,9 @@ class Page(NamedTuple):
     outcome: Outcome
     anchors: dict[str, None]
     has_scripts: bool
+
+    def has(self, fragment: str) -> bool:
+        return is_found(fragment, self.anchors) or (self.has_scripts and is_range(fragment, self.anchors))
 
 
 class Missing(NamedTuple):
@@ -45,7 +49,7 @@ def missing_anchors(writer: Writer, destinations: Destinations, rewrites: urls.R
             continue
         for ref, url, element in writer.db.execute(REFS, (refs,)):
             is_used = element in navigating and writer.uses[ref]  # the file keeps refs that no link has any more
-            if is_used and not any(is_found(url.partition("#")[2], page.anchors) for page in way):
+            if is_used and not any(page.has(url.partition("#")[2]) for page in way):
                 yield Missing(ref, url, way[-1])
 
 
@@ -53,7 +57,9 @@ def _pages_on_the_way(target: str, writer: Writer, destinations: Destinations, r
     """The page that a fragment is looked for in, after any stubs that pass it on. Empty if we cannot tell."""
     pages = []
     for _ in range(limits.REDIRECTS):
-        _, target, outcome, chain = destinations.of(target)
+        asked, (_, target, outcome, chain) = target, destinations.of(target)
+        if any(leads_to_login(asked, location) for _, location in chain):
+            break  # a visitor is sent back once logged in
         # A page cut short may have lost the anchor. A redirect with a fragment of its own replaces the link's.
         is_whole = outcome and outcome.succeeded and outcome.reason in (Reason.FINE, Reason.WEAK_TLS)
         if not (outcome and is_whole) or any("#" in location for _, location in chain):
@@ -65,7 +71,7 @@ def _pages_on_the_way(target: str, writer: Writer, destinations: Destinations, r
         pages.append(Page(outcome, dict.fromkeys(json.decode(names)), bool(has_scripts)))
         if not refresh:
             return pages
-        if "#" in refresh:
+        if "#" in refresh or leads_to_login(target, refresh):
             break
         target = rewrites.target(refresh)
     return []

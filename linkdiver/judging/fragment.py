@@ -1,10 +1,12 @@
 """Whether a fragment names a place in a page, by the HTML standard."""
 
+import re
 from collections.abc import Collection
 from urllib.parse import quote, unquote
 
 TEXT_DIRECTIVE = ":~:"
 FORGE_PREFIX = "user-content-"  # which GitHub and its like put before ids, and take off again with a script
+RANGE = re.compile(r"(L?)([0-9]+)-L?([0-9]+)")
 
 
 def is_found(fragment: str, anchors: Collection[str]) -> bool:
@@ -19,6 +21,16 @@ def is_found(fragment: str, anchors: Collection[str]) -> bool:
     if not written or written.startswith(("/", "!")) or decoded.lower() == "top":  # "/" and "!" start a route
         return True
     return written in anchors or decoded in anchors or FORGE_PREFIX + decoded in anchors
+
+
+def is_range(fragment: str, anchors: Collection[str]) -> bool:
+    """Whether it names a span of a listing's lines, which the page's script then marks.
+
+    >>> [is_range(fragment, {"1", "2", "L7", "L8"}) for fragment in ("1-2", "L7-L8", "L7-8", "1-3")]
+    [True, True, True, False]
+    """
+    found = RANGE.fullmatch(fragment)
+    return bool(found and found[1] + found[2] in anchors and found[1] + found[3] in anchors)
 
 
 def nearest(fragment: str, anchors: Collection[str]) -> str | None:

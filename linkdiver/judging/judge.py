@@ -36,7 +36,7 @@ def for_element(finding: Finding, element: Element, url: str) -> Finding:
         return finding._replace(verdict=Verdict.WARNING)
     if element.role is Role.MIXED and finding.verdict is not Verdict.BROKEN and finding.reason is not Reason.EXCLUDED:
         return Finding(Verdict.WARNING, Reason.MIXED_CONTENT, "https" + url.removeprefix("http"))
-    if element.type is LinkType.FORM and finding.reason is Reason.CLIENT_ERROR:
+    if element.type is LinkType.FORM and finding.reason in (Reason.CLIENT_ERROR, Reason.SERVER_ERROR):
         return finding._replace(verdict=Verdict.UNVERIFIED)  # we sent none of the form's fields
     return finding
 
