@@ -17,8 +17,9 @@ COMPONENTS = {
         "linkdiver.pipelines.outcome.OutcomePipeline": 1,
         "linkdiver.pipelines.verdict.VerdictPipeline": 2,
         "linkdiver.pipelines.store.StorePipeline": 3,
-        "linkdiver.pipelines.follow.FollowPipeline": 4,
-        "linkdiver.pipelines.drop.DropPipeline": 5,
+        "linkdiver.pipelines.logout.LogoutPipeline": 4,
+        "linkdiver.pipelines.follow.FollowPipeline": 5,
+        "linkdiver.pipelines.drop.DropPipeline": 6,
     },
     "FEED_EXPORTERS": ours.FEED_EXPORTERS,
     "DOWNLOADER_MIDDLEWARES": {

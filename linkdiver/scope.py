@@ -10,7 +10,8 @@ from linkdiver import urls
 from linkdiver.options import Options
 from linkdiver.verdict import Reason
 
-LOGOUT = re.compile(r"(?<![a-z])(log|sign)[-_]?(out|off)(?![a-z])", re.IGNORECASE)
+LOGOUT = re.compile(r"(?i:(log|sign)(out|off)|(?<![a-z])(log|sign)[-_](out|off))(?![a-z])")  # also doLogoutNow
+SITEMAP = re.compile(r"sitemap|\.xml(\.gz)?$", re.IGNORECASE)
 LOGIN = re.compile(r"(?<![a-z])((log|sign)[-_]?(in|on)|oauth2?|sso|saml2?|auth|authorize)(?![a-z])", re.IGNORECASE)
 
 
@@ -67,6 +68,8 @@ class Scope:
         self._starts = list(options.start_urls)
         self._requested_starts = set(self._starts)
         self.moves: list[tuple[str | None, str]] = []  # for workers to repeat
+        self.has_login = options.has_credentials and not options.folder
+        self.logouts: set[str] = set()  # targets that only the text of a link gives away
         self._update()
 
     def _update(self) -> None:
@@ -98,6 +101,11 @@ class Scope:
     def excludes(self, url: str) -> bool:
         return any(pattern.search(url) for pattern in self._options.exclude)
 
+    def _includes(self, url: str) -> bool:
+        """Whoever asks for sitemaps to be read has not thought of them in --include."""
+        is_sitemap = self._options.sitemap and SITEMAP.search(url)
+        return bool(is_sitemap) or any(pattern.search(url) for pattern in self._options.include)
+
     def reason_to_skip(self, url: str) -> Reason | None:
         """Why this target is not to be requested."""
         if url in self._requested_starts:
@@ -107,10 +115,10 @@ class Scope:
             return Reason.EXCLUDED
         if not urls.is_web(url):
             return Reason.SCHEME if can_ada.can_parse(url) else Reason.INVALID_URL
-        if options.include and not any(pattern.search(url) for pattern in options.include):
+        if options.include and not self._includes(url):
             return Reason.EXCLUDED
         if options.no_external and not self.is_own(url):
             return Reason.EXTERNAL
-        if options.has_credentials and not options.folder and LOGOUT.search(url, len(urls.origin_of(url))):
+        if self.has_login and (url in self.logouts or LOGOUT.search(url, len(urls.origin_of(url)))):
             return Reason.LOGOUT
         return None

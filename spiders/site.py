@@ -50,6 +50,7 @@ class SiteSpider(Spider):
             "linkdiver.pipelines.outcome.OutcomePipeline": 100,
             "linkdiver.pipelines.verdict.VerdictPipeline": 200,
             "linkdiver.pipelines.store.StorePipeline": 300,
+            "linkdiver.pipelines.logout.LogoutPipeline": 390,
             "linkdiver.pipelines.follow.FollowPipeline": 400,
         },
         "EXTENSIONS": {"linkdiver.crawl.watch.Watch": 0},

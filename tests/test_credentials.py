@@ -49,6 +49,27 @@ def test_a_password_in_a_link_is_used_but_not_stored(serve, check):
     assert b"s4lt" not in b"".join(file.read_bytes() for file in checked.out.rglob("*.*"))
 
 
+def test_logouts_are_known_by_their_address_or_their_text_on_every_night(serve, check):
+    ways_out = {"doLogout": "x", "logoutUser.do": "x", "?do=userSignOff": "x", "session/end": " Log out → "}
+    others = {"catalogoutlet": "x", "design-offer": "x", "help": "How to log out", "#": "Log out"}
+    page = "".join(f'<a href="{href}">{text}</a>' for href, text in (ways_out | others).items())
+
+    def unchanging(request):
+        return Reply(status=304) if "if-none-match" in request.headers else Reply(page, headers={"ETag": '"v1"'})
+
+    site = serve({"/": links("a"), "/a": unchanging} | {f"/{href}": "Fine" for href in others})
+    for _ in range(2):
+        findings = check(site.url, "-H", "Cookie: a=b").findings
+        assert findings == dict.fromkeys(ways_out, "skipped logout") | dict.fromkeys(["a", *others], "ok ok")
+    assert any("if-none-match" in request.headers for request in site.requests)
+
+
+@pytest.mark.parametrize("typed", ["ann:s4lt@127.0.0.1:1", "http://ann:s4lt/x@127.0.0.1:1/", "http://ann:s4lt#@a.test"])
+def test_a_mistyped_address_is_refused_without_its_password(check, typed):
+    checked = check(typed)
+    assert (checked.status, "s4lt" in checked.stderr, "percent-encode" in checked.stderr) == (2, False, True)
+
+
 def test_logout_links_are_followed_when_there_is_no_login(serve, check):
     assert check(serve({"/": links("logout")}).url).findings == {"logout": "broken not-found"}
 
