@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from linkdiver.document import Document, Kind, Links, Need
+from linkdiver.judging.address import doubt_base, doubt_origin
 from linkdiver.judging.coverage import Coverage
 from linkdiver.judging.history import History, Holder
 from linkdiver.judging.ignores import apply_ignores
@@ -43,6 +44,10 @@ class Conclusion:
         judge.judge_all()
         flag_links(db, NOTEWORTHY)
         self._rank()
+        if job.folder:
+            doubt_base(db, info, job.folder, info.start[0], not self._options.no_external)
+        else:
+            doubt_origin(db, info)
         self._add_removed(History(db, job.previous, info.started).compare(coverage.accounts_for), judge)
         apply_ignores(db, info, self._options.ignore, datetime.now(UTC).date(), coverage.is_complete)
         flag_links(db, "SELECT ref FROM findings WHERE state IS NOT NULL")

@@ -9,8 +9,8 @@ from linkdiver.document import Kind, Need
 from linkdiver.judging import gaps
 from linkdiver.judging.destination import Destinations
 from linkdiver.link_type import HTML_TYPES
-from linkdiver.outcome import LOGIN_FORM, SEEN_IN_PART, Outcome
-from linkdiver.scope import is_login, leads_to_login
+from linkdiver.outcome import SEEN_IN_PART, Outcome
+from linkdiver.scope import leads_to_login
 from linkdiver.verdict import Reason, Verdict
 
 if TYPE_CHECKING:
@@ -22,8 +22,8 @@ HIDES_NOTHING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.WEAK_TLS)
 
 
 def _was_seen_in_part(outcome: Outcome) -> bool:
-    stands_in = outcome.detail == LOGIN_FORM and not is_login(outcome.url)
-    return stands_in or outcome.detail == SEEN_IN_PART or outcome.reason in (Reason.TRUNCATED, Reason.UNREADABLE)
+    is_cut = outcome.detail == SEEN_IN_PART or outcome.reason in (Reason.TRUNCATED, Reason.UNREADABLE)
+    return is_cut or gaps.shows_login(outcome)
 
 
 class Coverage:
@@ -71,7 +71,8 @@ class Coverage:
                 self._info.notes.append(gaps.caught_in(trap, count))
         yield from self._sitemap_gaps()
         yield from gaps.gaps_in(self._outcomes, self._job.scope, reach.pages)
-        if options.has_credentials and not failures:
+        self._info.notes += gaps.forbidden_by_robots(self._outcomes, reach.pages)
+        if self._job.scope.has_login and not failures:
             yield from gaps.sent_to_login(self._outcomes, self._job.scope, reach.pages)
         if self.destinations.offline:
             yield gaps.OFFLINE
@@ -88,6 +89,18 @@ class Coverage:
                 or self._job.writer.documents[destination.target].kind is not Kind.PAGE
             ):
                 yield gaps.start_failure(start, destination)
+            elif login := self._login_instead_of(destination.target):
+                yield gaps.start_at_login(start, login)
+
+    def _login_instead_of(self, page: str) -> str | None:
+        """The login that a page sends its visitors on to, or shows to one who should have been let in."""
+        writer = self._job.writer
+        (refresh,) = writer.db.execute(
+            "SELECT refresh FROM anchors WHERE target = ?", (writer.targets[page],)
+        ).fetchone()
+        if refresh and leads_to_login(page, refresh):
+            return str(refresh)
+        return page if self._job.scope.has_login and gaps.shows_login(self._outcomes[page]) else None
 
     def _sitemap_gaps(self) -> Iterator[str]:
         read, named = self._reach.depths, {self.destinations.of(url).target: url for url in self._job.sitemaps}
@@ -104,7 +117,8 @@ class Coverage:
                 yield self._unread_sitemap(url)
 
     def _unread_sitemap(self, url: str) -> str:
-        return f"The sitemap {url} could not be read ({self.destinations.of(url).finding.reason})."
+        finding, _, outcome, _ = self.destinations.of(url)
+        return f"The sitemap {url} could not be read ({(outcome and outcome.detail) or finding.reason})."
 
     @cached_property
     def _saw_every_page(self) -> bool:

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Mapping
 from linkdiver.crawl.traps.trap import Trap, excluding, series_of
 from linkdiver.judging.destination import Destination
 from linkdiver.options import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES
-from linkdiver.outcome import NO_IPV6, Outcome
+from linkdiver.outcome import LOGIN_FORM, NO_IPV6, Outcome
 from linkdiver.plural import counted
-from linkdiver.scope import Scope, leads_to_login
+from linkdiver.scope import Scope, is_login, leads_to_login
 from linkdiver.verdict import Reason, Verdict
 
 INTERRUPTED = "The run was interrupted. Finish it with --resume."
 OFFLINE = "No external host name could be looked up, so this machine seems to be offline."
 WALLED_URLS = 10
+FEWEST_FORMS = 3  # one to sign up looks the same, and so does one to delete an account
 CUT_SHORT_BY = {
     Reason.RATE_LIMITED: "The site throttled the crawl: {count} of its URLs went unchecked. Try a lower --concurrency.",
     Reason.OUTAGE: "The site stopped answering: {count} of its URLs went unchecked.",
@@ -21,11 +22,20 @@ CUT_SHORT_BY = {
 }
 
 
+def shows_login(outcome: Outcome) -> bool:
+    """Whether a login form stands in for the page that was asked for."""
+    return outcome.detail == LOGIN_FORM and not is_login(outcome.url)
+
+
+def start_at_login(start: str, login: str) -> str:
+    return f"The start page {start} leads to a login at {login.partition('?')[0]}. Pass a valid -H or --cookies."
+
+
 def start_failure(start: str, destination: Destination) -> str:
     """Why a start URL gave no page."""
     outcome, finding = destination.outcome, destination.finding
     if login := next((location for _, location in destination.chain if leads_to_login(start, location)), None):
-        return f"The start page {start} leads to a login at {login.partition('?')[0]}. Pass -H or --cookies."
+        return start_at_login(start, login)
     if finding.verdict is Verdict.OK and outcome:
         return f"The start page {start} is not HTML but {outcome.content_type}."
     facts = [str(finding.reason)]
@@ -58,11 +68,18 @@ def sent_to_login(outcomes: Mapping[str, Outcome], scope: Scope, pages: int) -> 
         for url, outcome in outcomes.items()
         if outcome.reason is Reason.REDIRECTED and leads_to_login(url, outcome.location or "") and scope.is_own(url)
     ]
-    if sent and len(sent) >= min(WALLED_URLS, pages):
+    sent += (shown := [url for url, outcome in outcomes.items() if shows_login(outcome) and scope.crawls(url)])
+    if sent and len(sent) >= min(WALLED_URLS, max(pages - len(shown), FEWEST_FORMS if shown else 0)):
         yield (
             f"{counted(len(sent), 'own URL')}, such as {min(sent)}, led to a login despite your credentials. "
             "Renew them, or --exclude those URLs."
         )
+
+
+def forbidden_by_robots(outcomes: Mapping[str, Outcome], pages: int) -> Iterator[str]:
+    """The site's owner has chosen this, so it is no gap. But they may not have meant us."""
+    if (count := sum(outcome.reason is Reason.ROBOTS for outcome in outcomes.values())) > pages:
+        yield f"robots.txt forbids {count:,} own URLs, more than were crawled. To check them, pass --ignore-robots"
 
 
 def gaps_in(outcomes: Mapping[str, Outcome], scope: Scope, pages: int) -> Iterator[str]:

@@ -1,0 +1,67 @@
+"""Notices that a site was written for another address than the one at which it is being checked."""
+
+import shlex
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+
+from linkdiver import urls
+from linkdiver.crawl.traps.trap import literal
+from linkdiver.folder import Folder
+from linkdiver.plural import counted
+from linkdiver.store.run import RunInfo
+
+FEWEST_FILES = 3  # that a prefix must explain; a site that is only linked to may well have an /about/ too
+MOST_TARGETS, MOST_FOLDERS = 2000, 3  # to look at, and in a prefix
+STRAYS = """
+    SELECT url FROM destinations JOIN targets ON id = target
+    WHERE host IS NOT NULL AND (NOT internal OR status_code = 404)"""
+# A copy of a site names its original on every page, without being written for that address.
+LINKS = "SELECT total(uses) FROM judged_refs WHERE tag NOT IN ('link/canonical', 'link/alternate', 'meta') AND "
+CANONICAL = "SELECT canonical FROM documents WHERE depth = 0 AND canonical IS NOT NULL"
+
+
+def _prefixes(url: str) -> Iterator[str]:
+    """
+    >>> list(_prefixes("https://a.test/b/c/")), list(_prefixes("https://a.test/?from=/b/"))
+    (['https://a.test/', 'https://a.test/b/'], [])
+    """
+    origin = urls.origin_of(url)
+    *folders, _ = url.partition("?")[0][len(origin) :].rstrip("/").split("/")
+    return (origin + path for path in accumulate(f"{folder}/" for folder in folders[: MOST_FOLDERS + 1]))
+
+
+def _outnumber_own(db: sqlite3.Connection, prefix: str) -> bool:
+    """Whether more links lead there than to anything that works on the site as we see it."""
+    (there,) = db.execute(LINKS + "NOT internal AND substr(url, 1, length(?1)) = ?1", (prefix,)).fetchone()
+    return bool(there and there > db.execute(LINKS + "internal AND verdict = 'ok'").fetchone()[0])
+
+
+def doubt_base(db: sqlite3.Connection, info: RunInfo, folder: Folder, base: str, checks_external: bool) -> None:
+    """Looks for a prefix after which links that miss the folder have the paths of its files."""
+    explained: dict[str, list[str]] = defaultdict(list)
+    for (url,) in db.execute(f"{STRAYS} LIMIT {MOST_TARGETS}").fetchall():
+        for prefix in _prefixes(url) if urls.is_web(url) else ():
+            if folder.answer(base + url[len(prefix) :]).status != 404:
+                explained[prefix].append(url)
+    prefix = max(explained, key=lambda each: len(explained[each]), default="")
+    if len(explained[prefix]) < FEWEST_FILES:
+        return
+    is_unchecked = not checks_external and _outnumber_own(db, prefix)
+    if is_unchecked or urls.origin_of(prefix) == urls.origin_of(base):
+        (info.gaps if is_unchecked else info.notes).append(
+            f"{counted(len(explained[prefix]), 'URL')}, such as {min(explained[prefix])}, would name files of this "
+            f"folder if it lay at {prefix}. If it will, pass --base-url {shlex.quote(prefix)}"
+        )
+
+
+def doubt_origin(db: sqlite3.Connection, info: RunInfo) -> None:
+    """For a live site: a preview whose links all lead to the published one cannot be crawled."""
+    here = urls.origin_of(info.start[0]) + "/"
+    for canonical in [url for (url,) in db.execute(CANONICAL) if urls.is_web(url)][:1]:
+        if (there := urls.origin_of(canonical) + "/") != here and _outnumber_own(db, there):
+            info.gaps.append(
+                f"The site says that it lives at {there}, and most of its links lead there. "
+                f"To check them here, pass --remap {shlex.quote(f'^{literal(there)} {here}')}"
+            )

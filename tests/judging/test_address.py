@@ -1,0 +1,54 @@
+"""Sites that were written for another address than the one they are checked at."""
+
+import re
+import shlex
+
+import pytest
+
+from tests.server import links
+
+PATHS = ["menu/", "about.html", "shop/rye"]
+FILES = ["index.html", "menu/index.html", "about.html", "shop/rye.html"]
+
+
+def advice_in(checked):
+    found = re.search("pass (--base-url .*|--remap .*)", checked.stdout + checked.stderr)
+    return found and shlex.split(found[1])
+
+
+@pytest.fixture
+def build(tmp_path):
+    def write(markup):
+        for name in FILES:
+            (tmp_path / "public" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "public" / name).write_text(markup)
+        return "public"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("prefix", "status"), [("https://bakery.test/", 3), ("https://bakery.test/blog/", 3), ("/blog/2027/", 1)]
+)
+def test_a_folder_is_told_the_base_url_that_makes_its_links_lead_into_it(build, check, prefix, status):
+    folder = build(links(*(prefix + path for path in [*PATHS, "gone"])))
+    checked = check(folder, "--no-external")
+    assert checked.status == status
+    cured = check(folder, "--no-external", *advice_in(checked))
+    assert (cured.status, advice_in(cured)) == (1, None)
+    assert [href for href, finding in cured.findings.items() if finding != "ok ok"] == [prefix + "gone"]
+
+
+def test_a_folder_that_also_links_to_its_published_self_is_left_alone(build, check):
+    published = [f"https://bakery.test/{path}" for path in PATHS]
+    checked = check(build(links(*published, "/", *(f"/{path}" for path in PATHS))), "--no-external")
+    assert (checked.status, advice_in(checked)) == (0, None)
+
+
+@pytest.mark.parametrize(("prefix", "status"), [("https://bakery.test/", 3), ("/", 1)])
+def test_a_preview_whose_links_all_lead_to_the_published_site_is_not_green(serve, check, prefix, status):
+    home = '<link rel=canonical href="https://bakery.test/">' + links(prefix + "menu")
+    site = serve({"/": home, "/menu": links("gone")})
+    checked = check(site.url, "--no-external")
+    assert (checked.status, bool(advice_in(checked))) == (status, status == 3)
+    assert check(site.url, "--no-external", *advice_in(checked) or ()).findings["gone"] == "broken not-found"
