@@ -9,34 +9,19 @@ from linkdiver.document import NOINDEX, Document, Kind
 from linkdiver.extract.elements import Node, lowered, refresh, runs
 from linkdiver.extract.references import references_in
 from linkdiver.extract.resolver import Resolver
-from linkdiver.extract.tree import HTML, Landmarks, base_of, landmarks_of, parse, tidy
+from linkdiver.extract.shell import is_shell
+from linkdiver.extract.tree import HTML, Landmarks, base_of, landmarks_of, parse, tidy, words_in
 from linkdiver.missing_pages import likeness
 
 INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
-WORDS_IN_A_SHELL, WORDS_IN_A_LOGIN = 30, 60
+WORDS_IN_A_LOGIN = 60
 LOGIN_TITLE = re.compile(r"\b(log|sign)[ -]?(in|on)\b", re.IGNORECASE)
-
-
-def _words_in(tree: turbohtml.Document) -> int:
-    body = tree.find("body") or tree
-    unseen = sum(
-        len(node.text.split()) for node in body.select("script,style,noscript") if not node.closest("noscript *")
-    )
-    return len(body.text.split()) - unseen
-
-
-def _is_empty(tree: turbohtml.Document) -> bool:
-    """Whether a visitor without scripts would find no way on, and hardly a word."""
-    for node in tree.iter_elements(("a", "frame", "iframe")):
-        if not (node.attr("href") or node.attr("src") or "#").startswith("#") and not node.closest("noscript"):
-            return False
-    return _words_in(tree) < WORDS_IN_A_SHELL
 
 
 def _is_login(tree: turbohtml.Document, landmarks: Landmarks, title: str | None) -> bool:
     """A form to change a password has several fields, and a login box in a page's margin has a page around it."""
     passwords = sum(lowered(node, "type") == "password" for node in landmarks["input"])
-    return passwords == 1 and (bool(LOGIN_TITLE.search(title or "")) or _words_in(tree) < WORDS_IN_A_LOGIN)
+    return passwords == 1 and (bool(LOGIN_TITLE.search(title or "")) or words_in(tree) < WORDS_IN_A_LOGIN)
 
 
 def _absolute(base: str, href: str | None) -> str | None:
@@ -77,7 +62,7 @@ def read_page(
     names = [node.attr("id") for node in named] + [node.attr("name") for node in named if node.tag == "a"]
     document = Document(Kind.PAGE, anchors=list(filter(None, names)))
     document.has_scripts = any(map(runs, landmarks["script"]))
-    document.is_shell = document.has_scripts and _is_empty(tree)
+    document.is_shell = document.has_scripts and is_shell(tree, landmarks, document.anchors)
     _describe(document, landmarks, url, base)
     document.is_login = _is_login(tree, landmarks, document.title)
     if links:

@@ -5,7 +5,8 @@ import turbohtml
 from linkdiver import limits, urls
 from linkdiver.extract.elements import Node
 
-LANDMARKS = ("head", "title", "base", "meta", "link", "script", "noscript", "template", "input")
+APP_TAGS = ("app-root", "redoc", "rapi-doc", "elements-api")
+LANDMARKS = ("head", "title", "base", "meta", "link", "script", "noscript", "template", "input", *APP_TAGS)
 HTML = turbohtml.Namespace.HTML
 
 Landmarks = dict[str, list[Node]]
@@ -23,6 +24,15 @@ def tidy(text: str) -> str:
     return " ".join(text.split())[: limits.TEXT_LENGTH]
 
 
+def words_in(root: turbohtml.Document | Node) -> int:
+    """How many a visitor can read."""
+    body = root.find("body") or root
+    unseen = sum(
+        len(node.text.split()) for node in body.select("script,style,noscript") if not node.closest("noscript *")
+    )
+    return len(body.text.split()) - unseen
+
+
 def landmarks_of(tree: turbohtml.Document) -> Landmarks:
     """The few elements that say something about the whole page, in one walk. Takes inert templates out of the tree."""
     found: Landmarks = {tag: [] for tag in LANDMARKS}
@@ -31,7 +41,7 @@ def landmarks_of(tree: turbohtml.Document) -> Landmarks:
     inert = [node for node in found["template"] if node.namespace is HTML and node.attr("shadowrootmode") is None]
     for node in inert:
         node.extract()
-    return landmarks_of(tree) if inert else found
+    return landmarks_of(tree) | {"template": found["template"]} if inert else found
 
 
 def base_of(tree: turbohtml.Document, url: str) -> str:

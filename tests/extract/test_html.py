@@ -6,6 +6,7 @@ from linkdiver.extract.html import read_page
 from linkdiver.extract.resolver import Resolver, TooLarge
 
 PAGE = "https://a.test/d/page"
+SCRIPT = "<script src=app.js></script>"
 
 
 def read(markup, url=PAGE, charset=None):
@@ -166,6 +167,17 @@ def test_only_an_instant_refresh_makes_a_stub(content, refresh):
         ("<a href=/about>About</a><script src=app.js></script>", False),
         (f"<p>{'word ' * 50}<script src=app.js></script>", False),
         ("<script type=application/ld+json>{}</script>", False),
+        ("<a href=MAILTO:a@a.test>Mail</a><a href=tel:1>Call</a><a href=javascript:go()>Go</a>" + SCRIPT, True),
+        ("<a href=/>Home</a><div id=root>Loading, please wait</div>" + SCRIPT, True),
+        ("<iframe src=/blank hidden></iframe><app-root></app-root>" + "word " * 60 + SCRIPT, True),
+        ("<noscript>Turn on <a href=/help>scripts</a></noscript><div id=__next></div>" + SCRIPT, True),
+        ("<a href=/>Home</a><template data-dgst=BAILOUT_TO_CLIENT_SIDE_RENDERING></template>" + SCRIPT, True),
+        ("<a href=/>Home</a><div id=root></div>", False),
+        ("<a href=/>Home</a><div id=root></div>" + "word " * 100 + SCRIPT, False),
+        ("<div id=root><a href=/>Home</a></div>" + SCRIPT, False),
+        ("<a href=/>Home</a><div id=app>" + "word " * 20 + "</div>" + SCRIPT, False),
+        ("<a href=/>Home</a><div id=app><input></div>" + SCRIPT, False),
+        ("<a href=/>Home</a><h2 id=app>App</h2><div id=menu></div><template></template>" + SCRIPT, False),
     ],
 )
 def test_a_shell_has_scripts_and_little_else(markup, is_shell):

@@ -133,3 +133,9 @@ def test_always_without_a_browser_is_not_green(serve, check):
 def test_an_app_that_stays_empty_is_not_green(serve, check, bundle, status):
     checked = check(serve({"/": SHELL, "/app.js": bundle}).url)
     assert checked.status == status and "stayed empty" in checked.stderr
+
+
+@needs_browser
+def test_a_link_beside_an_app_does_not_keep_it_from_being_rendered(serve, check):
+    site = serve(app_routes() | {"*": SHELL + '<footer><a href="/">Bakery</a></footer>'})
+    assert check(site.url).findings == APP_FINDINGS | {"/pies": "warning soft-404"}
