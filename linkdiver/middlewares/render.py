@@ -121,9 +121,11 @@ class RenderMiddleware:
 
     def doubt(self, view: View, url: str) -> None:
         if view.is_empty:
-            cause = f"it stayed empty without {view.failed[0].url}" if view.failed else "it stayed empty"
             is_start = url in self.starts
-            self.doubts.add(Doubt.SHELL, cause if is_start else "it stayed empty", url, is_gap=is_start)
+            why = (
+                f" without {view.lacks[0]}" if view.lacks and is_start else " after a script error" * bool(view.errors)
+            )
+            self.doubts.add(Doubt.SHELL, f"it stayed empty{why}", url, is_gap=is_start)
         elif not view.is_settled:
             self.doubts.add(Doubt.PART, "a request was still unanswered at the deadline", url)
 

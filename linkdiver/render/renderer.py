@@ -48,7 +48,7 @@ class Showing:
         snapshot = await take_snapshot(page, sources=self._in_detail)
         if traffic.departure and snapshot.loaded_from.partition("#")[0] != self._url:
             return View(departure=traffic.departure)
-        view = View(snapshot, traffic.departure, traffic.failed, is_settled)
+        view = View(snapshot, traffic.departure, traffic.failed, set(traffic.errors), is_settled)
         if self._in_detail:
             with suppress(PlaywrightError):  # the links are worth having without it
                 options: dict[str, Any] = {"clip": LARGEST_SCREENSHOT, "timeout": seconds * 1000 / 2}

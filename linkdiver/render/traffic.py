@@ -49,10 +49,12 @@ class Traffic:
         self._stylesheets: set[str] = set()  # those whose links the crawl reads anyway
         self._failed: dict[str, PlacedLink] = {}
         self._navigations: list[PlacedLink] = []
+        self.errors: set[str] = set()  # those that no script caught
         self._listeners: dict[Any, Any] = {
             "request": self._on_request,
             "response": self._on_response,
             "requestfailed": self._on_failure,
+            "pageerror": lambda error: self.errors.add(error.message),
         }
         for event, listener in self._listeners.items():
             page.on(event, listener)

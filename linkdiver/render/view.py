@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from linkdiver.document import Document, Role
+from linkdiver.link_type import LinkType
 from linkdiver.render.placed import PlacedLink
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ LIKENESSES: tuple[Callable[[PlacedLink], Hashable], ...] = (
     lambda link: (link.href, link.element.tag, link.element.attribute, link.text),
     lambda link: (link.href, link.element.tag.partition("/")[0], link.element.attribute),
 )
+NEEDED_TO_DRAW = (LinkType.SCRIPT, LinkType.OTHER)
 
 
 class NotRendered(Exception):
@@ -31,6 +33,7 @@ class View:
     snapshot: "Snapshot | None" = None  # None if the page sent its visitor on
     departure: PlacedLink | None = None  # where to; with a snapshot: a download, or a way round and back
     failed: list[PlacedLink] = field(default_factory=list)  # the page's requests that got no answer, or an error
+    errors: set[str] = field(default_factory=set)  # those that no script caught
     is_settled: bool = True
     screenshot: bytes | None = None
 
@@ -41,12 +44,21 @@ class View:
         return departure.url if departure and departure.element.role is Role.PLAIN else None
 
     @property
+    def lacks(self) -> list[str]:
+        """The scripts and the data that it asked for in vain."""
+        needed = (link for link in self.failed if link.element.type in NEEDED_TO_DRAW)
+        return [link.url for link in needed if link.element.role is not Role.GUESS]
+
+    @property
+    def is_blank(self) -> bool:
+        shown = self.snapshot
+        return bool(shown and not any(shown.texts) and not any(link.element.visible for link in shown.links))
+
+    @property
     def is_empty(self) -> bool:
-        """Whether the scripts seem to have failed: they gave no way on, and lacked something or drew nothing."""
-        if not (self.snapshot and self.snapshot.document.is_shell):
-            return False
-        is_blank = not any(self.snapshot.texts) and not any(link.element.visible for link in self.snapshot.links)
-        return bool(is_blank or self.failed or not self.is_settled)
+        """Whether the scripts seem to have failed: it is still a shell, and they met trouble or drew nothing."""
+        is_shell = self.snapshot and self.snapshot.document.is_shell
+        return bool(is_shell and (self.is_blank or self.lacks or self.errors or not self.is_settled))
 
     def links(self, written: list[PlacedLink], keep_removed: bool) -> list[PlacedLink]:
         """The page's links, with the lines of those that are in the HTML; then its failed requests."""

@@ -139,3 +139,10 @@ def test_an_app_that_stays_empty_is_not_green(serve, check, bundle, status):
 def test_a_link_beside_an_app_does_not_keep_it_from_being_rendered(serve, check):
     site = serve(app_routes() | {"*": SHELL + '<footer><a href="/">Bakery</a></footer>'})
     assert check(site.url).findings == APP_FINDINGS | {"/pies": "warning soft-404"}
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_an_app_that_fails_while_it_says_loading_is_not_green(serve, check, browser):
+    page = running("throw new Error('boom')", '<a href="/">Bakery</a><div id="root">Loading...</div>')
+    checked = check(serve({"/": page}).url, "--browser", browser)
+    assert checked.status == 3 and "stayed empty after a script error" in checked.stderr
