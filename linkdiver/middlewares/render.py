@@ -14,6 +14,7 @@ from linkdiver.crawl.job import Job
 from linkdiver.document import Document, Kind, Need
 from linkdiver.items import TargetItem
 from linkdiver.link_type import HTML_TYPES, media_type_of_path
+from linkdiver.outcome import SEEN_IN_PART
 from linkdiver.render.anchors import AnchorWishes
 from linkdiver.render.browsing import Browsing
 from linkdiver.render.doubts import Doubt, Doubts
@@ -117,9 +118,12 @@ class RenderMiddleware:
         if links and static.is_shell and any(link.href.startswith(HASH_ROUTES) for link in links):
             self.doubts.add(Doubt.PART, "the views behind #/ routes are not opened", item.url)
         if item.need & Need.PAGE:
-            self.doubt(view, item.url)
+            self.doubt(item, view)
 
-    def doubt(self, view: View, url: str) -> None:
+    def doubt(self, item: TargetItem, view: View) -> None:
+        url = item.url
+        if view.is_empty or not view.is_settled:
+            item.detail = SEEN_IN_PART
         if view.is_empty:
             is_start = url in self.starts
             why = (
@@ -135,6 +139,8 @@ class RenderMiddleware:
         item.need |= Need.RENDERED  # or the next run would take the page as unchanged, and not render it either
         if has_browser:
             item.reason, item.detail = Reason.UNREADABLE, cause  # which also keeps its anchors from being judged
+        elif is_shell or not for_anchors:
+            item.detail = SEEN_IN_PART
         if is_shell and item.url in self.starts:
             self.doubts.add(Doubt.START, cause, item.url, is_gap=True)
         elif is_shell and item.need & Need.PAGE:

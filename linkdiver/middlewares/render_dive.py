@@ -59,7 +59,7 @@ class DiveMiddleware(RenderMiddleware):
             else:
                 self.do_without(item, static.is_shell, error)
             return View()
-        self.doubt(view, item.url)
+        self.doubt(item, view)
         return view
 
     def _to_request(self, leads: dict[str, int]) -> dict[str, int]:

@@ -4,7 +4,7 @@ import pytest
 
 from linkdiver.render.anchors import RENDERED_IN_VAIN
 from tests.browser.browsers import BROWSERS, Watched, needs_browser
-from tests.command import LINKDIVER
+from tests.command import LINKDIVER, query
 from tests.render.sites import APP_FILES, NO_BROWSER, PROSE, SHELL, adds, app_routes, info_of, running, script
 from tests.server import Reply, links, redirect
 
@@ -146,3 +146,15 @@ def test_an_app_that_fails_while_it_says_loading_is_not_green(serve, check, brow
     page = running("throw new Error('boom')", '<a href="/">Bakery</a><div id="root">Loading...</div>')
     checked = check(serve({"/": page}).url, "--browser", browser)
     assert checked.status == 3 and "stayed empty after a script error" in checked.stderr
+
+
+@needs_browser
+@pytest.mark.parametrize(("bundle", "env"), [("throw 1", {}), ("", NO_BROWSER)], ids=["empty", "no browser"])
+def test_nothing_is_fixed_on_a_page_that_was_not_seen(serve, check, bundle, env):
+    working = script(adds(links("/gone")))
+    site = serve({"/": links("/app"), "/app": SHELL, "/app.js": working})
+    assert check(site.url).link("/gone")["state"] == "new"
+    site.routes["/app.js"] = script(bundle)
+    assert query(check(site.url, env=env).out, "state:fixed") == []
+    site.routes["/app.js"] = working
+    assert check(site.url).link("/gone")["state"] == "still"
