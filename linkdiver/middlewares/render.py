@@ -21,6 +21,7 @@ from linkdiver.render.doubts import Doubt, Doubts
 from linkdiver.render.placed import links_of, with_links
 from linkdiver.render.view import NoBrowser, NotRendered, View
 from linkdiver.responses import location_of
+from linkdiver.scope import is_login
 from linkdiver.verdict import Reason
 
 FOR_EVER = 1e9
@@ -117,7 +118,10 @@ class RenderMiddleware:
         item.document = with_links(view.describe(static), links, self.job.options.rewrites)
         if links and static.is_shell and any(link.href.startswith(HASH_ROUTES) for link in links):
             self.doubts.add(Doubt.PART, "the views behind #/ routes are not opened", item.url)
-        if item.need & Need.PAGE:
+        if item.url in self.starts and view.is_login and not (static.is_login or is_login(item.url)):
+            item.detail = SEEN_IN_PART
+            self.doubts.add(Doubt.LOGIN, "pass a fresh login with --storage-state", item.url, is_gap=True)
+        elif item.need & Need.PAGE:
             self.doubt(item, view)
 
     def doubt(self, item: TargetItem, view: View) -> None:

@@ -9,6 +9,7 @@ from linkdiver.store.run import RunInfo
 
 class Doubt(Enum):
     START = "The start page is an empty script shell, and its links were not seen: {cause}."
+    LOGIN = "The scripts of the start page lead to a login, and the site behind it was not seen: {cause}."
     SHELL = "The links of {pages} that only scripts fill were not seen: {cause}."
     ANCHORS = "Anchors are missing from the HTML of {pages} with scripts, and no browser confirmed that: {cause}."
     PAGE = "Only the HTML of {pages} was read: {cause}."
@@ -26,7 +27,7 @@ class Doubts:
 
     def add(self, doubt: Doubt, cause: str, url: str, is_gap: bool = False) -> None:
         key, sentences = (doubt, cause, is_gap), self._info.gaps if is_gap else self._info.notes
-        self._info.start_failed |= doubt is Doubt.START
+        self._info.start_failed |= doubt in (Doubt.START, Doubt.LOGIN)
         self._pages[key].add(url)
         count = len(self._pages[key])
         first = self._firsts[key] = min(url, self._firsts.get(key, url))

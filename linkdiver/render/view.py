@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from linkdiver.document import Document, Role
 from linkdiver.link_type import LinkType
 from linkdiver.render.placed import PlacedLink
+from linkdiver.scope import is_login
 
 if TYPE_CHECKING:
     from linkdiver.render.snapshot import Snapshot
@@ -42,6 +43,10 @@ class View:
         """Where a plain request takes up the visitor's way."""
         departure = None if self.snapshot else self.departure
         return departure.url if departure and departure.element.role is Role.PLAIN else None
+
+    @property
+    def is_login(self) -> bool:
+        return bool(self.snapshot and (self.snapshot.document.is_login or is_login(self.snapshot.url)))
 
     @property
     def lacks(self) -> list[str]:
