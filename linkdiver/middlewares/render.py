@@ -19,13 +19,12 @@ from linkdiver.render.anchors import AnchorWishes
 from linkdiver.render.browsing import Browsing
 from linkdiver.render.doubts import Doubt, Doubts
 from linkdiver.render.placed import links_of, with_links
-from linkdiver.render.view import NoBrowser, NotRendered, View
+from linkdiver.render.view import Extra, NoBrowser, NotRendered, View
 from linkdiver.responses import location_of
 from linkdiver.scope import is_login
 from linkdiver.verdict import Reason
 
 FOR_EVER = 1e9
-HASH_ROUTES = ("#/", "#!")
 
 
 class RenderMiddleware:
@@ -73,9 +72,14 @@ class RenderMiddleware:
             working.cancel()
             stopping.cancel()
 
+    async def _show(self, item: TargetItem, reply: Response, is_shell: bool) -> View:
+        return await self.browsing.show(
+            item.url, reply, Extra.HASH_ROUTES if is_shell and item.need & Need.PAGE else None
+        )
+
     async def _render(self, item: TargetItem, reply: Response, static: Document) -> None:
         try:
-            view = await self.browsing.show(item.url, reply)
+            view = await self._show(item, reply, static.is_shell)
         except NotRendered as error:
             self.do_without(item, static.is_shell, error)
             return
@@ -104,7 +108,7 @@ class RenderMiddleware:
 
     async def _try_route(self, item: TargetItem, reply: Response, app: Response) -> None:
         try:
-            view = await self.browsing.show(item.url, app)
+            view = await self._show(item, app, is_shell=True)
             if await self.browsing.routes.is_unknown(item.url, view, app.url, app):
                 return
             self._adopt(item, Document(Kind.PAGE, has_scripts=True, is_shell=True), view)
@@ -116,8 +120,6 @@ class RenderMiddleware:
         item.need |= Need.RENDERED | Need.ANCHORS
         links = view.links(links_of(static), keep_removed=True) if item.need & Need.PAGE else []
         item.document = with_links(view.describe(static), links, self.job.options.rewrites)
-        if links and static.is_shell and any(link.href.startswith(HASH_ROUTES) for link in links):
-            self.doubts.add(Doubt.PART, "the views behind #/ routes are not opened", item.url)
         if item.url in self.starts and view.is_login and not (static.is_login or is_login(item.url)):
             item.detail = SEEN_IN_PART
             self.doubts.add(Doubt.LOGIN, "pass a fresh login with --storage-state", item.url, is_gap=True)
@@ -125,17 +127,22 @@ class RenderMiddleware:
             self.doubt(item, view)
 
     def doubt(self, item: TargetItem, view: View) -> None:
-        url = item.url
-        if view.is_empty or not view.is_settled:
-            item.detail = SEEN_IN_PART
-        if view.is_empty:
-            is_start = url in self.starts
+        url, is_start, tour = item.url, item.url in self.starts, view.tour
+        if tour and (left := tour.unopened):
+            cure = "Raise --timeout, or --exclude routes"
+            self.doubts.add(
+                Doubt.ROUTES, f"the browser stopped at {left[0]}, with {len(left):,} to go. {cure}", url, is_gap=True
+            )
+        elif view.is_empty:
             why = (
                 f" without {view.lacks[0]}" if view.lacks and is_start else " after a script error" * bool(view.errors)
             )
             self.doubts.add(Doubt.SHELL, f"it stayed empty{why}", url, is_gap=is_start)
-        elif not view.is_settled:
+        elif not view.is_settled or (tour and not tour.is_settled):
             self.doubts.add(Doubt.PART, "a request was still unanswered at the deadline", url)
+        else:
+            return
+        item.detail = SEEN_IN_PART
 
     def do_without(self, item: TargetItem, is_shell: bool, error: NotRendered) -> None:
         cause, has_browser = str(error), not isinstance(error, NoBrowser)

@@ -14,7 +14,7 @@ from linkdiver.items import TargetItem
 from linkdiver.middlewares.render import RenderMiddleware
 from linkdiver.render.doubts import Doubt
 from linkdiver.render.placed import links_of, with_links
-from linkdiver.render.view import NoBrowser, NotRendered, View
+from linkdiver.render.view import Extra, NoBrowser, NotRendered, View
 from linkdiver.responses import content_type_of
 
 
@@ -52,7 +52,7 @@ class DiveMiddleware(RenderMiddleware):
     async def _view(self, item: PageItem, reply: Response, static: Document) -> View:
         _, hash_sign, fragment = str(self.job.options.start[0]).partition("#")  # it may choose the app's view
         try:
-            view = await self.browsing.show(item.url + hash_sign + fragment, reply, in_detail=True)
+            view = await self.browsing.show(item.url + hash_sign + fragment, reply, Extra.DETAIL)
         except NotRendered as error:
             if isinstance(error, NoBrowser) and not static.is_shell:
                 self.doubts.add(Doubt.PAGE, str(error), item.url)

@@ -9,7 +9,7 @@ from scrapy.http import Response
 from linkdiver.crawl.fetch_job import FetchJob
 from linkdiver.errors import InputError
 from linkdiver.render.login import read_local_storage
-from linkdiver.render.view import NoBrowser, View
+from linkdiver.render.view import Extra, NoBrowser, View
 
 if TYPE_CHECKING:
     from linkdiver.render.renderer import Renderer
@@ -48,12 +48,12 @@ class Browsing:
 
         return Routes(self._renderer)
 
-    async def show(self, url: str, reply: Response, in_detail: bool = False) -> View:
+    async def show(self, url: str, reply: Response, extra: Extra | None = None) -> View:
         """Raises NotRendered."""
         if self.obstacle:
             raise NoBrowser(self.obstacle)
         try:
-            return await self._renderer.show(url, reply, in_detail)
+            return await self._renderer.show(url, reply, extra)
         except NoBrowser as error:
             self.obstacle = str(error)
             raise

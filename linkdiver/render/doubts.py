@@ -13,6 +13,7 @@ class Doubt(Enum):
     SHELL = "The links of {pages} that only scripts fill were not seen: {cause}."
     ANCHORS = "Anchors are missing from the HTML of {pages} with scripts, and no browser confirmed that: {cause}."
     PAGE = "Only the HTML of {pages} was read: {cause}."
+    ROUTES = "Not all #/ routes of {pages} were opened: {cause}."
     PART = "Links of {pages} may have been missed: {cause}."
 
 

@@ -21,37 +21,56 @@ from linkdiver.render.login import browser_cookies
 from linkdiver.render.relay import Relay
 from linkdiver.render.snapshot import take_snapshot
 from linkdiver.render.supply import Supply
+from linkdiver.render.tour import Tour
 from linkdiver.render.traffic import Traffic
-from linkdiver.render.view import NoBrowser, NotRendered, View
+from linkdiver.render.view import Extra, NoBrowser, NotRendered, View
 
 SETTLING = 0.7  # the part of --timeout that a loaded page has to settle; the rest is for reading it
+TOURING = 1.8  # times --timeout, until the last hash route; a visit is cut off at twice
 LARGEST_SCREENSHOT = {"x": 0, "y": 0, "width": 4096, "height": 16_384}
 
 
 class Showing:
     """One page's time in the browser. After a crash it starts over."""
 
-    def __init__(self, renderer: "Renderer", url: str, reply: Response, in_detail: bool) -> None:
-        self._renderer, self._url, self._reply, self._in_detail = renderer, url, reply, in_detail
-        self.traffic: Traffic | None = None
+    def __init__(self, renderer: "Renderer", url: str, reply: Response, extra: Extra | None) -> None:
+        self._renderer, self._url, self._reply, self._extra = renderer, url, reply, extra
+        self._seconds = renderer.job.options.timeout
+        self._traffic: Traffic | None = None
+        self._toured: View | None = None  # it stands, whatever becomes of its tour
+
+    @property
+    def remains(self) -> View | None:
+        """What is known of a page whose visit has failed."""
+        departure = self._traffic and self._traffic.departure
+        return self._toured or (View(departure=departure) if departure else None)
 
     def watch(self, page: Page) -> Callable[[], None]:
         renderer = self._renderer
         renderer.supply.at_hand[self._url] = self._reply
-        self.traffic = Traffic(page, renderer.endless, renderer.job.scope.crawls)
-        return self.traffic.close
+        self._toured, self._deadline = None, asyncio.get_running_loop().time() + self._seconds * TOURING
+        self._traffic = Traffic(page, renderer.endless, renderer.job.scope.crawls)
+        return self._traffic.close
 
     async def inspect(self, page: Page) -> View:
-        traffic, seconds = self.traffic, self._renderer.job.options.timeout
-        assert traffic
-        is_settled = await traffic.settle(seconds * SETTLING)
-        snapshot = await take_snapshot(page, sources=self._in_detail)
+        assert self._traffic
+        view = self._toured or await self._first_view(page, self._traffic)
+        if view.tour:
+            self._toured = view
+            await view.tour.go(page, self._traffic, self._seconds * SETTLING, self._deadline)
+        return view
+
+    async def _first_view(self, page: Page, traffic: Traffic) -> View:
+        is_settled = await traffic.settle(self._seconds * SETTLING)
+        snapshot = await take_snapshot(page, sources=self._extra is Extra.DETAIL)
         if traffic.departure and snapshot.loaded_from.partition("#")[0] != self._url:
             return View(departure=traffic.departure)
         view = View(snapshot, traffic.departure, traffic.failed, set(traffic.errors), is_settled)
-        if self._in_detail:
+        if self._extra is Extra.HASH_ROUTES and (tour := Tour(snapshot, self._renderer.job)).unopened:
+            view.tour = tour
+        elif self._extra is Extra.DETAIL:
             with suppress(PlaywrightError):  # the links are worth having without it
-                options: dict[str, Any] = {"clip": LARGEST_SCREENSHOT, "timeout": seconds * 1000 / 2}
+                options: dict[str, Any] = {"clip": LARGEST_SCREENSHOT, "timeout": self._seconds * 1000 / 2}
                 view.screenshot = await page.screenshot(full_page=True, **options)
         return view
 
@@ -77,10 +96,10 @@ class Renderer:
         await self._context
         self._relay.close()
 
-    async def show(self, url: str, reply: Response, in_detail: bool = False) -> View:
-        """`in_detail` adds each element's source and a screenshot. Raises NotRendered."""
+    async def show(self, url: str, reply: Response, extra: Extra | None = None) -> View:
+        """Raises NotRendered."""
         address = url.partition("#")[0]
-        showing = Showing(self, address, reply, in_detail)
+        showing = Showing(self, address, reply, extra)
         visit = Visit(await asyncio.shield(self._context), self.job.options.timeout, showing.inspect, showing.watch)
         try:
             # Straight to the handler: the middlewares have seen this page, and the supply runs them for all it loads.
@@ -102,6 +121,6 @@ class Renderer:
             cause = "its scripts keep it from being read"  # they can redefine all that ours call
         finally:
             self.supply.at_hand.pop(address, None)
-        if showing.traffic and showing.traffic.departure:
-            return View(departure=showing.traffic.departure)
+        if remains := showing.remains:
+            return remains
         raise NotRendered(cause)

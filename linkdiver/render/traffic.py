@@ -73,6 +73,11 @@ class Traffic:
         places = [(link.url.partition("#")[0], link) for link in self._navigations]
         return next((link for place, link in places if place != places[0][0]), None)
 
+    def expect_more(self) -> None:
+        """The page is about to show another view, and what it has asked for so far says nothing about that."""
+        self._asked.clear()
+        self._last_answer = self._now()
+
     async def settle(self, seconds: float) -> bool:
         """Waits until no request, timer or change is under way. False if an answer was still due at the end."""
         self._last_news = self._now()

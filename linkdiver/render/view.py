@@ -3,6 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from linkdiver.document import Document, Role
@@ -12,6 +14,7 @@ from linkdiver.scope import is_login
 
 if TYPE_CHECKING:
     from linkdiver.render.snapshot import Snapshot
+    from linkdiver.render.tour import Tour
 
 # How a rendered link is recognised in the HTML, best first.
 LIKENESSES: tuple[Callable[[PlacedLink], Hashable], ...] = (
@@ -19,6 +22,13 @@ LIKENESSES: tuple[Callable[[PlacedLink], Hashable], ...] = (
     lambda link: (link.href, link.element.tag.partition("/")[0], link.element.attribute),
 )
 NEEDED_TO_DRAW = (LinkType.SCRIPT, LinkType.OTHER)
+
+
+class Extra(Enum):
+    """What is wanted of a page besides its links and anchors."""
+
+    DETAIL = auto()  # each element's source, and a screenshot
+    HASH_ROUTES = auto()
 
 
 class NotRendered(Exception):
@@ -37,6 +47,7 @@ class View:
     errors: set[str] = field(default_factory=set)  # those that no script caught
     is_settled: bool = True
     screenshot: bytes | None = None
+    tour: "Tour | None" = None  # of its hash routes
 
     @property
     def leads_on(self) -> str | None:
@@ -62,19 +73,20 @@ class View:
     @property
     def is_empty(self) -> bool:
         """Whether the scripts seem to have failed: it is still a shell, and they met trouble or drew nothing."""
-        is_shell = self.snapshot and self.snapshot.document.is_shell
+        is_shell = self.snapshot and self.snapshot.document.is_shell and not (self.tour and self.tour.saw_other_views)
         return bool(is_shell and (self.is_blank or self.lacks or self.errors or not self.is_settled))
 
     def links(self, written: list[PlacedLink], keep_removed: bool) -> list[PlacedLink]:
         """The page's links, with the lines of those that are in the HTML; then its failed requests."""
+        further, failed = (self.tour.links, self.tour.failed) if self.tour else ([], [])
         if self.snapshot:
-            links, removed = with_lines(self.snapshot.links, written)
+            links, removed = with_lines(self.snapshot.links + further, written)
             if keep_removed:
                 links += map(_as_removed, removed)
         else:
             links = written
         known = {link.url.partition("#")[0] for link in links if link.element.role is not Role.GUESS}
-        requests = filter(None, [*self.failed, self.departure])
+        requests = filter(None, [*(failed or self.failed), self.departure])
         return links + [link for link in requests if link.url.partition("#")[0] not in known]
 
     def describe(self, static: Document) -> Document:
@@ -82,8 +94,11 @@ class View:
         if not self.snapshot:
             return replace(static, refresh=static.refresh or self.leads_on)
         shown = self.snapshot.document
-        anchors = list(dict.fromkeys(static.anchors + shown.anchors))
-        logins, noindex = static.logins | shown.logins, static.noindex or shown.noindex
+        of_views, logins = (
+            (self.tour.anchors.values(), self.tour.logins) if self.tour else ([shown.anchors], shown.logins)
+        )
+        anchors = list(dict.fromkeys(chain(static.anchors, *of_views)))
+        logins, noindex = static.logins | logins, static.noindex or shown.noindex
         return replace(shown, anchors=anchors, logins=logins, noindex=noindex, has_scripts=static.has_scripts)
 
 

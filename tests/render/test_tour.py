@@ -1,0 +1,55 @@
+"""The #/ and #! routes of a shell are opened within its one rendering."""
+
+import pytest
+
+from tests.browser.browsers import BROWSERS, needs_browser
+from tests.render.sites import SHELL, info_of, script
+from tests.server import links
+
+ROUTER = """(onhashchange = async () => {
+    const reply = await fetch("/views/" + location.hash.replace(/^#!?\\/?|[?#].*/g, ""));
+    root.innerHTML = reply.ok ? await reply.text() : "Not found";
+})()"""
+
+
+def app(serve, views, router=ROUTER):
+    return serve({"/": SHELL, "/app.js": script(router)} | {f"/views/{name}": view for name, view in views.items()})
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_the_views_behind_hash_routes_are_checked(serve, check, browser):
+    views = {
+        "": links("#/menu", "#!about", "/#team", "#/logout", "#/skipped"),
+        "menu": '<h2 id="rye">Rye</h2>' + links("#/menu?id=rye", "#/menu#rye", "#/deep", "#/lost", "#!about"),
+        "about": '<h2 id="team">Team</h2>',
+        "deep": '<img src="/gone.png">',
+    }
+    site = app(serve, views)
+    checked = check(site.url, "--browser", browser, "-H", "X-Token: salt", "--exclude", "skipped", "--timeout", 60)
+    broken = [link["href"] for link in checked.links if link["verdict"] == "broken"]
+    assert broken == ["/gone.png", site.url + "views/lost"]
+    assert [link["href"] for link in checked.links].count("#!about") == 1
+    assert (site.hits["/"], site.hits["/views/menu"]) == (1, 1)
+    assert not site.hits["/views/logout"] and not site.hits["/views/skipped"]
+    assert (checked.status, info_of(checked).gaps, info_of(checked).notes) == (1, [], [])
+
+
+@needs_browser
+def test_routes_that_are_left_at_the_deadline_are_a_gap(serve, check):
+    endless = "(onhashchange = () => root.innerHTML = `<a href='#/${+location.hash.slice(2) + 1}'>Next</a>`)()"
+    checked = check(app(serve, {}, endless).url, "--timeout", 8)
+    assert checked.status == 3 and "Raise --timeout" in checked.stderr and "#/1" in checked.findings
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_a_route_that_leaves_the_app_is_named_and_costs_no_link(serve, check, browser):
+    views = {"": links("#/menu", "#/away"), "menu": links("/elsewhere")}
+    site = app(
+        serve,
+        views,
+        ROUTER + "; addEventListener('hashchange', () => location.hash == '#/away' && (location = '/out'))",
+    )
+    site.routes |= {"/elsewhere": "Fine", "/out": links("/not-ours")}
+    checked = check(site.url, "--browser", browser)
+    assert set(checked.findings) == {"/app.js", "#/menu", "#/away", "/elsewhere"}
+    assert checked.status == 3 and site.url + "#/away" in checked.stderr
