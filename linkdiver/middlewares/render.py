@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -25,13 +25,22 @@ from linkdiver.scope import is_login
 from linkdiver.verdict import Reason
 
 FOR_EVER = 1e9
+# Routes end like these, as /packages/chart.js does. A missing PDF or archive must not pass for a route's parameter.
+NAMESAKES = ("text/javascript", "text/css", "text/markdown", "text/x-python", "application/json", "application/x-sh")
+
+
+class App(NamedTuple):
+    """A folder's index, if it is a shell that showed a view."""
+
+    index: Response
+    troubles: set[str]  # which did not keep it from that
 
 
 class RenderMiddleware:
     def __init__(self, job: FetchJob, browsing: Browsing) -> None:
         self.job, self.browsing, self.doubts = job, browsing, Doubts(job.info)
         self.starts = set(job.options.start_urls)  # and where they lead on to
-        self._app: Response | None = None  # a folder's index, if it is a shell
+        self._app: App | None = None
         if isinstance(job, Job) and job.options.render != "never":
             job.frontier.last_calls.append(AnchorWishes(job, browsing, self.doubts))
 
@@ -88,8 +97,9 @@ class RenderMiddleware:
             item.need |= Need.RENDERED
             return
         self._adopt(item, static, view)
-        if static.is_shell and self.job.folder and item.url == self.job.options.start_urls[0]:
-            self._app = reply
+        is_index = self.job.folder and item.url == self.job.options.start_urls[0]
+        if is_index and static.is_shell and view.snapshot and not view.is_empty:
+            self._app = App(reply, view.troubles)
 
     async def _is_soft_404(self, url: str, view: View) -> bool:
         if self.job.folder or url in self.starts:
@@ -104,17 +114,20 @@ class RenderMiddleware:
     def _may_be_route(self, item: TargetItem, reply: Response) -> bool:
         """A folder has no files for its app's routes: whoever hosts it will serve the index there."""
         is_missing = reply.status == 404 and not reply.meta.get("location") and self.job.scope.is_own(item.url)
-        return is_missing and media_type_of_path(item.url.partition("?")[0]) in (None, *HTML_TYPES)
+        media_type = media_type_of_path(item.url.partition("?")[0])
+        is_hyperlinked = item.need & (Need.PAGE | Need.ANCHORS)
+        return is_missing and (media_type in (None, *HTML_TYPES) or bool(is_hyperlinked and media_type in NAMESAKES))
 
-    async def _try_route(self, item: TargetItem, reply: Response, app: Response) -> None:
+    async def _try_route(self, item: TargetItem, reply: Response, app: App) -> None:
         try:
-            view = await self._show(item, app, is_shell=True)
-            if await self.browsing.routes.is_unknown(item.url, view, app.url, app):
+            view = await self._show(item, app.index, is_shell=True)
+            has_failed = view.is_empty and view.is_settled and (view.is_blank or view.troubles - app.troubles)
+            if has_failed or await self.browsing.routes.is_unknown(item.url, view, app.index.url, app.index):
                 return
             self._adopt(item, Document(Kind.PAGE, has_scripts=True, is_shell=True), view)
         except NotRendered as error:
             self.do_without(item, True, error)
-        item.reply = app.replace(url=item.url, request=reply.request)
+        item.reply = app.index.replace(url=item.url, request=reply.request)
 
     def _adopt(self, item: TargetItem, static: Document, view: View) -> None:
         item.need |= Need.RENDERED | Need.ANCHORS

@@ -66,6 +66,10 @@ class View:
         return [link.url for link in needed if link.element.role is not Role.GUESS]
 
     @property
+    def troubles(self) -> set[str]:
+        return {*self.lacks, *self.errors}
+
+    @property
     def is_blank(self) -> bool:
         shown = self.snapshot
         return bool(shown and not any(shown.texts) and not any(link.element.visible for link in shown.links))
@@ -74,7 +78,7 @@ class View:
     def is_empty(self) -> bool:
         """Whether the scripts seem to have failed: it is still a shell, and they met trouble or drew nothing."""
         is_shell = self.snapshot and self.snapshot.document.is_shell and not (self.tour and self.tour.saw_other_views)
-        return bool(is_shell and (self.is_blank or self.lacks or self.errors or not self.is_settled))
+        return bool(is_shell and (self.is_blank or self.troubles or not self.is_settled))
 
     def links(self, written: list[PlacedLink], keep_removed: bool) -> list[PlacedLink]:
         """The page's links, with the lines of those that are in the HTML; then its failed requests."""
