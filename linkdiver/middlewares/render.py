@@ -89,10 +89,11 @@ class RenderMiddleware:
     async def _render(self, item: TargetItem, reply: Response, static: Document) -> None:
         try:
             view = await self._show(item, reply, static.is_shell)
+            is_missing = static.is_shell and await self._is_soft_404(item.url, view)
         except NotRendered as error:
             self.do_without(item, static.is_shell, error)
             return
-        if static.is_shell and await self._is_soft_404(item.url, view):
+        if is_missing:
             item.document, item.reason = None, Reason.SOFT_404
             item.need |= Need.RENDERED
             return
@@ -106,10 +107,7 @@ class RenderMiddleware:
             return False
         folders = [folder for folder in map(urls.folder_of, self.starts) if url.startswith(folder)]
         base = min(folders, key=len, default=urls.origin_of(url) + "/")
-        try:
-            return await self.browsing.routes.is_unknown(url, view, base)
-        except NotRendered:
-            return False
+        return await self.browsing.routes.is_unknown(url, view, base)
 
     def _may_be_route(self, item: TargetItem, reply: Response) -> bool:
         """A folder has no files for its app's routes: whoever hosts it will serve the index there."""
@@ -121,8 +119,10 @@ class RenderMiddleware:
     async def _try_route(self, item: TargetItem, reply: Response, app: App) -> None:
         try:
             view = await self._show(item, app.index, is_shell=True)
-            has_failed = view.is_empty and view.is_settled and (view.is_blank or view.troubles - app.troubles)
-            if has_failed or await self.browsing.routes.is_unknown(item.url, view, app.index.url, app.index):
+            if view.is_empty and view.is_settled and (view.is_blank or view.troubles - app.troubles):
+                self.browsing.routes.insist_on_data(view)
+                return
+            if await self.browsing.routes.is_unknown(item.url, view, app.index.url, app.index):
                 return
             self._adopt(item, Document(Kind.PAGE, has_scripts=True, is_shell=True), view)
         except NotRendered as error:

@@ -66,6 +66,8 @@ class Showing:
         if traffic.departure and snapshot.loaded_from.partition("#")[0] != self._url:
             return View(departure=traffic.departure)
         view = View(snapshot, traffic.departure, traffic.failed, set(traffic.errors), is_settled)
+        reasons = self._renderer.supply.unanswered
+        view.unanswered = {url: reasons[url] for url in traffic.missed_data if url in reasons}
         if self._extra is Extra.HASH_ROUTES and (tour := Tour(snapshot, self._renderer.job)).unopened:
             view.tour = tour
         elif self._extra is Extra.DETAIL:

@@ -8,7 +8,8 @@ from scrapy.http import Headers, Response
 
 from linkdiver.folder import INDEXES
 from linkdiver.render.supply import Wish
-from linkdiver.render.view import View
+from linkdiver.render.view import NotRendered, View
+from linkdiver.verdict import Reason
 
 if TYPE_CHECKING:
     from linkdiver.render.renderer import Renderer
@@ -44,11 +45,12 @@ class Routes:
     def __init__(self, renderer: "Renderer") -> None:
         self._renderer = renderer
         self._made_up: dict[str, asyncio.Task[View | None]] = {}
+        self._examples: dict[Reason, str] = {}  # so that the report has one sentence for all routes
 
     async def is_unknown(self, url: str, view: View, base: str, shell: Response | None = None) -> bool:
         """`base` is the app's folder. `shell` is what serves all its routes, if the host itself does not.
 
-        Raises NotRendered.
+        Raises NotRendered if there is no telling.
         """
         address = url.partition("?")[0]
         if address in (base, base[:-1], *(base + index for index in INDEXES)):
@@ -60,8 +62,21 @@ class Routes:
         # An app may send the visitors of unknown addresses on to a real page: its home, or its login.
         if unknown.snapshot and address == re.split("[?#]", unknown.snapshot.url)[0]:
             return False
-        return is_like(_pieces(view), _pieces(unknown))
+        if is_alike := is_like(_pieces(view), _pieces(unknown)):
+            self.insist_on_data(view)
+        return is_alike
+
+    def insist_on_data(self, view: View) -> None:
+        """Raises NotRendered if it may be our doing that the view shows nothing of its own."""
+        for url, reason in view.unanswered.items():
+            example = self._examples.setdefault(reason, url.partition("?")[0])
+            raise NotRendered(f"data such as {example} got no reply ({reason}). {reason.message.removesuffix('.')}")
 
     async def _show(self, url: str, shell: Response | None) -> View | None:
         reply = shell or await self._renderer.supply.download(Wish(url, "GET", Headers()))
-        return await self._renderer.show(url, reply) if reply and reply.status == 200 else None
+        try:
+            return await self._renderer.show(url, reply) if reply and reply.status == 200 else None
+        except NotRendered:
+            if shell:  # nothing else speaks for a folder's route
+                raise
+            return None

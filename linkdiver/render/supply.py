@@ -63,6 +63,7 @@ class Supply:
     def __init__(self, crawler: Crawler, job: FetchJob) -> None:
         self._crawler, self._job = crawler, job
         self.at_hand: dict[str, Response] = {}  # pages that are about to be loaded, and need no second download
+        self.unanswered: dict[str, Reason] = {}  # why the latest request for a URL got no reply
         self._cache: OrderedDict[tuple[str, bytes | None], bytes] = OrderedDict()
         self._cached_bytes = 0
         self._turns: dict[bool, dict[str, asyncio.Semaphore]] = {
@@ -106,9 +107,14 @@ class Supply:
                 response = await downloader.middleware.download_async(
                     downloader.handlers.download_request_async, request
                 )
-        except FetchError:
+            assert isinstance(response, Response)
+            if Reason.TOO_LARGE in response.flags:
+                raise FetchError(Reason.TOO_LARGE)
+        except FetchError as error:
+            self.unanswered[wish.url] = error.reason
             return None
-        return response if isinstance(response, Response) and Reason.TOO_LARGE not in response.flags else None
+        self.unanswered.pop(wish.url, None)
+        return response
 
     async def upgrade(self, wish: Wish) -> Streams:
         """Sends the opening request of a WebSocket, and returns its connection. Raises FetchError or OSError."""

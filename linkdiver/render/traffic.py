@@ -17,6 +17,7 @@ QUIET_SECONDS = 0.2
 PATIENCE_SECONDS = 3.2  # with timers and changes that never end, since the last answer from a new address
 POLLING = 20  # a page that asks one address more often than this is not waiting for it
 IS_STILL = "milliseconds => window[Symbol.for('linkdiver.isStill')]?.(milliseconds) ?? true"
+DATA = ("fetch", "xhr")
 TYPE_BY_RESOURCE = {
     "script": LinkType.SCRIPT,
     "stylesheet": LinkType.STYLESHEET,
@@ -49,6 +50,7 @@ class Traffic:
         self._stylesheets: set[str] = set()  # those whose links the crawl reads anyway
         self._failed: dict[str, PlacedLink] = {}
         self._navigations: list[PlacedLink] = []
+        self.missed_data: list[str] = []  # where each failed GET of a script ended
         self.errors: set[str] = set()  # those that no script caught
         self._listeners: dict[Any, Any] = {
             "request": self._on_request,
@@ -110,7 +112,7 @@ class Traffic:
                 self._navigations.append(_link(request, "navigation", LinkType.PAGE))
         elif request.resource_type in TYPE_BY_RESOURCE:
             self._asked[_address(request)] += 1
-            if self._asked[_address(request)] <= POLLING or request.resource_type not in ("fetch", "xhr"):
+            if self._asked[_address(request)] <= POLLING or request.resource_type not in DATA:
                 self._pending.add(request)
             if request.resource_type == "stylesheet" and self._is_crawled(request.url):
                 self._stylesheets.add(request.url)
@@ -125,6 +127,8 @@ class Traffic:
         if request not in self._pending:
             return
         self._on_answer(request)
+        if request.resource_type in DATA and request.method == "GET":
+            self.missed_data.append(request.url)
         while request.redirected_from:
             request = request.redirected_from
         is_favicon = request.url == urls.origin_of(request.url) + "/favicon.ico"  # which no one asked for

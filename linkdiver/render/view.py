@@ -11,6 +11,7 @@ from linkdiver.document import Document, Role
 from linkdiver.link_type import LinkType
 from linkdiver.render.placed import PlacedLink
 from linkdiver.scope import is_login
+from linkdiver.verdict import Reason
 
 if TYPE_CHECKING:
     from linkdiver.render.snapshot import Snapshot
@@ -46,6 +47,7 @@ class View:
     failed: list[PlacedLink] = field(default_factory=list)  # the page's requests that got no answer, or an error
     errors: set[str] = field(default_factory=set)  # those that no script caught
     is_settled: bool = True
+    unanswered: dict[str, Reason] = field(default_factory=dict)  # data that we refused it, or could not get
     screenshot: bytes | None = None
     tour: "Tour | None" = None  # of its hash routes
 

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.browser.browsers import needs_browser
-from tests.render.sites import SHELL, adds
-from tests.server import links
+from tests.render.sites import SHELL, adds, info_of, script
+from tests.server import Reply, links
 
 pytestmark = needs_browser
 
@@ -41,3 +41,32 @@ def test_a_route_may_end_like_a_script_and_do_without_analytics(folder, check):
     findings = check(folder({"index.html": index, "app.js": router}), "--no-external").findings
     assert findings["/packages/chart.js"] == "ok ok"
     assert {findings[href] for href in ("/packages/menu.pdf", "/packages/logo.js", "/gone.js")} == {"broken not-found"}
+
+
+def loading_from(api):
+    return f"""if (location.pathname == "/") root.innerHTML = `{links("/rye", "/oat")}`;
+        else fetch("{api}" + location.pathname).then(reply => reply.ok ? reply.text() : Promise.reject())
+            .catch(() => 'Could not load. <a href="/">Home</a>').then(view => root.innerHTML = view)"""
+
+
+def test_a_route_whose_data_robots_txt_forbids_is_a_gap(serve, check):
+    robots = Reply("User-agent: *\nDisallow: /api/", type="text/plain")
+    site = serve({"*": SHELL, "/app.js": script(loading_from("/api")), "/robots.txt": robots})
+    checked = check(site.url)
+    (gap,) = info_of(checked).gaps
+    assert "2 pages" in gap and site.url + "api/" in gap and "--ignore-robots" in gap
+    assert (checked.status, checked.findings["/rye"]) == (3, "warning unreadable")
+
+
+def test_a_folders_route_whose_data_is_external_is_not_broken(folder, check):
+    checked = check(folder({"index.html": SHELL, "app.js": loading_from("https://api.test")}), "--no-external")
+    assert (checked.status, checked.findings["/rye"]) == (3, "warning unreadable")
+    assert "https://api.test/" in checked.stderr and "--no-external" in checked.stderr
+
+
+def test_refused_analytics_leave_a_missing_route_missing(serve, check):
+    counts = "fetch('https://stats.test/', {method: 'POST'}).catch(() => {});"
+    index = SHELL + '<script src="https://stats.test/count.js"></script>'
+    routes = {"/api/rye": "Rye", "/api/oat": Reply(status=404), "/api/linkdivernosuchpage": Reply(status=404)}
+    checked = check(serve(routes | {"*": index, "/app.js": script(counts + loading_from("/api"))}).url, "--no-external")
+    assert (checked.status, checked.findings["/rye"], checked.findings["/oat"]) == (0, "ok ok", "warning soft-404")
