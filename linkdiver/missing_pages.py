@@ -12,6 +12,7 @@ from linkdiver.document import Likeness, Need
 INDEX = re.compile(r"/((index|default)(\.\w+)?)?$", re.IGNORECASE)
 # Request ids and times. Short numbers are kept, since "Page 2" is not "Page 3".
 FLEETING = re.compile(r"\b(?=[\w.:-]*[0-9])[\w.:-]{8,}")
+LOOKALIKE = 1 << 10  # a Need: to tell by its view whether it is missing, since its HTML is that of every path
 
 
 def _digest(text: str) -> int:
@@ -43,6 +44,7 @@ def _same_page(one: str, another: str) -> bool:
 class MissingPages:
     # By origin, each with a page that surely exists.
     likenesses: dict[str, tuple[Likeness, str]] = field(default_factory=dict)
+    scripted: set[str] = field(default_factory=set)  # origins at which scripts may make a page of that likeness
     redirects: set[tuple[int, str]] = field(default_factory=set)  # the first status, and where it ends
 
     def need_for(self, url: str) -> int:

@@ -14,6 +14,7 @@ from linkdiver.crawl.request import request_for
 from linkdiver.document import Document, Kind, Need
 from linkdiver.items import TargetItem
 from linkdiver.middlewares.link_extractor import LinkExtractorMiddleware
+from linkdiver.missing_pages import LOOKALIKE
 from linkdiver.outcome import FetchError
 from linkdiver.responses import location_of
 from linkdiver.verdict import Reason
@@ -44,8 +45,18 @@ class Soft404Middleware:
                 if (probe := self._probes.get(origin)) and not probe.done():
                     await probe
                 if item.document and self._missing.is_one(item.url, item.document.likeness):
-                    item.document, item.reason = None, Reason.SOFT_404
+                    if origin in self._missing.scripted:
+                        await self._leave_to_browser(item)
+                    else:
+                        item.document, item.reason = None, Reason.SOFT_404
             yield item
+
+    async def _leave_to_browser(self, item: TargetItem) -> None:
+        item.need |= LOOKALIKE
+        # In a shared crawl it is the workers that render, and this one was not asked to.
+        if self._job.options.redis and (response := await self._get(item.url, item.need)):
+            item.reply = response
+            await self._extractor.extract(item, response)
 
     async def _probe(self, page: str) -> None:
         url, first_status = urls.folder_of(page) + MADE_UP, None
@@ -62,20 +73,26 @@ class Soft404Middleware:
         elif (missing := await self._read(response)) and missing.likeness and not missing.is_shell:
             home = await self._read(await self._get(page))
             # If the first page is that same page, its scripts may well make something else of each address.
-            if not (home and home.likeness and home.likeness[0] == missing.likeness[0] and home.has_scripts):
-                self._missing.likenesses[urls.origin_of(page)] = missing.likeness, page
+            if home and home.likeness and home.likeness[0] == missing.likeness[0] and home.has_scripts:
+                self._missing.scripted.add(urls.origin_of(page))
+            self._missing.likenesses[urls.origin_of(page)] = missing.likeness, page
 
-    async def _get(self, url: str) -> Response | None:
+    async def _get(self, url: str, need: int = Need.ANCHORS | Need.LIKENESS) -> Response | None:
         try:
-            return await self._crawler.engine.download_async(request_for(url, Need.ANCHORS | Need.LIKENESS))
+            return await self._crawler.engine.download_async(request_for(url, need))
         except Exception as error:
             if isinstance(error, FetchError) or self._job.stopping or not self._crawler.engine.running:
                 return None
             raise
 
-    async def _read(self, response: Response | None) -> Document | None:
+    @property
+    def _extractor(self) -> LinkExtractorMiddleware:
         extractor = self._crawler.get_spider_middleware(LinkExtractorMiddleware)
-        if not (response and extractor):
+        assert extractor
+        return extractor
+
+    async def _read(self, response: Response | None) -> Document | None:
+        if not response:
             return None
-        await extractor.extract(item := TargetItem(response.url, need=Need.LIKENESS), response)
+        await self._extractor.extract(item := TargetItem(response.url, need=Need.LIKENESS), response)
         return item.document if item.document and item.document.kind is Kind.PAGE else None

@@ -12,6 +12,7 @@ class Doubt(Enum):
     LOGIN = "The scripts of the start page lead to a login, and the site behind it was not seen: {cause}."
     SHELL = "The links of {pages} that only scripts fill were not seen: {cause}."
     ANCHORS = "Anchors are missing from the HTML of {pages} with scripts, and no browser confirmed that: {cause}."
+    LOOKALIKE = "The HTML of {pages} is that of a made-up address, and no browser told whether it is missing: {cause}."
     PAGE = "Only the HTML of {pages} was read: {cause}."
     ROUTES = "Not all #/ routes of {pages} were opened: {cause}."
     PART = "Links of {pages} may have been missed: {cause}."

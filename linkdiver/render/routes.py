@@ -47,17 +47,21 @@ class Routes:
         self._made_up: dict[str, asyncio.Task[View | None]] = {}
         self._examples: dict[Reason, str] = {}  # so that the report has one sentence for all routes
 
-    async def is_unknown(self, url: str, view: View, base: str, shell: Response | None = None) -> bool:
+    async def is_unknown(
+        self, url: str, view: View, base: str, shell: Response | None = None, as_deep: bool = False
+    ) -> bool:
         """`base` is the app's folder. `shell` is what serves all its routes, if the host itself does not.
 
-        Raises NotRendered if there is no telling.
+        `as_deep` is for a page not built to be served at any path, whose relative styles and scripts are lost below
+        `base`: the made-up path then lies as many folders down as `url`. Raises NotRendered if there is no telling.
         """
         address = url.partition("?")[0]
         if address in (base, base[:-1], *(base + index for index in INDEXES)):
             return False
-        if base not in self._made_up:
-            self._made_up[base] = asyncio.create_task(self._show(base + MADE_UP, shell))
-        if not (unknown := await self._made_up[base]):
+        made_up = base + f"{MADE_UP}/" * (address.count("/", len(base)) if as_deep else 0) + MADE_UP
+        if made_up not in self._made_up:
+            self._made_up[made_up] = asyncio.create_task(self._show(made_up, shell))
+        if not (unknown := await self._made_up[made_up]):
             return False
         # An app may send the visitors of unknown addresses on to a real page: its home, or its login.
         if unknown.snapshot and address == re.split("[?#]", unknown.snapshot.url)[0]:

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.browser.browsers import needs_browser
-from tests.render.sites import SHELL, adds, info_of, script
+from tests.render.sites import NO_BROWSER, PROSE, SHELL, adds, info_of, script
 from tests.server import Reply, links
 
 pytestmark = needs_browser
@@ -70,3 +70,28 @@ def test_refused_analytics_leave_a_missing_route_missing(serve, check):
     routes = {"/api/rye": "Rye", "/api/oat": Reply(status=404), "/api/linkdivernosuchpage": Reply(status=404)}
     checked = check(serve(routes | {"*": index, "/app.js": script(counts + loading_from("/api"))}).url, "--no-external")
     assert (checked.status, checked.findings["/rye"], checked.findings["/oat"]) == (0, "ok ok", "warning soft-404")
+
+
+def falling_back(code):
+    """A static site on a host that gives its home page for every path."""
+    home = PROSE + links("/real", "/gone", "/deep/gone/") + '<img src="/gone.png"><script src="site.js"></script>'
+    return {"*": home, "/real": "Rye", "/site.js": script(code), "/robots.txt": Reply(status=404)}
+
+
+def test_a_home_page_with_scripts_in_the_place_of_a_missing_one_is_a_soft_404(serve, check):
+    checked = check(serve(falling_back(adds("We use cookies."))).url)
+    missing = dict.fromkeys(["/gone", "/deep/gone/", "/gone.png"], "warning soft-404")
+    assert checked.findings == {"/real": "ok ok", "site.js": "ok ok"} | missing
+
+
+def test_a_prerendered_app_keeps_its_routes(serve, check):
+    router = f"if (location.pathname == '/gone') document.body.innerHTML = `{links('/real?from-route')}`"
+    checked = check(serve(falling_back(router) | {"/real?from-route": "Oat"}).url)
+    assert (checked.findings["/gone"], checked.findings["/real?from-route"]) == ("ok ok", "ok ok")
+    assert checked.findings["/deep/gone/"] == "warning soft-404"
+
+
+def test_without_a_browser_such_pages_are_left_with_a_note(serve, check):
+    checked = check(serve(falling_back("")).url, env=NO_BROWSER)
+    (note,) = info_of(checked).notes
+    assert (checked.status, checked.findings["/gone"]) == (0, "ok ok") and "made-up address" in note
