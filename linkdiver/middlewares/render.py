@@ -33,7 +33,7 @@ NAMESAKES = ("text/javascript", "text/css", "text/markdown", "text/x-python", "a
 class App(NamedTuple):
     """A folder's index, if it is a shell that showed a view."""
 
-    index: Response
+    reply: Response
     troubles: set[str]  # which did not keep it from that
 
 
@@ -120,16 +120,16 @@ class RenderMiddleware:
 
     async def _try_route(self, item: TargetItem, reply: Response, app: App) -> None:
         try:
-            view = await self._show(item, app.index, is_shell=True)
+            view = await self._show(item, app.reply, is_shell=True)
             if view.is_empty and view.is_settled and (view.is_blank or view.troubles - app.troubles):
                 self.browsing.routes.insist_on_data(view)
                 return
-            if await self.browsing.routes.is_unknown(item.url, view, app.index.url, app.index):
+            if await self.browsing.routes.is_unknown(item.url, view, app.reply.url, app.reply):
                 return
             self._adopt(item, Document(Kind.PAGE, has_scripts=True, is_shell=True), view)
         except NotRendered as error:
             self.do_without(item, True, error)
-        item.reply = app.index.replace(url=item.url, request=reply.request)
+        item.reply = app.reply.replace(url=item.url, request=reply.request)
 
     def _adopt(self, item: TargetItem, static: Document, view: View) -> None:
         item.need |= Need.RENDERED | Need.ANCHORS
@@ -161,7 +161,7 @@ class RenderMiddleware:
 
     def do_without(self, item: TargetItem, is_shell: bool, error: NotRendered) -> None:
         cause, has_browser = str(error), not isinstance(error, NoBrowser)
-        for_anchors = item.need & Need.RENDERED
+        for_anchors, is_crawled = item.need & Need.RENDERED, bool(item.need & Need.PAGE)
         item.need |= Need.RENDERED  # or the next run would take the page as unchanged, and not render it either
         if has_browser:
             item.reason, item.detail = Reason.UNREADABLE, cause  # which also keeps its anchors from being judged
@@ -169,11 +169,11 @@ class RenderMiddleware:
             item.detail = SEEN_IN_PART
         if is_shell and item.url in self.starts:
             self.doubts.add(Doubt.START, cause, item.url, is_gap=True)
-        elif is_shell and item.need & Need.PAGE:
+        elif is_shell and is_crawled:
             self.doubts.add(Doubt.SHELL, cause, item.url, is_gap=has_browser or self.job.options.render == "always")
         elif item.need & LOOKALIKE:
-            self.doubts.add(Doubt.LOOKALIKE, cause, item.url, is_gap=has_browser)
+            self.doubts.add(Doubt.LOOKALIKE, cause, item.url, is_gap=has_browser and is_crawled)
         elif for_anchors:
             self.doubts.add(Doubt.ANCHORS, cause, item.url)
         else:
-            self.doubts.add(Doubt.PAGE, cause, item.url, is_gap=True)
+            self.doubts.add(Doubt.PAGE, cause, item.url, is_gap=is_crawled)

@@ -107,7 +107,8 @@ class Supply:
                 response = await downloader.middleware.download_async(
                     downloader.handlers.download_request_async, request
                 )
-            assert isinstance(response, Response)
+            if not isinstance(response, Response):
+                return None
             if Reason.TOO_LARGE in response.flags:
                 raise FetchError(Reason.TOO_LARGE)
         except FetchError as error:
