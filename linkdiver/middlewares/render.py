@@ -133,7 +133,9 @@ class RenderMiddleware:
 
     def _adopt(self, item: TargetItem, static: Document, view: View) -> None:
         item.need |= Need.RENDERED | Need.ANCHORS
-        links = view.links(links_of(static), keep_removed=True) if item.need & Need.PAGE else []
+        links = (
+            view.links(links_of(static), keep_removed=True, is_shell=static.is_shell) if item.need & Need.PAGE else []
+        )
         item.document = with_links(view.describe(static), links, self.job.options.rewrites)
         if item.url in self.starts and view.is_login and not (static.is_login or is_login(item.url)):
             item.detail = SEEN_IN_PART

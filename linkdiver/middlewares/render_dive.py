@@ -40,7 +40,7 @@ class DiveMiddleware(RenderMiddleware):
             item.reply = Response(item.url, 302, {"Location": document.refresh}, request=reply.request)
             return
         written = links_of(static) if view.snapshot else placed_in_html(static, reply.body, content_type_of(reply)[1])
-        links = listed(view.links(written, keep_removed=False))
+        links = listed(view.links(written, keep_removed=False, is_shell=static.is_shell))
         item.document = with_links(document, links, self.job.options.rewrites)
         item.document.leads = self._to_request(item.document.leads)
         item.placements, item.screenshot = [link.placement for link in links], view.screenshot

@@ -1,6 +1,7 @@
 """Watches what one page requests: to know when it has settled, and what it could not get."""
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,10 @@ PATIENCE_SECONDS = 3.2  # with timers and changes that never end, since the last
 POLLING = 20  # a page that asks one address more often than this is not waiting for it
 IS_STILL = "milliseconds => window[Symbol.for('linkdiver.isStill')]?.(milliseconds) ?? true"
 DATA = ("fetch", "xhr")
+ABORTED = ("net::ERR_ABORTED", "NS_BINDING_ABORTED")  # by the page itself
+PREFETCH_HEADERS = {"purpose", "sec-purpose", "next-router-prefetch", "x-middleware-prefetch"}
+# Next.js loads the page itself if its data fails, and docsify looks for _sidebar.md and the like in each folder.
+OPTIONAL = re.compile(r"[?&]_rsc=|/_\w+\.md($|\?)")
 TYPE_BY_RESOURCE = {
     "script": LinkType.SCRIPT,
     "stylesheet": LinkType.STYLESHEET,
@@ -32,8 +37,14 @@ def _address(request: "Request") -> str:
     return request.url.partition("?")[0]
 
 
+def _is_speculative(request: "Request") -> bool:
+    """Whether the page asks ahead of need, or for something that it can do without."""
+    return bool(PREFETCH_HEADERS & request.headers.keys() or OPTIONAL.search(request.url))
+
+
 def _link(request: "Request", attribute: str, link_type: LinkType) -> PlacedLink:
-    role = Role.PLAIN if request.method in ("GET", "HEAD") else Role.NOT_A_GET
+    role = Role.GUESS if link_type is LinkType.OTHER and _is_speculative(request) else Role.PLAIN
+    role = role if request.method in ("GET", "HEAD") else Role.NOT_A_GET
     url = urls.split_login(request.url)[0]
     return PlacedLink(url, url, Element("request", attribute, link_type, role, visible=False), None, "")
 
@@ -127,7 +138,9 @@ class Traffic:
         if request not in self._pending:
             return
         self._on_answer(request)
-        if request.resource_type in DATA and request.method == "GET":
+        if request.resource_type in DATA and request.failure in ABORTED:
+            return
+        if request.resource_type in DATA and request.method == "GET" and not _is_speculative(request):
             self.missed_data.append(request.url)
         while request.redirected_from:
             request = request.redirected_from

@@ -82,17 +82,22 @@ class View:
         is_shell = self.snapshot and self.snapshot.document.is_shell and not (self.tour and self.tour.saw_other_views)
         return bool(is_shell and (self.is_blank or self.troubles or not self.is_settled))
 
-    def links(self, written: list[PlacedLink], keep_removed: bool) -> list[PlacedLink]:
+    def links(self, written: list[PlacedLink], keep_removed: bool, is_shell: bool) -> list[PlacedLink]:
         """The page's links, with the lines of those that are in the HTML; then its failed requests."""
         further, failed = (self.tour.links, self.tour.failed) if self.tour else ([], [])
         if self.snapshot:
             links, removed = with_lines(self.snapshot.links + further, written)
             if keep_removed:
-                links += map(_as_removed, removed)
+                links += map(_as_guess, removed)  # a visitor with scripts never meets them
         else:
             links = written
         known = {link.url.partition("#")[0] for link in links if link.element.role is not Role.GUESS}
-        requests = filter(None, [*(failed or self.failed), self.departure])
+        # A page that has its content without scripts can do without their data.
+        failed = [
+            link if is_shell or link.element.type is not LinkType.OTHER else _as_guess(link)
+            for link in failed or self.failed
+        ]
+        requests = filter(None, [*failed, self.departure])
         return links + [link for link in requests if link.url.partition("#")[0] not in known]
 
     def describe(self, static: Document) -> Document:
@@ -121,7 +126,7 @@ def with_lines(rendered: list[PlacedLink], written: list[PlacedLink]) -> tuple[l
     return lined, list(left.values())
 
 
-def _as_removed(link: PlacedLink) -> PlacedLink:
-    """A visitor with scripts never meets it, so it is at worst a warning."""
+def _as_guess(link: PlacedLink) -> PlacedLink:
+    """Hidden, and at worst a warning."""
     role = Role.GUESS if link.element.role is Role.PLAIN else link.element.role
     return link._replace(element=link.element._replace(role=role, visible=False))

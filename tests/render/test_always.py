@@ -32,6 +32,12 @@ root.lastChild.attachShadow({mode: "open"}).innerHTML = '<a href="/gone-in-shado
 REQUESTS = """
 fetch("/api/gone"); fetch("/api/moved"); fetch("/ok?fetched"); fetch("/api/post", {method: "POST", body: "x"});
 import("/gone.js").catch(() => {}); new Image().src = "/gone.png"; new EventSource("/events")"""
+SHELL_REQUESTS = f"""{adds(links("/ok?shell"))}
+fetch("/api/needed"); fetch("/next?_rsc=1");
+fetch("/ahead", {{headers: {{purpose: "prefetch"}}}}); fetch("/_sidebar.md");
+const asking = new AbortController(), old = new XMLHttpRequest();
+fetch("/held?fetch", {{signal: asking.signal}}).catch(() => {{}}); old.open("GET", "/held?xhr"); old.send();
+fetch("/slow").then(() => {{ asking.abort(); old.abort() }})"""
 
 
 def slowly(_):
@@ -48,6 +54,7 @@ PAGES = {
     "/lines": LINES,
     "/shadows": running(SHADOWS),
     "/requests": running(REQUESTS, PROSE + '<link rel="stylesheet" href="/style.css"><img src="/written.png">'),
+    "/shell": running(SHELL_REQUESTS, before=links("#")),
     "/timer": running(f"setTimeout(() => {{ {adds(links('/ok?timer'))} }}, 1500)"),
     "/answer": running(f"fetch('/slow').then(r => r.text()).then(href => {{ {adds(links('${href}'))} }})"),
     "/restless": running(
@@ -71,6 +78,7 @@ OTHERS = {
     "/": links(*PAGES),
     "/slow": slowly,
     "/events": endless,
+    **dict.fromkeys(["/held?fetch", "/held?xhr"], lambda _: time.sleep(60)),
     "/api/moved": redirect("/api/gone-too"),
     "/style.css": Reply("body { background: url(/in-css.png) }", type="text/css"),
     "/file.zip": Reply("PK", type="application/zip", headers={"Content-Disposition": "attachment"}),
@@ -136,6 +144,15 @@ def test_each_failed_request_is_one_link(checked):
         ("/gone.js", "request", "not-found"),
         ("/gone.png", "request", "not-found"),
     ]
+
+
+def test_a_failed_fetch_is_broken_only_where_a_shell_needs_it(checked):
+    requests = [link for link in on(checked, "/shell") + on(checked, "/requests") if link["tag"] == "request"]
+    assert {link["url"].removeprefix(checked.origin): link["verdict"] for link in requests} == {
+        **dict.fromkeys(["/api/needed", "/gone.js", "/gone.png"], "broken"),
+        **dict.fromkeys(["/next?_rsc=1", "/ahead", "/_sidebar.md", "/api/gone", "/api/moved"], "warning"),
+        "/api/post": "skipped",
+    }
 
 
 @pytest.mark.parametrize("name", ["timer", "answered", "restless", "dialogs", "popup", "download", "arrived", "strict"])
