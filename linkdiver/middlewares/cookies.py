@@ -10,8 +10,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from linkdiver import urls
 from linkdiver.cookie_file import SavedCookie
 from linkdiver.crawl.fetch_job import fetch_job_of
+from linkdiver.crawl.request import request_for
+from linkdiver.document import Need
 from linkdiver.responses import header
 from linkdiver.scope import domain_of
 
@@ -60,6 +63,17 @@ class CookiesMiddleware:
                 names = {pair.partition(b"=")[0] for pair in given[0].split(b"; ")}
                 ours = (pair for line in request.headers.getlist(b"Cookie") for pair in line.split(b"; "))
                 request.headers[b"Cookie"] = b"; ".join(given + [p for p in ours if p.partition(b"=")[0] not in names])
+
+    def adopt(self, cookie: SavedCookie) -> None:
+        """Takes a cookie that a page's script has set, unless the jar has one of that name for its place."""
+        url = urls.join(f"http{'s' * cookie.secure}://{cookie.domain.lstrip('.')}{cookie.path}", "")
+        if not url:
+            return
+        self.process_request(request := request_for(url, Need.STATUS))
+        if f"; {cookie.name}=".encode() not in b"; " + (request.headers.get(b"Cookie") or b""):
+            line = f"{cookie.name}={cookie.value}; Path={cookie.path}" + "; Secure" * cookie.secure
+            line += f"; Domain={cookie.domain}" if cookie.domain.startswith(".") else ""
+            self.process_response(request, Response(url, headers={b"Set-Cookie": line}))
 
     def process_response(self, request: Request, response: Response) -> Response:
         if header(response, b"Set-Cookie") is not None:

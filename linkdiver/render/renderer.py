@@ -15,8 +15,10 @@ from scrapy.http import Response
 from linkdiver.addresses import AddressRule
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout
 from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit, browser_request
+from linkdiver.cookie_file import SavedCookie
 from linkdiver.crawl.fetch_job import FetchJob
 from linkdiver.extract.resolver import TooLarge
+from linkdiver.middlewares.cookies import CookiesMiddleware
 from linkdiver.render.login import browser_cookies
 from linkdiver.render.relay import Relay
 from linkdiver.render.snapshot import take_snapshot
@@ -58,6 +60,7 @@ class Showing:
         if view.tour:
             self._toured = view
             await view.tour.go(page, self._traffic, self._seconds * SETTLING, self._deadline)
+        await self._renderer.share_cookies(page)
         return view
 
     async def _first_view(self, page: Page, traffic: Traffic) -> View:
@@ -82,6 +85,7 @@ class Renderer:
         self._crawler, self.job, self._local_storage = crawler, job, local_storage
         self.supply = Supply(crawler, job)
         self.endless: set[str] = set()
+        self._shared: set[SavedCookie] = set()
         self._relay = Relay(self.supply)
         self._context = asyncio.create_task(self._open())
 
@@ -93,6 +97,23 @@ class Renderer:
         }
         activity = files(__package__).joinpath("activity.js").read_text("utf-8")
         return Context(AddressRule(frozenset()), options, activity)  # its gate is not used
+
+    async def share_cookies(self, page: Page) -> None:
+        """Gives the crawl those that scripts have set, or it would be refused what the browser has loaded."""
+        jar = self._crawler.get_downloader_middleware(CookiesMiddleware)
+        for each in await page.context.cookies():
+            cookie = SavedCookie(
+                name=each["name"],
+                value=each["value"],
+                domain=each["domain"],
+                path=each["path"],
+                secure=each["secure"],
+                expires=None,
+            )
+            # Only once, so that one which the site has since taken back stays away.
+            if jar and cookie.name and not each["httpOnly"] and cookie not in self._shared:
+                self._shared.add(cookie)
+                jar.adopt(cookie)
 
     async def close(self) -> None:
         await self._context

@@ -1,7 +1,7 @@
 """What a worker's browser finds out reaches the whole crawl."""
 
 from tests.browser.browsers import needs_browser
-from tests.render.sites import running
+from tests.render.sites import cookie_routes, running
 from tests.server import Reply, links
 
 pytestmark = needs_browser
@@ -11,3 +11,11 @@ def test_a_home_page_with_scripts_in_the_place_of_a_missing_one_is_a_soft_404(se
     site = serve({"*": running("", links("/real", "/gone")), "/real": "Rye", "/robots.txt": Reply(status=404)})
     cluster.worker()
     assert finish(cluster.coordinator(site.url)).findings == {"/real": "ok ok", "/gone": "warning soft-404"}
+
+
+def test_a_cookie_that_a_script_sets_reaches_every_worker(serve, cluster, finish):
+    routes = cookie_routes()
+    pages = [f"/{number}" for number in range(30)]
+    site = serve(routes | {"/members": links(*pages)} | dict.fromkeys(pages, routes["/members"]))
+    cluster.workers(2, "--concurrency", 1)
+    assert finish(cluster.coordinator(site.url)).findings == dict.fromkeys(["/members", *pages], "ok ok")

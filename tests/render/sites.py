@@ -6,7 +6,7 @@ from contextlib import closing
 
 from linkdiver.store.out import Out
 from linkdiver.store.run import RunInfo
-from tests.server import Reply
+from tests.server import Reply, links
 
 SHELL = '<!doctype html><title>App</title><div id="root"></div><script src="/app.js"></script>'
 PROSE = "<p>" + "Enough words to be a page without any script. " * 5
@@ -41,6 +41,17 @@ def app_routes():
     """A single-page app with history routing, on a host that serves its shell for every path."""
     files = {"/app.js": script(ROUTER), "/views.json": Reply(json.dumps(VIEWS), type="application/json")}
     return files | {"/rye.png": Reply(status=404), "/robots.txt": Reply(status=404), "*": SHELL}
+
+
+def cookie_routes():
+    """/members wants the cookie that a script sets, and the one from the server, which that script overwrites."""
+
+    def members(request):
+        cookies = sorted(request.headers.get("cookie", "").split("; "))
+        return Reply("Welcome", 200 if cookies == ["consent=yes", "visit=1"] else 403)
+
+    code = "document.cookie = 'consent=yes'; document.cookie = 'visit=2';" + adds(links("/members"))
+    return {"/": Reply(running(code, before=""), headers={"Set-Cookie": "visit=1"}), "/members": members}
 
 
 def info_of(checked):

@@ -11,7 +11,7 @@ import pytest
 
 from tests.browser.browsers import BROWSERS, Watched, needs_browser
 from tests.command import LINKDIVER
-from tests.render.sites import PROSE, adds, running, script
+from tests.render.sites import PROSE, adds, cookie_routes, running, script
 from tests.server import Reply, links, redirect
 
 WEBSOCKET_SALT = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
@@ -89,6 +89,11 @@ def test_a_storage_state_logs_the_browser_in(serve, check, tmp_path, browser):
     (tmp_path / "state.json").write_text(json.dumps({"cookies": cookies, "origins": origins}, indent=1), "utf-8-sig")
     checked = check(site.url, "--storage-state", "state.json", "--browser", browser)
     assert set(checked.findings) == {"/app.js", "/salt", "/theme=dark"}
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_the_crawl_gets_the_cookies_that_scripts_set_and_keeps_its_own(serve, check, browser):
+    assert check(serve(cookie_routes()).url, "--browser", browser).findings == {"/members": "ok ok"}
 
 
 def test_bad_local_storage_is_refused(serve, check, tmp_path):
