@@ -18,6 +18,7 @@ from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit, brows
 from linkdiver.cookie_file import SavedCookie
 from linkdiver.crawl.fetch_job import FetchJob
 from linkdiver.extract.resolver import TooLarge
+from linkdiver.extract.tree import parse
 from linkdiver.middlewares.cookies import CookiesMiddleware
 from linkdiver.render.login import browser_cookies
 from linkdiver.render.relay import Relay
@@ -26,6 +27,7 @@ from linkdiver.render.supply import Supply
 from linkdiver.render.tour import Tour
 from linkdiver.render.traffic import Traffic
 from linkdiver.render.view import Extra, NoBrowser, NotRendered, View
+from linkdiver.responses import content_type_of
 
 SETTLING = 0.7  # the part of --timeout that a loaded page has to settle; the rest is for reading it
 TOURING = 1.8  # times --timeout, until the last hash route; a visit is cut off at twice
@@ -122,6 +124,9 @@ class Renderer:
     async def show(self, url: str, reply: Response, extra: Extra | None = None) -> View:
         """Raises NotRendered."""
         address = url.partition("#")[0]
+        if self.job.folder:  # it names no charset, and the browser would guess otherwise than our parser has
+            content_type = f"{content_type_of(reply)[0]}; charset={parse(reply.body).encoding}"
+            reply = reply.replace(headers={b"Content-Type": content_type})
         showing = Showing(self, address, reply, extra)
         visit = Visit(await asyncio.shield(self._context), self.job.options.timeout, showing.inspect, showing.watch)
         try:

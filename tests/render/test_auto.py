@@ -41,6 +41,15 @@ def test_an_app_is_checked_as_a_folder(tmp_path, check, browser):
     assert checked.link("/rye.png")["page"] == "https://site.invalid/menu/rye"
 
 
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_the_browser_reads_a_folders_page_in_the_encoding_that_the_parser_found(tmp_path, check, browser):
+    (tmp_path / "dist").mkdir()
+    (tmp_path / "dist/index.html").write_text(running(adds(links("café.html", "old.html")), before=""), "utf-8")
+    (tmp_path / "dist/old.html").write_text("<meta charset=latin1>" + running(adds(links("café.html")), ""), "latin-1")
+    (tmp_path / "dist/café.html").write_text("Coffee")
+    assert check("dist", "--browser", browser).findings == {"café.html": "ok ok", "old.html": "ok ok"}
+
+
 @needs_browser
 def test_an_app_that_sends_unknown_addresses_home_keeps_its_home(serve, check):
     router = f"""if (location.pathname != "/shop") history.replaceState(null, "", "/home");
