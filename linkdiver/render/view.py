@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 LIKENESSES: tuple[Callable[[PlacedLink], Hashable], ...] = (
     lambda link: (link.href, link.element.tag, link.element.attribute, link.text),
     lambda link: (link.href, link.element.tag.partition("/")[0], link.element.attribute),
+    lambda link: (link.url, link.element.tag.partition("/")[0], link.element.attribute),  # a script made it absolute
 )
 NEEDED_TO_DRAW = (LinkType.SCRIPT, LinkType.OTHER)
 

@@ -20,3 +20,9 @@ def test_each_line_goes_to_at_most_one_link_with_its_href(in_html, in_page):
     assert sorted(each.line for each in lined + left if each.line) == list(range(1, len(written) + 1))
     assert all(written[each.line - 1].href == each.href for each in lined if each.line)
     assert not {each.href for each in left} & {each.href for each in lined if not each.line}
+
+
+def test_a_link_that_a_script_has_made_absolute_keeps_its_line():
+    url = "https://a.test/rye.png"
+    written = link("rye.png", "", 7)._replace(url=url)
+    assert with_lines([link(url, "")], [written]) == ([link(url, "", 7)], [])
