@@ -72,7 +72,9 @@ class Showing:
             return View(departure=traffic.departure)
         view = View(snapshot, traffic.departure, traffic.failed, set(traffic.errors), is_settled)
         reasons = self._renderer.supply.unanswered
-        view.unanswered = {url: reasons[url] for url in traffic.missed_data if url in reasons}
+        view.unanswered = {
+            url: reasons.get(url) for url, has_reply in traffic.missed_data.items() if url in reasons or not has_reply
+        }
         if self._extra is Extra.HASH_ROUTES and (tour := Tour(snapshot, self._renderer.job)).unopened:
             view.tour = tour
         elif self._extra is Extra.DETAIL:

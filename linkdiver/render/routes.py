@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from linkdiver.render.renderer import Renderer
 
 MADE_UP = "linkdivernosuchpage"
+BLOCKED = "was blocked by the browser, as happens when CORS does not allow the address of the site"
 DIGITS = re.compile(r"[0-9]+")  # clocks and counters differ from one visit to the next
 
 
@@ -45,7 +46,7 @@ class Routes:
     def __init__(self, renderer: "Renderer") -> None:
         self._renderer = renderer
         self._made_up: dict[str, asyncio.Task[View | None]] = {}
-        self._examples: dict[Reason, str] = {}  # so that the report has one sentence for all routes
+        self._examples: dict[Reason | None, str] = {}  # so that the report has one sentence for all routes
 
     async def is_unknown(
         self, url: str, view: View, base: str, shell: Response | None = None, as_deep: bool = False
@@ -74,7 +75,8 @@ class Routes:
         """Raises NotRendered if it may be our doing that the view shows nothing of its own."""
         for url, reason in view.unanswered.items():
             example = self._examples.setdefault(reason, url.partition("?")[0])
-            raise NotRendered(f"data such as {example} got no reply ({reason}). {reason.message.removesuffix('.')}")
+            why = f"got no reply ({reason}). {reason.message.removesuffix('.')}" if reason else BLOCKED
+            raise NotRendered(f"data such as {example} {why}")
 
     async def _show(self, url: str, shell: Response | None) -> View | None:
         reply = shell or await self._renderer.supply.download(Wish(url, "GET", Headers()))

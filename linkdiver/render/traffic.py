@@ -61,7 +61,7 @@ class Traffic:
         self._stylesheets: set[str] = set()  # those whose links the crawl reads anyway
         self._failed: dict[str, PlacedLink] = {}
         self._navigations: list[PlacedLink] = []
-        self.missed_data: list[str] = []  # where each failed GET of a script ended
+        self.missed_data: dict[str, bool] = {}  # where each failed GET of a script ended, and whether with a reply
         self.errors: set[str] = set()  # those that no script caught
         self._listeners: dict[Any, Any] = {
             "request": self._on_request,
@@ -130,18 +130,18 @@ class Traffic:
 
     def _on_response(self, response: "Response") -> None:
         if response.status >= 400:
-            self._on_failure(response.request)
+            self._on_failure(response.request, has_reply=True)
         else:
             self._on_answer(response.request)
 
-    def _on_failure(self, request: "Request") -> None:
+    def _on_failure(self, request: "Request", has_reply: bool = False) -> None:
         if request not in self._pending:
             return
         self._on_answer(request)
         if request.resource_type in DATA and request.failure in ABORTED:
             return
         if request.resource_type in DATA and request.method == "GET" and not _is_speculative(request):
-            self.missed_data.append(request.url)
+            self.missed_data[request.url] = has_reply
         while request.redirected_from:
             request = request.redirected_from
         is_favicon = request.url == urls.origin_of(request.url) + "/favicon.ico"  # which no one asked for

@@ -48,7 +48,8 @@ class View:
     failed: list[PlacedLink] = field(default_factory=list)  # the page's requests that got no answer, or an error
     errors: set[str] = field(default_factory=set)  # those that no script caught
     is_settled: bool = True
-    unanswered: dict[str, Reason] = field(default_factory=dict)  # data that we refused it, or could not get
+    # Data that we refused it or could not get, with the reason; None where the browser blocked the request.
+    unanswered: dict[str, Reason | None] = field(default_factory=dict)
     screenshot: bytes | None = None
     tour: "Tour | None" = None  # of its hash routes
 

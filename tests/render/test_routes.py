@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.browsers import needs_browser
+from tests.browser.browsers import BROWSERS, needs_browser
 from tests.render.sites import NO_BROWSER, PROSE, SHELL, adds, info_of, script
 from tests.server import Reply, links
 
@@ -62,6 +62,14 @@ def test_a_folders_route_whose_data_is_external_is_not_broken(folder, check):
     checked = check(folder({"index.html": SHELL, "app.js": loading_from("https://api.test")}), "--no-external")
     assert (checked.status, checked.findings["/rye"]) == (3, "warning unreadable")
     assert "https://api.test/" in checked.stderr and "--no-external" in checked.stderr
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_a_folders_route_whose_api_allows_only_the_real_site_is_not_broken(folder, serve, check, browser):
+    api = serve({"*": Reply("Rye", headers={"Access-Control-Allow-Origin": "https://bakery.test"})})
+    dist = folder({"index.html": SHELL, "app.js": loading_from(api.origin)})
+    checked = check(dist, "--base-url", "http://site.invalid/", "--allow-private", "--browser", browser)
+    assert (checked.status, checked.findings["/rye"]) == (3, "warning unreadable") and "CORS" in checked.stderr
 
 
 def test_refused_analytics_leave_a_missing_route_missing(serve, check):
