@@ -25,11 +25,10 @@ from linkdiver.render.relay import Relay
 from linkdiver.render.snapshot import take_snapshot
 from linkdiver.render.supply import Supply
 from linkdiver.render.tour import Tour
-from linkdiver.render.traffic import Traffic
+from linkdiver.render.traffic import SETTLING, Traffic
 from linkdiver.render.view import Extra, NoBrowser, NotRendered, View
 from linkdiver.responses import content_type_of
 
-SETTLING = 0.7  # the part of --timeout that a loaded page has to settle; the rest is for reading it
 TOURING = 1.8  # times --timeout, until the last hash route; a visit is cut off at twice
 LARGEST_SCREENSHOT = {"x": 0, "y": 0, "width": 4096, "height": 16_384}
 
@@ -61,9 +60,13 @@ class Showing:
         view = self._toured or await self._first_view(page, self._traffic)
         if view.tour:
             self._toured = view
-            await view.tour.go(page, self._traffic, self._seconds * SETTLING, self._deadline)
+            await view.tour.go(page, self._traffic, self._deadline)
         await self._renderer.share_cookies(page)
         return view
+
+    async def _reload(self, page: Page) -> None:
+        self._renderer.supply.at_hand[self._url] = self._reply
+        await page.reload(timeout=0)  # the tour has the deadline
 
     async def _first_view(self, page: Page, traffic: Traffic) -> View:
         is_settled = await traffic.settle(self._seconds * SETTLING)
@@ -75,8 +78,11 @@ class Showing:
         view.unanswered = {
             url: reasons.get(url) for url, has_reply in traffic.missed_data.items() if url in reasons or not has_reply
         }
-        if self._extra is Extra.HASH_ROUTES and (tour := Tour(snapshot, self._renderer.job)).unopened:
-            view.tour = tour
+        if self._extra is Extra.HASH_ROUTES:
+            tour = Tour(
+                snapshot, self._renderer.job, self._reload if snapshot.url.partition("#")[0] == self._url else None
+            )
+            view.tour = tour if tour.unopened else None
         elif self._extra is Extra.DETAIL:
             with suppress(PlaywrightError):  # the links are worth having without it
                 options: dict[str, Any] = {"clip": LARGEST_SCREENSHOT, "timeout": self._seconds * 1000 / 2}

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections import deque
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -10,7 +11,7 @@ from urllib.parse import unquote
 from linkdiver.crawl.fetch_job import FetchJob
 from linkdiver.render.placed import PlacedLink
 from linkdiver.render.snapshot import Snapshot, take_snapshot
-from linkdiver.render.traffic import Traffic
+from linkdiver.render.traffic import SETTLING, Traffic
 from linkdiver.scope import LOGOUT
 
 if TYPE_CHECKING:
@@ -28,13 +29,14 @@ def _route_of(url: str) -> str:
 class Tour:
     """Breadth-first. It keeps what the routes have to add to the first view."""
 
-    def __init__(self, first: Snapshot, job: FetchJob) -> None:
+    def __init__(self, first: Snapshot, job: FetchJob, reload: Callable[["Page"], Awaitable[None]] | None) -> None:
         self._first, self._job, self._address = first, job, first.url.partition("#")[0]
         self.links: list[PlacedLink] = []
         self.failed: list[PlacedLink] = []  # the requests of all views
         self.anchors: dict[str, list[str]] = {}  # by route
         self.logins: dict[str, str] = {}
         self.saw_other_views, self.is_settled = False, True
+        self._reload, self._follows_hash = reload, False
         self._waiting: deque[str] = deque()
         self._routes = {"", _route_of(first.url)}
         self._known = {(link.url, link.element) for link in first.links}
@@ -44,23 +46,35 @@ class Tour:
     def unopened(self) -> list[str]:
         return [f"{self._address}#{route}" for route in self._waiting if not self._is_a_place(route)]
 
-    async def go(self, page: "Page", traffic: Traffic, settling: float, deadline: float) -> None:
+    async def go(self, page: "Page", traffic: Traffic, deadline: float) -> None:
         """Ends early if a route leaves the app. It can be called again, as after a reload."""
         departure = traffic.departure
         with suppress(TimeoutError):
             async with asyncio.timeout_at(deadline):
                 while self._waiting and len(self.anchors) <= MOST_ROUTES and self._is_in_app(page.url):
                     if not self._is_a_place(route := self._waiting[0]):
-                        traffic.expect_more()
-                        await page.evaluate("route => { location.hash = route }", route)
-                        self.is_settled &= await traffic.settle(settling)
-                        snapshot = await take_snapshot(page, sources=False)
+                        snapshot = await self._open(route, page, traffic)
                         if traffic.departure != departure or not self._is_in_app(snapshot.url):
                             return
                         self._note(route, snapshot)
                         self._add(snapshot.links)
                         self.failed = traffic.failed
                     self._waiting.popleft()
+
+    async def _open(self, route: str, page: "Page", traffic: Traffic) -> Snapshot:
+        traffic.expect_more()
+        await page.evaluate("route => { location.hash = route }", route)
+        snapshot = await self._look(page, traffic)
+        self._follows_hash |= snapshot.texts != self._latest.texts
+        # Some apps read the hash only as they load. A bare #/ is often just the href of a button.
+        if not self._follows_hash and route != "/" and self._reload:
+            await self._reload(page)
+            snapshot = await self._look(page, traffic)
+        return snapshot
+
+    async def _look(self, page: "Page", traffic: Traffic) -> Snapshot:
+        self.is_settled &= await traffic.settle(self._job.options.timeout * SETTLING)
+        return await take_snapshot(page, sources=False)
 
     def _is_in_app(self, url: str) -> bool:
         return url.partition("#")[0] == self._address
@@ -75,7 +89,7 @@ class Tour:
         return not (is_logout or self._job.scope.excludes(f"{self._address}#{route}"))
 
     def _note(self, route: str, snapshot: Snapshot) -> None:
-        self.anchors[route] = snapshot.document.anchors
+        self._latest, self.anchors[route] = snapshot, snapshot.document.anchors
         self.logins |= snapshot.document.logins
         self.saw_other_views |= snapshot.texts != self._first.texts
         for link in snapshot.links:

@@ -14,6 +14,7 @@ from linkdiver.render.placed import PlacedLink
 if TYPE_CHECKING:
     from playwright.async_api import Page, Request, Response
 
+SETTLING = 0.7  # the part of --timeout that a loaded page has to settle; the rest is for reading it
 QUIET_SECONDS = 0.2
 PATIENCE_SECONDS = 3.2  # with timers and changes that never end, since the last answer from a new address
 POLLING = 20  # a page that asks one address more often than this is not waiting for it

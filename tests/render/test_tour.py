@@ -53,3 +53,12 @@ def test_a_route_that_leaves_the_app_is_named_and_costs_no_link(serve, check, br
     checked = check(site.url, "--browser", browser)
     assert set(checked.findings) == {"/app.js", "#/menu", "#/away", "/elsewhere"}
     assert checked.status == 3 and site.url + "#/away" in checked.stderr
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_an_app_that_reads_its_hash_only_as_it_loads_is_loaded_again(serve, check, browser):
+    views = {"": links("#/menu", "#/about"), "menu": '<img src="/rye.png">', "about": links("/gone")}
+    site = app(serve, views, ROUTER.replace("onhashchange = ", ""))
+    checked = check(site.url, "--browser", browser, "--timeout", 60)
+    assert checked.findings["/rye.png"] == checked.findings["/gone"] == "broken not-found"
+    assert (site.hits["/"], info_of(checked).gaps) == (1, [])
