@@ -84,9 +84,8 @@ class RenderMiddleware:
             stopping.cancel()
 
     async def _show(self, item: TargetItem, reply: Response, is_shell: bool) -> View:
-        return await self.browsing.show(
-            item.url, reply, Extra.HASH_ROUTES if is_shell and item.need & Need.PAGE else None
-        )
+        extra = Extra.HASH_ROUTES if is_shell and item.need & Need.PAGE else None
+        return await self.browsing.show(item.url, reply, extra)
 
     async def _render(self, item: TargetItem, reply: Response, static: Document) -> None:
         try:
@@ -133,28 +132,24 @@ class RenderMiddleware:
 
     def _adopt(self, item: TargetItem, static: Document, view: View) -> None:
         item.need |= Need.RENDERED | Need.ANCHORS
-        links = (
-            view.links(links_of(static), keep_removed=True, is_shell=static.is_shell) if item.need & Need.PAGE else []
-        )
+        is_crawled = item.need & Need.PAGE
+        links = view.links(links_of(static), keep_removed=True, is_shell=static.is_shell) if is_crawled else []
         item.document = with_links(view.describe(static), links, self.job.options.rewrites)
         if item.url in self.starts and view.is_login and not (static.is_login or is_login(item.url)):
             item.detail = SEEN_IN_PART
             self.doubts.add(Doubt.LOGIN, "pass a fresh login with --storage-state", item.url, is_gap=True)
-        elif item.need & Need.PAGE:
+        elif is_crawled:
             self.doubt(item, view)
 
     def doubt(self, item: TargetItem, view: View) -> None:
         url, is_start, tour = item.url, item.url in self.starts, view.tour
         if tour and (left := tour.unopened):
-            cure = "Raise --timeout, or --exclude routes"
-            self.doubts.add(
-                Doubt.ROUTES, f"the browser stopped at {left[0]}, with {len(left):,} to go. {cure}", url, is_gap=True
-            )
+            cause = f"the browser stopped at {left[0]}, with {len(left):,} to go. Raise --timeout, or --exclude routes"
+            self.doubts.add(Doubt.ROUTES, cause, url, is_gap=True)
         elif view.is_empty:
-            why = (
-                f" without {view.lacks[0]}" if view.lacks and is_start else " after a script error" * bool(view.errors)
-            )
-            self.doubts.add(Doubt.SHELL, f"it stayed empty{why}", url, is_gap=is_start)
+            cause = "it stayed empty after a script error" if view.errors else "it stayed empty"
+            cause = f"it stayed empty without {view.lacks[0]}" if view.lacks and is_start else cause
+            self.doubts.add(Doubt.SHELL, cause, url, is_gap=is_start)
         elif not view.is_settled or (tour and not tour.is_settled):
             self.doubts.add(Doubt.PART, "a request was still unanswered at the deadline", url)
         else:

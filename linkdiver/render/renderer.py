@@ -79,9 +79,8 @@ class Showing:
             url: reasons.get(url) for url, has_reply in traffic.missed_data.items() if url in reasons or not has_reply
         }
         if self._extra is Extra.HASH_ROUTES:
-            tour = Tour(
-                snapshot, self._renderer.job, self._reload if snapshot.url.partition("#")[0] == self._url else None
-            )
+            reload = self._reload if snapshot.url.partition("#")[0] == self._url else None
+            tour = Tour(snapshot, self._renderer.job, reload)
             view.tour = tour if tour.unopened else None
         elif self._extra is Extra.DETAIL:
             with suppress(PlaywrightError):  # the links are worth having without it
@@ -112,14 +111,7 @@ class Renderer:
         """Gives the crawl those that scripts have set, or it would be refused what the browser has loaded."""
         jar = self._crawler.get_downloader_middleware(CookiesMiddleware)
         for each in await page.context.cookies():
-            cookie = SavedCookie(
-                name=each["name"],
-                value=each["value"],
-                domain=each["domain"],
-                path=each["path"],
-                secure=each["secure"],
-                expires=None,
-            )
+            cookie = SavedCookie(each["domain"], each["path"], each["secure"], None, each["name"], each["value"])
             # Only once, so that one which the site has since taken back stays away.
             if jar and cookie.name and not each["httpOnly"] and cookie not in self._shared:
                 self._shared.add(cookie)
