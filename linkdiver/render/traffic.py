@@ -50,6 +50,14 @@ def _link(request: "Request", attribute: str, link_type: LinkType) -> PlacedLink
     return PlacedLink(url, url, Element("request", attribute, link_type, role, visible=False), None, "")
 
 
+def _breaks_cors(response: "Response") -> bool:
+    """Firefox reports such a request as answered, although it keeps the reply from the page."""
+    request = response.request
+    origin = request.headers.get("origin") if request.resource_type in DATA else None
+    is_foreign = origin not in (None, "null", urls.origin_of(request.url))
+    return is_foreign and response.headers.get("access-control-allow-origin") not in ("*", origin)
+
+
 class Traffic:
     """`endless` holds the addresses that a page has waited for in vain, so that the next need not."""
 
@@ -132,6 +140,8 @@ class Traffic:
     def _on_response(self, response: "Response") -> None:
         if response.status >= 400:
             self._on_failure(response.request, has_reply=True)
+        elif _breaks_cors(response):
+            self._on_failure(response.request)
         else:
             self._on_answer(response.request)
 

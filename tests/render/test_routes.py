@@ -72,6 +72,16 @@ def test_a_folders_route_whose_api_allows_only_the_real_site_is_not_broken(folde
     assert (checked.status, checked.findings["/rye"]) == (3, "warning unreadable") and "CORS" in checked.stderr
 
 
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_an_api_that_allows_the_site_tells_routes_from_missing_pages(serve, check, browser):
+    site = serve({"*": SHELL})
+    allowed = {"Access-Control-Allow-Origin": site.origin}
+    api = serve({"/rye": Reply("Rye", headers=allowed), "*": Reply("No such bread", headers=allowed)})
+    site.routes["/app.js"] = script(loading_from(api.origin))
+    checked = check(site.url, "--browser", browser)
+    assert checked.findings == {"/app.js": "ok ok", "/rye": "ok ok", "/oat": "warning soft-404"}
+
+
 def test_refused_analytics_leave_a_missing_route_missing(serve, check):
     counts = "fetch('https://stats.test/', {method: 'POST'}).catch(() => {});"
     index = SHELL + '<script src="https://stats.test/count.js"></script>'
