@@ -9,11 +9,12 @@ from scrapy.settings import BaseSettings
 
 from linkdiver import values
 from linkdiver.dive.item import PageItem
-from linkdiver.dive.options import FETCH, load_dive_options
+from linkdiver.dive.options import load_dive_options
 from linkdiver.errors import blaming
 from linkdiver.items import EXPORTED_FIELDS
 from linkdiver.options import Options
 from linkdiver.render.settings import MIDDLEWARE
+from linkdiver.store.run import FETCH
 
 from . import site
 

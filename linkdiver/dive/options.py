@@ -19,7 +19,6 @@ SHARED = (
 )
 # What a configuration file says of other things is meant for the check of a whole site.
 KEPT = (*SHARED, "start", "out", "render", "scope", "headers", "ignore", "owners")
-FETCH = "fetch"  # a key that only a dive has in `RunInfo.crawl`: whether the links were requested
 
 
 def load_dive_options(given: Mapping[str, Any], spell: Callable[[str], str] = as_flag) -> Options:
@@ -44,5 +43,5 @@ def _protect_checks(options: Options) -> None:
 
     if latest := Shelf(Out(options.out), options.start_urls).latest():
         with latest:
-            if FETCH not in latest.info.crawl:
+            if not latest.info.is_dive:
                 raise InputError(f"{options.out} holds the checks of this site; store the dive in another folder")

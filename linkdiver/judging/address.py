@@ -14,6 +14,7 @@ from linkdiver.store.run import RunInfo
 
 FEWEST_FILES = 3  # that a prefix must explain; a site that is only linked to may well have an /about/ too
 MOST_TARGETS, MOST_FOLDERS = 2000, 3  # to look at, and in a prefix
+LARGE_SHARE = 1 / 3
 STRAYS = """
     SELECT url FROM destinations JOIN targets ON id = target
     WHERE host IS NOT NULL AND (NOT internal OR status_code = 404)"""
@@ -32,10 +33,10 @@ def _prefixes(url: str) -> Iterator[str]:
     return (origin + path for path in accumulate(f"{folder}/" for folder in folders[: MOST_FOLDERS + 1]))
 
 
-def _outnumber_own(db: sqlite3.Connection, prefix: str) -> bool:
-    """Whether more links lead there than to anything that works on the site as we see it."""
+def _share(db: sqlite3.Connection, prefix: str) -> float:
+    """Of the links that lead there or to something that works on the site as we see it, how many lead there."""
     (there,) = db.execute(LINKS + "NOT internal AND substr(url, 1, length(?1)) = ?1", (prefix,)).fetchone()
-    return bool(there and there > db.execute(LINKS + "internal AND verdict = 'ok'").fetchone()[0])
+    return float(there and there / (there + db.execute(LINKS + "internal AND verdict = 'ok'").fetchone()[0]))
 
 
 def doubt_base(db: sqlite3.Connection, info: RunInfo, folder: Folder, base: str, checks_external: bool) -> None:
@@ -48,9 +49,9 @@ def doubt_base(db: sqlite3.Connection, info: RunInfo, folder: Folder, base: str,
     prefix = max(explained, key=lambda each: len(explained[each]), default="")
     if len(explained[prefix]) < FEWEST_FILES:
         return
-    is_unchecked = not checks_external and _outnumber_own(db, prefix)
-    if is_unchecked or urls.origin_of(prefix) == urls.origin_of(base):
-        (info.gaps if is_unchecked else info.notes).append(
+    unchecked = 0 if checks_external else _share(db, prefix)
+    if unchecked or urls.origin_of(prefix) == urls.origin_of(base):
+        (info.gaps if unchecked >= LARGE_SHARE else info.notes).append(
             f"{counted(len(explained[prefix]), 'URL')}, such as {min(explained[prefix])}, would name files of this "
             f"folder if it lay at {prefix}. If it will, pass --base-url {shlex.quote(prefix)}"
         )
@@ -60,8 +61,8 @@ def doubt_origin(db: sqlite3.Connection, info: RunInfo) -> None:
     """For a live site: a preview whose links all lead to the published one cannot be crawled."""
     here = urls.origin_of(info.start[0]) + "/"
     for canonical in [url for (url,) in db.execute(CANONICAL) if urls.is_web(url)][:1]:
-        if (there := urls.origin_of(canonical) + "/") != here and _outnumber_own(db, there):
+        if (there := urls.origin_of(canonical) + "/") != here and _share(db, there) >= LARGE_SHARE:
             info.gaps.append(
-                f"The site says that it lives at {there}, and most of its links lead there. "
+                f"The site says that it lives at {there}, and many of its links lead there. "
                 f"To check them here, pass --remap {shlex.quote(f'^{literal(there)} {here}')}"
             )

@@ -46,7 +46,7 @@ class Conclusion:
         self._rank()
         if job.folder:
             doubt_base(db, info, job.folder, info.start[0], not self._options.no_external)
-        else:
+        elif not info.is_dive:
             doubt_origin(db, info)
         self._add_removed(History(db, job.previous, info.started).compare(coverage.accounts_for), judge)
         apply_ignores(db, info, self._options.ignore, datetime.now(UTC).date(), coverage.is_complete)

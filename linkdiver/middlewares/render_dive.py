@@ -8,7 +8,6 @@ from scrapy.http import Response
 from linkdiver import urls
 from linkdiver.dive.item import PageItem
 from linkdiver.dive.listing import listed, placed_in_html
-from linkdiver.dive.options import FETCH
 from linkdiver.document import Document, Kind, Need
 from linkdiver.items import TargetItem
 from linkdiver.middlewares.render import RenderMiddleware
@@ -64,7 +63,7 @@ class DiveMiddleware(RenderMiddleware):
 
     def _to_request(self, leads: dict[str, int]) -> dict[str, int]:
         """An own page is read, as in a check, but only for its anchors."""
-        if not self.job.info.crawl[FETCH]:
+        if not self.job.info.is_fetched:
             return {}
         crawls = self.job.scope.crawls
         return {

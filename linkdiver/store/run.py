@@ -9,6 +9,7 @@ from typing import Any, Self
 from linkdiver.errors import InputError
 
 FORMAT = 1
+FETCH = "fetch"  # a key that only a dive has in `RunInfo.crawl`
 APPLICATION_ID = int.from_bytes(b"LkDv")
 
 
@@ -47,6 +48,15 @@ class RunInfo:
     ignored: dict[str, list[int]] = field(default_factory=dict)  # the refs that are ignored, by why
     stale_ignores: list[str] = field(default_factory=list)  # those that have expired or match nothing, as sentences
     crawl: dict[str, Any] = field(default_factory=dict)  # the options that shaped the crawl, without secrets
+
+    @property
+    def is_dive(self) -> bool:
+        return FETCH in self.crawl
+
+    @property
+    def is_fetched(self) -> bool:
+        """False for a dive that has only listed its links."""
+        return bool(self.crawl.get(FETCH, True))
 
     def save(self, db: sqlite3.Connection) -> None:
         rows = [(key, json.dumps(value)) for key, value in asdict(self).items()]

@@ -10,7 +10,7 @@ from linkdiver.store.run import Run, RunInfo
 from linkdiver.web import explorer, graph, parameters
 from linkdiver.web.capture import capture_of
 from linkdiver.web.crawls import Crawl
-from linkdiver.web.desk import Desk, desk_of, file_of, is_dive
+from linkdiver.web.desk import Desk, desk_of, file_of
 from linkdiver.web.orders import FOR_A_PAGE, FOR_A_SITE, options_like, options_of
 from linkdiver.web.workers import QUERY_SECONDS, VIEW_SECONDS
 
@@ -25,7 +25,7 @@ def _accepted(desk: Desk, crawl: Crawl) -> Response:
 def _options_again(desk: Desk, run_id: str, info: RunInfo) -> Options:
     if crawl := desk.crawls.by_id.get(run_id):
         return crawl.options
-    return options_like(info, FOR_A_PAGE if is_dive(info) else FOR_A_SITE)
+    return options_like(info, FOR_A_PAGE if info.is_dive else FOR_A_SITE)
 
 
 async def list_runs(request: Request) -> Response:
@@ -67,17 +67,17 @@ async def refresh(request: Request) -> Response:
     """Start a new run of the same site or page"""
     desk, file = desk_of(request), file_of(request)
     with Run(file) as run:
-        if desk.window and is_dive(run.info):
+        if desk.window and run.info.is_dive:
             return _accepted(desk, await desk.window.dive())
         options = _options_again(desk, file.stem, run.info)
-        return _accepted(desk, desk.crawls.dive(options) if is_dive(run.info) else desk.crawls.check(options))
+        return _accepted(desk, desk.crawls.dive(options) if run.info.is_dive else desk.crawls.check(options))
 
 
 async def fetch(request: Request) -> Response:
     """Start a run that requests and judges the very links that a dive found"""
     desk, file = desk_of(request), file_of(request)
     with Run(file) as run:
-        if not is_dive(run.info):
+        if not run.info.is_dive:
             raise InputError("this run is a check, so its links have been fetched")
         capture, options = capture_of(run), _options_again(desk, file.stem, run.info)
     crawl = await desk.window.fetch(file.stem, capture) if desk.window else desk.crawls.dive(options, True, capture)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from linkdiver.dive.options import FETCH
 from linkdiver.library.answer import Answer
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.web.access import Access
@@ -19,14 +18,6 @@ if TYPE_CHECKING:
     from linkdiver.web.window import Window
 
 LISTED = 200
-
-
-def is_dive(info: RunInfo) -> bool:
-    return FETCH in info.crawl
-
-
-def is_fetched(info: RunInfo) -> bool:
-    return bool(info.crawl.get(FETCH, True))
 
 
 @dataclass
@@ -77,7 +68,7 @@ class Desk:
     def _status(self, run_id: str, info: RunInfo | None, since: int | None = None) -> Status:
         crawl = self.crawls.by_id.get(run_id)
         if info:
-            kind = Kind.DIVE if is_dive(info) else Kind.CHECK
+            kind = Kind.DIVE if info.is_dive else Kind.CHECK
             stage = Stage.CANCELLED if info.resumable else Stage.FINISHED
             status = Status(run_id, kind, info.start, info.started, stage, info.folder)
             problems = info.trend[-1].broken if info.trend else 0

@@ -14,7 +14,6 @@ from linkdiver.dive.results import PlacedResults
 from linkdiver.query import Results, parse
 from linkdiver.store.run import Run
 from linkdiver.urls import origin_of
-from linkdiver.web.desk import is_dive, is_fetched
 from linkdiver.web.templating import environment, render, reports
 
 ROWS, GROUPS = 100, 100  # in one page of the list
@@ -32,7 +31,7 @@ class Question(NamedTuple):
 
     def results(self, offset: int, limit: int) -> Results:
         run = Run(self.file)
-        return (PlacedResults if is_dive(run.info) else Results)(run, parse(self.query), self.sort, limit, offset)
+        return (PlacedResults if run.info.is_dive else Results)(run, parse(self.query), self.sort, limit, offset)
 
 
 def links(question: Question, offset: int, limit: int) -> bytes:
@@ -57,8 +56,8 @@ def _part(results: Results, **content: Any) -> bytes:
         "rows.html",
         results=results,
         home=origin_of(info.start[0]),
-        is_dive=is_dive(info),
-        fetched=is_fetched(info),
+        is_dive=info.is_dive,
+        fetched=info.is_fetched,
         distance=(lambda url: distance(query.approx, url)) if query.approx is not None else None,
         **values,
     )

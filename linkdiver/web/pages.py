@@ -16,7 +16,7 @@ from linkdiver.web import explorer, parameters
 from linkdiver.web.api import JSON
 from linkdiver.web.capture import screenshot_of
 from linkdiver.web.crawls import Kind
-from linkdiver.web.desk import desk_of, file_of, is_dive, is_fetched
+from linkdiver.web.desk import desk_of, file_of
 from linkdiver.web.guard import COOKIE
 from linkdiver.web.preview import preview_of
 from linkdiver.web.templating import render, static_files
@@ -52,7 +52,7 @@ async def view(request: Request) -> Response:
     if name == "report":
         return HTMLResponse(await desk.workers.run(VIEW_SECONDS, explorer.report, file))
     with Run(file) as run:
-        single = is_dive(run.info)
+        single = run.info.is_dive
         page = run.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target").fetchone()
         return _page(
             f"{name}.html",
@@ -61,7 +61,7 @@ async def view(request: Request) -> Response:
             url=page[0] if single and page else run.info.start[0],
             is_dive=single,
             is_live=single and desk.window is not None,
-            fetched=is_fetched(run.info),
+            fetched=run.info.is_fetched,
             vocabulary=VOCABULARY,
             orders=Order,
         )
@@ -77,7 +77,7 @@ async def rows(request: Request) -> Response:
 
 async def screenshot(request: Request) -> Response:
     with Run(file_of(request)) as run:
-        if not (png := is_dive(run.info) and screenshot_of(run)):
+        if not (png := run.info.is_dive and screenshot_of(run)):
             raise HTTPException(404, "this run has no screenshot")
     return Response(png, media_type="image/png")
 

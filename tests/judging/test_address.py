@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from tests.command import linkdiver
 from tests.server import links
 
 PATHS = ["menu/", "about.html", "shop/rye"]
@@ -39,10 +40,11 @@ def test_a_folder_is_told_the_base_url_that_makes_its_links_lead_into_it(build, 
     assert [href for href, finding in cured.findings.items() if finding != "ok ok"] == [prefix + "gone"]
 
 
-def test_a_folder_that_also_links_to_its_published_self_is_left_alone(build, check):
-    published = [f"https://bakery.test/{path}" for path in PATHS]
-    checked = check(build(links(*published, "/", *(f"/{path}" for path in PATHS))), "--no-external")
-    assert (checked.status, advice_in(checked)) == (0, None)
+@pytest.mark.parametrize(("tag", "is_advised"), [("a", True), ("link rel=canonical", False)])
+def test_a_folder_with_a_few_links_to_its_published_self_stays_green(build, check, tag, is_advised):
+    published = "".join(f'<{tag} href="https://bakery.test/{path}">' for path in PATHS)
+    checked = check(build(published + links(*["/"] * 10)), "--no-external")
+    assert (checked.status, bool(advice_in(checked))) == (0, is_advised)
 
 
 @pytest.mark.parametrize(("prefix", "status"), [("https://bakery.test/", 3), ("/", 1)])
@@ -51,4 +53,5 @@ def test_a_preview_whose_links_all_lead_to_the_published_site_is_not_green(serve
     site = serve({"/": home, "/menu": links("gone")})
     checked = check(site.url, "--no-external")
     assert (checked.status, bool(advice_in(checked))) == (status, status == 3)
+    assert linkdiver("dive", site.url, "--render", "never").returncode == 0
     assert check(site.url, "--no-external", *advice_in(checked) or ()).findings["gone"] == "broken not-found"
