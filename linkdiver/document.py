@@ -40,6 +40,7 @@ class Need:
     BODY = 32  # whatever it is, for one of our own components
     LIKENESS = 64  # to compare it with the page that its host gives for a missing one, or with others in a trap
     ANEW = 128  # downloaded, whatever an earlier run has of it
+    LOOKALIKE = 256  # its view, to tell whether it is missing, since its HTML is that of every path
 
 
 class Element(NamedTuple):

@@ -12,7 +12,6 @@ from linkdiver.document import Likeness, Need
 INDEX = re.compile(r"/((index|default)(\.\w+)?)?$", re.IGNORECASE)
 # Request ids and times. Short numbers are kept, since "Page 2" is not "Page 3".
 FLEETING = re.compile(r"\b(?=[\w.:-]*[0-9])[\w.:-]{8,}")
-LOOKALIKE = 1 << 10  # a Need: to tell by its view whether it is missing, since its HTML is that of every path
 
 
 def _digest(text: str) -> int:

@@ -3,7 +3,7 @@ import uuid
 
 import pytest
 
-from tests.server import links, redirect
+from tests.server import Reply, links, redirect
 
 HOME = links("real", "gone", "d/gone.html", "index.html", "?from=nav") + "<img src=gone.png>"
 MISSING = ["gone", "d/gone.html", "gone.png"]
@@ -30,7 +30,7 @@ def test_what_the_host_gives_for_a_made_up_path_is_a_soft_404(serve, check, miss
     assert checked.status == 0
 
 
-@pytest.mark.parametrize("home", [HOME, None])
+@pytest.mark.parametrize("home", [links("/a", "/b"), None])
 def test_a_script_shell_that_every_path_shares_is_not_one(serve, check, home):
     shell = "<div id=app></div><script>start()</script>"
     site = serve({"/": home, "*": shell} if home else {"*": links("/a", "/b") + shell})
@@ -41,3 +41,14 @@ def test_other_hosts_are_not_probed(serve, check):
     other = serve({"*": "Anything"})
     assert check(serve({"/": links(other.url + "x")}).url).findings == {other.url + "x": "ok ok"}
     assert list(other.hits) == ["/x"]
+
+
+def test_a_missing_file_is_noticed_where_an_app_answers_every_path(serve, check):
+    home = "<img src=/gone.png><link rel=stylesheet href=/gone.css><img src=/rye.png>" + links("/shop.json")
+    site = serve({"/": home, "/rye.png": Reply(type="image/png"), "*": "<div id=app></div><script>go()</script>"})
+    assert check(site.url, "--render", "never").findings == {
+        "/gone.png": "warning soft-404",
+        "/gone.css": "warning soft-404",
+        "/rye.png": "ok ok",
+        "/shop.json": "ok ok",  # it may be a route
+    }

@@ -14,7 +14,6 @@ from linkdiver.crawl.job import Job
 from linkdiver.document import Document, Kind, Need
 from linkdiver.items import TargetItem
 from linkdiver.link_type import HTML_TYPES, media_type_of_path
-from linkdiver.missing_pages import LOOKALIKE
 from linkdiver.outcome import SEEN_IN_PART
 from linkdiver.render.anchors import AnchorWishes
 from linkdiver.render.browsing import Browsing
@@ -64,7 +63,7 @@ class RenderMiddleware:
 
     def work_on(self, item: TargetItem, reply: Response) -> Coroutine[Any, Any, None] | None:
         if (static := item.document) and static.kind is Kind.PAGE and not static.refresh:
-            is_wanted = item.need & (Need.RENDERED | LOOKALIKE) or self.wants(item, static)
+            is_wanted = item.need & (Need.RENDERED | Need.LOOKALIKE) or self.wants(item, static)
             return self._render(item, reply, static) if is_wanted else None
         return self._try_route(item, reply, self._app) if self._app and self._may_be_route(item, reply) else None
 
@@ -90,7 +89,7 @@ class RenderMiddleware:
     async def _render(self, item: TargetItem, reply: Response, static: Document) -> None:
         try:
             view = await self._show(item, reply, static.is_shell)
-            is_missing = (static.is_shell or item.need & LOOKALIKE) and await self._is_soft_404(item, view)
+            is_missing = (static.is_shell or item.need & Need.LOOKALIKE) and await self._is_soft_404(item, view)
         except NotRendered as error:
             self.do_without(item, static.is_shell, error)
             return
@@ -108,7 +107,7 @@ class RenderMiddleware:
             return False
         folders = [folder for folder in map(urls.folder_of, self.starts) if url.startswith(folder)]
         base = min(folders, key=len, default=urls.origin_of(url) + "/")
-        return await self.browsing.routes.is_unknown(url, view, base, as_deep=bool(item.need & LOOKALIKE))
+        return await self.browsing.routes.is_unknown(url, view, base, as_deep=bool(item.need & Need.LOOKALIKE))
 
     def _may_be_route(self, item: TargetItem, reply: Response) -> bool:
         """A folder has no files for its app's routes: whoever hosts it will serve the index there."""
@@ -168,7 +167,7 @@ class RenderMiddleware:
             self.doubts.add(Doubt.START, cause, item.url, is_gap=True)
         elif is_shell and is_crawled:
             self.doubts.add(Doubt.SHELL, cause, item.url, is_gap=has_browser or self.job.options.render == "always")
-        elif item.need & LOOKALIKE:
+        elif item.need & Need.LOOKALIKE:
             self.doubts.add(Doubt.LOOKALIKE, cause, item.url, is_gap=has_browser and is_crawled)
         elif for_anchors:
             self.doubts.add(Doubt.ANCHORS, cause, item.url)

@@ -13,14 +13,20 @@ from linkdiver.crawl.job import Job, job_of
 from linkdiver.crawl.request import request_for
 from linkdiver.document import Document, Kind, Need
 from linkdiver.items import TargetItem
+from linkdiver.link_type import HTML_TYPES, media_type_of_path
 from linkdiver.middlewares.link_extractor import LinkExtractorMiddleware
-from linkdiver.missing_pages import LOOKALIKE
 from linkdiver.outcome import FetchError
 from linkdiver.responses import location_of
 from linkdiver.verdict import Reason
 
 MADE_UP = "linkdiver-probe-for-a-missing-page"
 REDIRECTS = 5
+
+
+def _is_meant_to_be_a_file(item: TargetItem) -> bool:
+    """As an image is, which no app can stand in for. A missing script shows when its app stays empty."""
+    media_type = media_type_of_path(item.url.partition("?")[0])
+    return not item.need & Need.PAGE and media_type not in (None, "text/javascript", *HTML_TYPES)
 
 
 class Soft404Middleware:
@@ -45,14 +51,14 @@ class Soft404Middleware:
                 if (probe := self._probes.get(origin)) and not probe.done():
                     await probe
                 if item.document and self._missing.is_one(item.url, item.document.likeness):
-                    if origin in self._missing.scripted:
-                        await self._leave_to_browser(item)
-                    else:
+                    if origin not in self._missing.scripted or _is_meant_to_be_a_file(item):
                         item.document, item.reason = None, Reason.SOFT_404
+                    elif not item.document.is_shell:  # which is rendered and compared in any case
+                        await self._leave_to_browser(item)
             yield item
 
     async def _leave_to_browser(self, item: TargetItem) -> None:
-        item.need |= LOOKALIKE
+        item.need |= Need.LOOKALIKE
         # In a shared crawl it is the workers that render, and this one was not asked to.
         if self._job.options.redis and (response := await self._get(item.url, item.need)):
             item.reply = response
@@ -70,8 +76,8 @@ class Soft404Middleware:
             return
         if first_status and MADE_UP not in url:
             self._missing.redirects.add((first_status, url))
-        elif (missing := await self._read(response)) and missing.likeness and not missing.is_shell:
-            home = await self._read(await self._get(page))
+        elif (missing := await self._read(response)) and missing.likeness:
+            home = missing if missing.is_shell else await self._read(await self._get(page))
             # If the first page is that same page, its scripts may well make something else of each address.
             if home and home.likeness and home.likeness[0] == missing.likeness[0] and home.has_scripts:
                 self._missing.scripted.add(urls.origin_of(page))
