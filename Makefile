@@ -21,7 +21,7 @@ benchmark: .venv/installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/installed: requirements.txt pyproject.toml setup.py
-	$(PYTHON) -m venv .venv
+	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt
 	@touch $@
 
