@@ -40,10 +40,14 @@ def level_of(link: LinkRecord) -> Level:
 
 
 def message_of(link: LinkRecord) -> str:
-    status = f" (HTTP {link.status_code})" if link.status_code else ""
-    suggestion = f" Try {link.suggestion}" if link.suggestion else ""
-    meaning = MEANING_OF_STATE.get(link.state) or Reason(link.reason).message
-    return printable(f"{link.url}{status}: {meaning}{suggestion}")
+    return _message(link.url, link.status_code, link.reason, link.state, link.suggestion)
+
+
+@lru_cache(4096)  # most links share theirs with others
+def _message(url: str, status_code: int | None, reason: str, state: str | None, suggestion: str | None) -> str:
+    status = f" (HTTP {status_code})" if status_code else ""
+    meaning = MEANING_OF_STATE.get(state) or Reason(reason).message
+    return printable(f"{url}{status}: {meaning}{f' Try {suggestion}' if suggestion else ''}")
 
 
 def partial_message(gap: str) -> str:

@@ -1,6 +1,7 @@
 """SARIF 2.1.0, for code scanning: a rule for each reason, and a result for each link."""
 
 import os
+from functools import lru_cache
 from itertools import chain
 from typing import TextIO
 from urllib.parse import quote
@@ -22,6 +23,7 @@ def _message(text: str) -> dict[str, str]:
     return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
 
 
+@lru_cache(64)
 def _uri(page: str, folder: str | None, file: str | None) -> str:
     if file is None:  # Browsers leave some characters in a URL that a URI may not have.
         scheme_and_host = page[: max(page.find("/", 8), 0)]
