@@ -1,13 +1,15 @@
 """One host's temporary redirects. During maintenance every URL has one, and all lead to the same page."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 DETOURS_TO_DOUBT = 3  # to one place; then again each time their number has doubled
+MOST_FURTHER_TRIES = 5  # a target that always leads there may itself be what sets the spell off
 
 
 class Detours:
     def __init__(self) -> None:
         self._by_place: dict[str, list[str]] = defaultdict(list)
+        self._taken: Counter[str] = Counter()
 
     def add(self, url: str, location: str) -> bool:
         """True if it is time to ask whether a page that worked is redirected as well."""
@@ -20,9 +22,15 @@ class Detours:
         return bool(self._by_place) and _place(url) in self._by_place
 
     def take(self, location: str) -> list[str]:
-        """The targets that were sent to this place."""
+        """The targets that were sent to this place, and are worth another try.
+
+        >>> detours = Detours()
+        >>> [detours.add("/a", "/notice?n") or len(detours.take("/notice")) for _ in range(7)]
+        [1, 1, 1, 1, 1, 0, 0]
+        """
         urls, self._by_place[_place(location)] = self._by_place[_place(location)], []
-        return urls
+        self._taken.update(urls)
+        return [url for url in urls if self._taken[url] <= MOST_FURTHER_TRIES]
 
 
 def _place(url: str) -> str:

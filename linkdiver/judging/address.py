@@ -20,7 +20,7 @@ STRAYS = """
     WHERE host IS NOT NULL AND (NOT internal OR status_code = 404)"""
 # A copy of a site names its original on every page, without being written for that address.
 LINKS = "SELECT total(uses) FROM judged_refs WHERE tag NOT IN ('link/canonical', 'link/alternate', 'meta') AND "
-CANONICAL = "SELECT canonical FROM documents WHERE depth = 0 AND canonical IS NOT NULL"
+CANONICAL = "SELECT url, canonical FROM documents JOIN targets ON targets.id = target WHERE depth = 0"
 
 
 def _prefixes(url: str) -> Iterator[str]:
@@ -35,7 +35,8 @@ def _prefixes(url: str) -> Iterator[str]:
 
 def _share(db: sqlite3.Connection, prefix: str) -> float:
     """Of the links that lead there or to something that works on the site as we see it, how many lead there."""
-    (there,) = db.execute(LINKS + "NOT internal AND substr(url, 1, length(?1)) = ?1", (prefix,)).fetchone()
+    sql = LINKS + "NOT internal AND reason != 'excluded' AND substr(url, 1, length(?1)) = ?1"
+    (there,) = db.execute(sql, (prefix,)).fetchone()
     return float(there and there / (there + db.execute(LINKS + "internal AND verdict = 'ok'").fetchone()[0]))
 
 
@@ -59,9 +60,9 @@ def doubt_base(db: sqlite3.Connection, info: RunInfo, folder: Folder, base: str,
 
 def doubt_origin(db: sqlite3.Connection, info: RunInfo) -> None:
     """For a live site: a preview whose links all lead to the published one cannot be crawled."""
-    here = urls.origin_of(info.start[0]) + "/"
-    for canonical in [url for (url,) in db.execute(CANONICAL) if urls.is_web(url)][:1]:
-        if (there := urls.origin_of(canonical) + "/") != here and _share(db, there) >= LARGE_SHARE:
+    named = (pair for pair in db.execute(CANONICAL).fetchall() if urls.is_web(pair[1] or ""))
+    for here, there in dict.fromkeys((urls.folder_of(page), urls.folder_of(canonical)) for page, canonical in named):
+        if urls.origin_of(here) != urls.origin_of(there) and _share(db, there) >= LARGE_SHARE:
             info.gaps.append(
                 f"The site says that it lives at {there}, and many of its links lead there. "
                 f"To check them here, pass --remap {shlex.quote(f'^{literal(there)} {here}')}"

@@ -94,10 +94,8 @@ class Coverage:
 
     def _login_instead_of(self, page: str) -> str | None:
         """The login that a page sends its visitors on to, or shows to one who should have been let in."""
-        writer = self._job.writer
-        (refresh,) = writer.db.execute(
-            "SELECT refresh FROM anchors WHERE target = ?", (writer.targets[page],)
-        ).fetchone()
+        writer, sql = self._job.writer, "SELECT refresh FROM anchors WHERE target = ?"
+        (refresh,) = writer.db.execute(sql, (writer.targets[page],)).fetchone()
         if refresh and leads_to_login(page, refresh):
             return str(refresh)
         return page if self._job.scope.has_login and gaps.shows_login(self._outcomes[page]) else None

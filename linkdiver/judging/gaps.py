@@ -68,8 +68,10 @@ def sent_to_login(outcomes: Mapping[str, Outcome], scope: Scope, pages: int) -> 
         for url, outcome in outcomes.items()
         if outcome.reason is Reason.REDIRECTED and leads_to_login(url, outcome.location or "") and scope.is_own(url)
     ]
-    sent += (shown := [url for url, outcome in outcomes.items() if shows_login(outcome) and scope.crawls(url)])
-    if sent and len(sent) >= min(WALLED_URLS, max(pages - len(shown), FEWEST_FORMS if shown else 0)):
+    forms = [url for url, outcome in outcomes.items() if shows_login(outcome) and scope.crawls(url)]
+    if len(forms) >= FEWEST_FORMS:
+        sent, pages = sent + forms, pages - len(forms)
+    if sent and len(sent) >= min(WALLED_URLS, pages):
         yield (
             f"{counted(len(sent), 'own URL')}, such as {min(sent)}, led to a login despite your credentials. "
             "Renew them, or --exclude those URLs."

@@ -47,9 +47,9 @@ def test_a_folder_with_a_few_links_to_its_published_self_stays_green(build, chec
     assert (checked.status, bool(advice_in(checked))) == (0, is_advised)
 
 
-@pytest.mark.parametrize(("prefix", "status"), [("https://bakery.test/", 3), ("/", 1)])
+@pytest.mark.parametrize(("prefix", "status"), [("https://bakery.test/docs/", 3), ("/", 1)])
 def test_a_preview_whose_links_all_lead_to_the_published_site_is_not_green(serve, check, prefix, status):
-    home = '<link rel=canonical href="https://bakery.test/">' + links(prefix + "menu")
+    home = '<link rel=canonical href="https://bakery.test/docs/">' + links(prefix + "menu", "https://bakery.test/shop")
     site = serve({"/": home, "/menu": links("gone")})
     checked = check(site.url, "--no-external")
     assert (checked.status, bool(advice_in(checked))) == (status, status == 3)
