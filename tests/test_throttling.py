@@ -45,6 +45,22 @@ def test_a_site_that_redirects_to_a_notice_for_a_while_is_checked_whole(serve, c
     assert len(checked.pages) == PAGES + 1
 
 
+def test_pages_that_redirect_to_their_own_translation_once_it_is_chosen_are_not_down(serve, check):
+    def page(request):
+        path, _, query = request.target.partition("?")
+        if path not in ("/a", "/b", "/c", "/choose"):
+            return Reply(status=404)
+        if path == "/choose":
+            return redirect(f"/{query[0]}?lang=de", **{"Set-Cookie": "lang=de"})
+        if "cookie" in request.headers and not query:
+            return redirect(path + "?lang=de")
+        return path + links(*(f"/choose?{page}{n}" for page in "abc" for n in range(6)))
+
+    site = serve({"/": links("a", "b", "c"), "*": page})
+    checked = check(site.url, "--concurrency", 1)
+    assert (checked.status, set(checked.findings.values())) == (0, {"ok ok", "ok redirected"})
+
+
 def test_many_redirects_to_one_page_of_a_living_site_cost_a_few_canaries(serve, check):
     site = serve({"/": links(*range(100)), "/new": "Fine"} | {f"/{n}": redirect("/new") for n in range(100)})
     assert set(check(site.url).findings.values()) == {"ok redirected"}

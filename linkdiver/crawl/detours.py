@@ -13,6 +13,8 @@ class Detours:
 
     def add(self, url: str, location: str) -> bool:
         """True if it is time to ask whether a page that worked is redirected as well."""
+        if _place(url) == _place(location):
+            return False  # it is the same page, in another language or the like
         urls = self._by_place[_place(location)]
         urls.append(url)
         times, rest = divmod(len(urls), DETOURS_TO_DOUBT)
@@ -20,6 +22,10 @@ class Detours:
 
     def lead_to(self, url: str) -> bool:
         return bool(self._by_place) and _place(url) in self._by_place
+
+    def is_shared(self, url: str, location: str) -> bool:
+        """Whether a redirect leads away from its page, to where others have led."""
+        return _place(url) != _place(location) and self.lead_to(location)
 
     def take(self, location: str) -> list[str]:
         """The targets that were sent to this place, and are worth another try.

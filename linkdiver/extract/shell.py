@@ -8,7 +8,8 @@ from linkdiver.extract.elements import Node, lowered
 from linkdiver.extract.tree import APP_TAGS, Landmarks, words_in
 from linkdiver.link_type import CONTACT_SCHEMES
 
-WORDS_IN_A_SHELL, WORDS_AROUND_AN_APP, WORDS_WHILE_LOADING = 30, 100, 8
+WORDS_IN_A_SHELL, WORDS_WHILE_LOADING = 30, 8
+MARGINS = "nav,header,footer,aside"
 NO_WAY_ON = ("#", "javascript:", *CONTACT_SCHEMES)
 APP_IDS = {
     *("root", "app", "app-root", "react-root", "react-app", "__next", "__nuxt", "___gatsby", "q-app", "svelte"),
@@ -33,7 +34,6 @@ def _mount_points(tree: turbohtml.Document, landmarks: Landmarks, anchors: list[
             yield node
     for tag in APP_TAGS:
         yield from landmarks[tag]
-    yield from (node for node in landmarks["template"] if node.attr("data-dgst") == LEFT_TO_THE_CLIENT)
 
 
 def _is_vacant(node: Node) -> bool:
@@ -41,7 +41,9 @@ def _is_vacant(node: Node) -> bool:
 
 
 def is_shell(tree: turbohtml.Document, landmarks: Landmarks, anchors: list[str]) -> bool:
-    """Either an app is yet to be drawn, between a few links at most, or there is no way on and hardly a word."""
+    """It has hardly a word, and either no way on, or an app that is yet to be drawn between its margins."""
     if any(map(_is_vacant, _mount_points(tree, landmarks, anchors))):
-        return words_in(tree) < WORDS_AROUND_AN_APP
+        return words_in(tree, MARGINS) < WORDS_IN_A_SHELL
+    if any(node.attr("data-dgst") == LEFT_TO_THE_CLIENT for node in landmarks["template"]):
+        return words_in(tree, MARGINS) <= WORDS_WHILE_LOADING  # most mark no more than an unseen widget
     return not _has_way_on(tree) and words_in(tree) < WORDS_IN_A_SHELL

@@ -1,5 +1,7 @@
 """A page's tree, and the few elements in it that speak of the whole page."""
 
+import re
+
 import turbohtml
 
 from linkdiver import limits, urls
@@ -7,6 +9,7 @@ from linkdiver.extract.elements import Node
 
 APP_TAGS = ("app-root", "redoc", "rapi-doc", "elements-api")
 LANDMARKS = ("head", "title", "base", "meta", "link", "script", "noscript", "template", "input", *APP_TAGS)
+UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{2}")  # about a word of Thai, Japanese or Chinese
 HTML = turbohtml.Namespace.HTML
 
 Landmarks = dict[str, list[Node]]
@@ -24,13 +27,14 @@ def tidy(text: str) -> str:
     return " ".join(text.split())[: limits.TEXT_LENGTH]
 
 
-def words_in(root: turbohtml.Document | Node) -> int:
-    """How many a visitor can read."""
-    body = root.find("body") or root
-    unseen = sum(
-        len(node.text.split()) for node in body.select("script,style,noscript") if not node.closest("noscript *")
-    )
-    return len(body.text.split()) - unseen
+def words_in(root: turbohtml.Document | Node, besides: str = "") -> int:
+    """How many a visitor can read, apart from those in the elements that a selector names."""
+
+    def words(node: turbohtml.Document | Node) -> int:
+        return len(UNSPACED.sub(" w ", node.text).split())
+
+    body, left_out = root.find("body") or root, f":is(script,style,noscript{',' * bool(besides)}{besides})"
+    return words(body) - sum(words(node) for node in body.select(left_out) if not node.closest(f"{left_out} *"))
 
 
 def landmarks_of(tree: turbohtml.Document) -> Landmarks:

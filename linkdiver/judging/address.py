@@ -10,6 +10,7 @@ from linkdiver import urls
 from linkdiver.crawl.traps.trap import literal
 from linkdiver.folder import Folder
 from linkdiver.plural import counted
+from linkdiver.store.batch import as_json
 from linkdiver.store.run import RunInfo
 
 FEWEST_FILES = 3  # that a prefix must explain; a site that is only linked to may well have an /about/ too
@@ -20,6 +21,10 @@ STRAYS = """
     WHERE host IS NOT NULL AND (NOT internal OR status_code = 404)"""
 # A copy of a site names its original on every page, without being written for that address.
 LINKS = "SELECT total(uses) FROM judged_refs WHERE tag NOT IN ('link/canonical', 'link/alternate', 'meta') AND "
+# Hyperlinks alone may well lead to namesakes, as from a page about a project to its source.
+SIGNS_OF_HOME = f"""
+    SELECT EXISTS (SELECT 1 FROM judged_refs WHERE tag NOT IN ('a', 'area') AND url IN (SELECT value FROM json_each(?)))
+        OR (SELECT count(*) >= {FEWEST_FILES} FROM documents WHERE kind = 'page' AND depth IS NULL)"""
 CANONICAL = "SELECT url, canonical FROM documents JOIN targets ON targets.id = target WHERE depth = 0"
 
 
@@ -50,8 +55,11 @@ def doubt_base(db: sqlite3.Connection, info: RunInfo, folder: Folder, base: str,
     prefix = max(explained, key=lambda each: len(explained[each]), default="")
     if len(explained[prefix]) < FEWEST_FILES:
         return
+    is_elsewhere = urls.origin_of(prefix) != urls.origin_of(base)
+    if is_elsewhere and not db.execute(SIGNS_OF_HOME, (as_json(explained[prefix]),)).fetchone()[0]:
+        return
     unchecked = 0 if checks_external else _share(db, prefix)
-    if unchecked or urls.origin_of(prefix) == urls.origin_of(base):
+    if unchecked or not is_elsewhere:
         (info.gaps if unchecked >= LARGE_SHARE else info.notes).append(
             f"{counted(len(explained[prefix]), 'URL')}, such as {min(explained[prefix])}, would name files of this "
             f"folder if it lay at {prefix}. If it will, pass --base-url {shlex.quote(prefix)}"

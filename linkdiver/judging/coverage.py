@@ -9,7 +9,7 @@ from linkdiver.document import Kind, Need
 from linkdiver.judging import gaps
 from linkdiver.judging.destination import Destinations
 from linkdiver.link_type import HTML_TYPES
-from linkdiver.outcome import SEEN_IN_PART, Outcome
+from linkdiver.outcome import LOGIN_FORM, SEEN_IN_PART, Outcome
 from linkdiver.scope import leads_to_login
 from linkdiver.verdict import Reason, Verdict
 
@@ -97,7 +97,9 @@ class Coverage:
         writer, sql = self._job.writer, "SELECT refresh FROM anchors WHERE target = ?"
         (refresh,) = writer.db.execute(sql, (writer.targets[page],)).fetchone()
         if refresh and leads_to_login(page, refresh):
-            return str(refresh)
+            _, target, outcome, _ = self.destinations.of(self._options.rewrites.target(refresh))
+            if target not in self._reach.depths or (outcome and outcome.detail == LOGIN_FORM):  # not docs about OAuth
+                return str(refresh)
         return page if self._job.scope.has_login and gaps.shows_login(self._outcomes[page]) else None
 
     def _sitemap_gaps(self) -> Iterator[str]:

@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from linkdiver.document import Element, Role
+from linkdiver.document import Element
 from linkdiver.link_type import LinkType
 from linkdiver.outcome import PASSING
 from linkdiver.store.flagged import flag_links
@@ -51,7 +51,7 @@ class Use(NamedTuple):
     ref: int
     verdict: str
     reason: str
-    role: str
+    is_as_requested: bool  # a browser requests it, and just as we do
 
 
 class History:
@@ -93,7 +93,7 @@ class History:
         known = "OR url IN (SELECT value FROM json_each(:known))" if self._before else ""
         uses = defaultdict(list)
         for url, *use in self._db.execute(
-            f"""SELECT url, ref, verdict, reason, role FROM findings
+            f"""SELECT url, ref, verdict, reason, role != 'guess' AND type IS NOT 'form' FROM findings
                 CROSS JOIN refs ON refs.id = ref CROSS JOIN elements ON elements.id = element
                 WHERE verdict = 'broken' OR (verdict = 'unverified' AND reason IN ({passing})) {known}""",
             {"known": json.dumps(list(self._before))},
@@ -110,7 +110,7 @@ class History:
             record.troubled_since, record.troubled_runs = before.troubled_since or self._now, before.troubled_runs + 1
             lasted = datetime.fromisoformat(self._now) - datetime.fromisoformat(record.troubled_since)
             if record.troubled_runs >= LASTING_RUNS and lasted >= LASTING_TIME:
-                broken += [use for use in troubled if use.role != Role.GUESS]
+                broken += [use for use in troubled if use.is_as_requested]
         if broken:
             record.first_seen = before.first_seen or self._now
             self._set(broken, State.STILL if before.first_seen else State.NEW, record.first_seen, Verdict.BROKEN)

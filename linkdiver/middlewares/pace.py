@@ -73,7 +73,7 @@ class PaceMiddleware:
             return False  # waiting would not mend that
         if not request.meta.get("canary"):
             host.sent_elsewhere(request.url, location)
-        elif host.detours.lead_to(location):
+        elif host.detours.is_shared(request.url, location):
             self._frontier.request_again(host.detours.take(location))
             return True
         return False

@@ -134,7 +134,8 @@ class RenderMiddleware:
         is_crawled = item.need & Need.PAGE
         links = view.links(links_of(static), keep_removed=True, is_shell=static.is_shell) if is_crawled else []
         item.document = with_links(view.describe(static), links, self.job.options.rewrites)
-        if item.url in self.starts and view.is_login and not (static.is_login or is_login(item.url)):
+        is_start = item.url in self.starts and not (static.is_login or is_login(item.url))
+        if is_start and view.is_login(self.job.scope.has_login):
             item.detail = SEEN_IN_PART
             self.doubts.add(Doubt.LOGIN, "pass a fresh login with --storage-state", item.url, is_gap=True)
         elif is_crawled:

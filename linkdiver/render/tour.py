@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from playwright.async_api import Page
 
 MOST_ROUTES = 1000
+IDLE_ROUTES = 5  # if the first so many change nothing, the app does not route by its hash
+UNFOLDS_ONLY = "swagger-ui"  # its routes open parts of a page that is all there
 ROUTE = re.compile(r"(/|![^#])[^#]*")  # a second # names a place in the view
 
 
@@ -60,6 +62,8 @@ class Tour:
                         self._add(snapshot.links)
                         self.failed = traffic.failed
                     self._waiting.popleft()
+                    if len(self.anchors) > IDLE_ROUTES and not (self.saw_other_views or self.links):
+                        self._waiting.clear()
 
     async def _open(self, route: str, page: "Page", traffic: Traffic) -> Snapshot:
         traffic.expect_more()
@@ -86,7 +90,8 @@ class Tour:
 
     def _may_open(self, route: str) -> bool:
         is_logout = self._job.options.has_credentials and LOGOUT.search(route)
-        return not (is_logout or self._job.scope.excludes(f"{self._address}#{route}"))
+        is_idle = UNFOLDS_ONLY in self._first.document.anchors
+        return not (is_logout or is_idle or self._job.scope.excludes(f"{self._address}#{route}"))
 
     def _note(self, route: str, snapshot: Snapshot) -> None:
         self._latest, self.anchors[route] = snapshot, snapshot.document.anchors

@@ -1,5 +1,6 @@
 """What a browser made of a page, and the document that follows from it."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,7 @@ LIKENESSES: tuple[Callable[[PlacedLink], Hashable], ...] = (
     lambda link: (link.href, link.element.tag.partition("/")[0], link.element.attribute),
     lambda link: (link.url, link.element.tag.partition("/")[0], link.element.attribute),  # a script made it absolute
 )
+FORGOT = re.compile("forgot|reset|password|register|sign-?up", re.IGNORECASE)  # what a login links to
 NEEDED_TO_DRAW = (LinkType.SCRIPT, LinkType.OTHER)
 
 
@@ -59,9 +61,13 @@ class View:
         departure = None if self.snapshot else self.departure
         return departure.url if departure and departure.element.role is Role.PLAIN else None
 
-    @property
-    def is_login(self) -> bool:
-        return bool(self.snapshot and (self.snapshot.document.is_login or is_login(self.snapshot.url)))
+    def is_login(self, has_credentials: bool) -> bool:
+        """For a visitor without credentials, a form beside the ways into the public pages is no wall."""
+        if not (shown := self.snapshot):
+            return False
+        onward = (link.url.partition("#")[0] for link in shown.links if link.element.navigates)
+        is_dead_end = all(url == shown.url or is_login(url) or FORGOT.search(url) for url in onward)
+        return is_login(shown.url) or (shown.document.is_login and (has_credentials or is_dead_end))
 
     @property
     def lacks(self) -> list[str]:

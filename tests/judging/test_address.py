@@ -47,6 +47,12 @@ def test_a_folder_with_a_few_links_to_its_published_self_stays_green(build, chec
     assert (checked.status, bool(advice_in(checked))) == (0, is_advised)
 
 
+def test_links_to_namesakes_of_a_folder_s_pages_say_nothing_of_its_address(build, check):
+    hrefs = [start + path for start in ("/", "https://forge.test/ann/") for path in PATHS]
+    checked = check(build(links(*hrefs)), "--no-external")
+    assert (checked.status, advice_in(checked)) == (0, None)
+
+
 @pytest.mark.parametrize(("prefix", "status"), [("https://bakery.test/docs/", 3), ("/", 1)])
 def test_a_preview_whose_links_all_lead_to_the_published_site_is_not_green(serve, check, prefix, status):
     home = '<link rel=canonical href="https://bakery.test/docs/">' + links(prefix + "menu", "https://bakery.test/shop")

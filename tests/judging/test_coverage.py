@@ -43,6 +43,11 @@ def test_a_start_page_that_gives_a_login_is_not_green(serve, check, start, argum
     assert (checked.status, "leads to a login" in checked.stderr) == (3, True)
 
 
+def test_a_start_page_may_send_its_visitors_on_to_docs_about_logging_in(serve, check):
+    site = serve({"/": '<meta http-equiv=refresh content="0; url=oauth2/">', "/oauth2/": "A crate"})
+    assert check(site.url).status == 0
+
+
 @pytest.mark.parametrize(("forms", "status"), [(2, 0), (10, 3)])
 def test_login_forms_in_the_place_of_many_pages_are_not_green_and_fix_nothing(serve, check, forms, status):
     pages = {f"/{number}": links("gone") if number == 0 else "Fine" for number in range(20)}

@@ -64,6 +64,14 @@ def test_a_week_of_nights(serve, check):
     assert trend[4:] == [(3, 1, 0, False), (0, 0, 3, False), (1, 1, 0, False)]
 
 
+def test_a_form_that_fails_without_its_fields_never_turns_broken(serve, check):
+    site = serve({"/": "<form action=search></form>", "/search": Reply(status=500)})
+    for _ in range(4):
+        checked = check(site.url, "--retries", 0, "--keep", 1)
+        let_a_day_pass(checked.out)
+    assert (checked.status, checked.findings) == (0, {"search": "unverified server-error"})
+
+
 def test_three_runs_in_one_day_do_not_make_an_outage_broken(serve, check):
     site = serve({"/": links(serve({"/": Reply(status=500)}).url)})
     assert [check(site.url, "--retries", 0).status for _ in range(4)] == [0] * 4

@@ -175,11 +175,13 @@ def test_nothing_is_fixed_on_a_page_that_was_not_seen(serve, check, bundle, env)
     [
         ("", "history.replaceState(null, '', '/login');" + adds(links("/")), 3),
         ("", "location.hash = '/sign-in';" + adds(links("/")), 3),
-        ("", adds('<input type="password">' + links("/")), 3),
+        ("", adds('<input type="password">' + links("/", "/forgot")), 3),
+        ("", adds('<input type="password">' + links("/prices")), 0),
         ("login", adds('Password <input type="password">'), 0),
     ],
-    ids=["address", "hash", "form", "asked for"],
+    ids=["address", "hash", "form", "beside public pages", "asked for"],
 )
 def test_a_start_page_whose_script_leads_to_a_login_is_not_green(serve, check, path, code, status):
-    checked = check(serve({"/" + path: SHELL, "/app.js": script(code)}).url + path)
+    site = serve({"/" + path: SHELL, "/app.js": script(code), "/prices": "Low", "/forgot": "Reset"})
+    checked = check(site.url + path)
     assert (checked.status, "--storage-state" in checked.stderr) == (status, status == 3)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.browser.browsers import BROWSERS, needs_browser
-from tests.render.sites import SHELL, info_of, script
+from tests.render.sites import SHELL, adds, info_of, script
 from tests.server import links
 
 ROUTER = """(onhashchange = async () => {
@@ -32,6 +32,14 @@ def test_the_views_behind_hash_routes_are_checked(serve, check, browser):
     assert (site.hits["/"], site.hits["/views/menu"]) == (1, 1)
     assert not site.hits["/views/logout"] and not site.hits["/views/skipped"]
     assert (checked.status, info_of(checked).gaps, info_of(checked).notes) == (1, [], [])
+
+
+@needs_browser
+@pytest.mark.parametrize("mark", ["", '<div id="swagger-ui">Operations</div>'])
+def test_routes_that_show_nothing_new_are_not_all_opened(serve, check, mark):
+    site = app(serve, {}, adds(mark + links(*(f"#/{number}" for number in range(500)))))
+    checked = check(site.url, "--timeout", 60)
+    assert (checked.status, info_of(checked).gaps, len(checked.links)) == (0, [], 501)
 
 
 @needs_browser
