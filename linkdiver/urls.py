@@ -73,6 +73,14 @@ def is_this_machine(address: str) -> bool:
     return THIS_MACHINE.match(address) is not None
 
 
+def up_to_path(url: str) -> str:
+    """
+    >>> up_to_path("https://a.test/x?y#z"), up_to_path("https://a.test/x#y?z")
+    ('https://a.test/x', 'https://a.test/x')
+    """
+    return url.partition("#")[0].partition("?")[0]
+
+
 def folder_of(url: str) -> str:
     """
     >>> folder_of("https://a.test/docs/intro?from=/home")

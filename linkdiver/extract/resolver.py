@@ -81,7 +81,7 @@ class Resolver:
     ) -> list[int]:
         """Each reference's entry in the lexicon, which grows by those that are new."""
         lexicon, leads = self._lexicon, self._leads
-        parsed_base, page = can_ada.parse(base), base.partition("#")[0].partition("?")[0]
+        parsed_base, page = can_ada.parse(base), urls.up_to_path(base)
         folder = urls.folder_of(page)
         homes = {"": self._known[folder, "", encoding, secure]}
         in_folder = homes[""].entries

@@ -9,6 +9,7 @@ from scrapy.http import Headers, Response
 from linkdiver.folder import INDEXES
 from linkdiver.render.supply import Wish
 from linkdiver.render.view import NotRendered, View
+from linkdiver.urls import up_to_path
 from linkdiver.verdict import Reason
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class Routes:
         if not (unknown := await self._made_up[made_up]):
             return False
         # An app may send the visitors of unknown addresses on to a real page: its home, or its login.
-        if unknown.snapshot and address == re.split("[?#]", unknown.snapshot.url)[0]:
+        if unknown.snapshot and address == up_to_path(unknown.snapshot.url):
             return False
         if is_alike := is_like(_pieces(view), _pieces(unknown)):
             self.insist_on_data(view)

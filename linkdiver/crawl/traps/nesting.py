@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from linkdiver import urls
-from linkdiver.crawl.traps.trap import DOUBTFUL_PAGES, Detector, Trap, excluding, literal
+from linkdiver.crawl.traps.trap import DOUBTFUL_PAGES, Detector, Trap, excluding, literal, text_of
 from linkdiver.document import Document
 
 COPIES_ABOVE = 2  # folders above a page that hold one with the same title and downward links
@@ -40,7 +40,7 @@ class Nesting(Detector):
         if copies:
             self._suspicious.add(folder)
         if len(copies) >= COPIES_ABOVE and folder not in self._bottoms:
-            text = hash((look, document.likeness[1] if document.likeness else url))
+            text = hash((look, text_of(url, document)))
             self._bottoms[folder] = copies[-1], text
             self._texts[text] += 1
 

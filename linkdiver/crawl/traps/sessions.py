@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from linkdiver.crawl.traps.trap import DOUBTFUL_PAGES, Detector, Trap
+from linkdiver.crawl.traps.trap import DOUBTFUL_PAGES, Detector, Trap, text_of
 from linkdiver.document import Document
 
 COPIES = 10
@@ -46,7 +46,7 @@ class Sessions(Detector):
         for name in _names(url):
             leads = {lead: _without(name, lead) for lead in document.leads}
             look = hash((_without(name, url), document.title, frozenset(leads.values())))
-            text = hash((look, document.likeness[1] if document.likeness else url))
+            text = hash((look, text_of(url, document)))
             if look in self._looks and any(lead != bare and not is_known(lead) for lead, bare in leads.items()):
                 self._alike[name] += 1
                 self._copies[name] += text in self._looks

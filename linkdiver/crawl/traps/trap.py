@@ -27,6 +27,11 @@ class Detector(Protocol):
     def catches(self, url: str) -> Trap | None: ...
 
 
+def text_of(url: str, document: Document) -> int | str:
+    """What a page shares with its copies. One whose likeness was not read is a copy of none."""
+    return document.likeness[1] if document.likeness else url
+
+
 def literal(text: str) -> str:
     return re.sub(r"[.^$*+?()[\]{}|\\]", r"\\\g<0>", text)
 
