@@ -14,7 +14,7 @@ from typing import NamedTuple
 from benchmarks import servers, tools
 from benchmarks.measure import BIN, in_turn, measure
 from linkdiver.query import Results, parse
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 
 Row = tuple[str, str, str, bool | None]  # what, the result, the goal, and whether it is met
 
@@ -118,7 +118,7 @@ def external(rounds: int) -> Iterator[Row]:
                 partial(tools.lychee, [start], *alike, "--max-retries", 2, "--host-concurrency", 6, links=links),
             ],
         )
-        with Out(out).open() as run:
+        with OutputDir(out).open() as run:
             working = run.info.verdicts["ok"]
     answering = links - len(servers.SILENT) * servers.LINKS_PER_HOST
     result = f"{ours.seconds:.1f} s, lychee {lychee.seconds:.1f} s; {working:,} of {answering:,} working links found ok"
@@ -135,7 +135,7 @@ def scale(rounds: int) -> Iterator[Row]:
         [small] = in_turn(rounds, [partial(tools.own_site, f"{origin}/10000/0/0.html", *tools.SAME_WORK, pages=10_000)])
         large = tools.own_site(f"{origin}/100000/0/0.html", *tools.SAME_WORK, pages=100_000, out=Path(out))
         began = time.perf_counter()
-        with Out(out).open() as run:
+        with OutputDir(out).open() as run:
             rows = sum(1 for _ in Results(run, parse("verdict:broken { page }")))
         query = time.perf_counter() - began
     growth = large.seconds / small.seconds

@@ -13,7 +13,7 @@ import psutil
 
 from benchmarks import servers
 from benchmarks.measure import Measure, in_turn, measure
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 from tests.cluster.processes import Cluster
 from tests.command import LINKDIVER
 
@@ -38,7 +38,7 @@ def crawl(site: str, pages: int, delay_ms: int, workers: int, connections: int) 
             idle = sum(map(_cpu, pids))
             options = "--redis", cluster.url, "--concurrency", 64, "--out", out
             coordinator = measure(*LINKDIVER, "check", f"{site}/{pages}/{delay_ms}/0.html", *options)
-            assert Out(out).open().info.pages == pages, coordinator.output
+            assert OutputDir(out).open().info.pages == pages, coordinator.output
             peak = cluster.client.info("memory")["used_memory_peak"] / 2**20
             return Shared(coordinator, sum(map(_cpu, pids)) - idle, _cpu(cluster.server.popen.pid), peak)
         finally:

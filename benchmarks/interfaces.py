@@ -15,9 +15,9 @@ from urllib.request import Request, urlopen
 
 from benchmarks import servers
 from benchmarks.measure import BIN
-from linkdiver import formats
 from linkdiver.cli.report import FORMATS
-from linkdiver.store.out import Out
+from linkdiver.query import formats
+from linkdiver.store.output_dir import OutputDir
 from tests.cluster.scrapyd import Scrapyd
 from tests.command import ROOT
 
@@ -79,7 +79,7 @@ def column(url: str, scrapyd: Scrapyd) -> dict[str, str]:
             began = time.perf_counter()
             use()
             cells[name] = f"{time.perf_counter() - began:.1f} s"
-        infos = [Out(runs.parent).open().info for runs in Path(scratch).glob("out-*/**/runs")]
+        infos = [OutputDir(runs.parent).open().info for runs in Path(scratch).glob("out-*/**/runs")]
     if len({info.pages for info in infos}) > 1 or any(info.gaps for info in infos):
         raise SystemExit(f"not every run reached every page: {infos}")
     return {"Pages, links": f"{infos[0].pages:,}, {infos[0].links:,}"} | cells

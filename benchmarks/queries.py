@@ -15,9 +15,9 @@ from collections import deque
 from itertools import islice
 from typing import NamedTuple
 
-from linkdiver import formats
+from linkdiver.query import formats
 from linkdiver.query.fields import BY_KEY
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 
 ROWS = 100
 QUERIES = (
@@ -64,7 +64,7 @@ def main(small: str, large: str) -> bool:
     print(f"{scrapy}  import scrapy.crawler\n{start_up}  a query on the small run")
     missed = start_up.wall > scrapy.wall / 2
 
-    with Out(large).open() as run:
+    with OutputDir(large).open() as run:
         goal = start_up.wall + run.info.seconds / 20
         print(f"\nThe first {ROWS} rows of {run.info.links:,} links; the goal is {goal:.2f} s")
     for text in QUERIES:

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measure import BIN, Measure, measure
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 
 SAME_WORK = "--render", "never", "--fresh"
 LOCAL = "^http://127"
@@ -15,7 +15,7 @@ def linkdiver(start: object, *options: object, pages: int, out: Path | None = No
     """A time counts only if the crawl reached every page."""
     with tempfile.TemporaryDirectory() as scratch:
         result = measure(BIN / "linkdiver", "check", start, "--out", out or scratch, *options)
-        with Out(out or scratch).open() as run:
+        with OutputDir(out or scratch).open() as run:
             if run.info.pages < pages or run.info.gaps:
                 raise SystemExit(f"linkdiver reached {run.info.pages} of {pages} pages:\n{result.output[-2000:]}")
     return result

@@ -21,7 +21,7 @@ from benchmarks import servers
 from benchmarks.measure import BIN, Measure, in_turn, measure
 from benchmarks.queries import QUERIES
 from linkdiver.browser.finder import find_browser
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 
 ROOTS = {  # by port
     8001: Path("/usr/share/doc/postgresql-doc-15/html"),
@@ -108,7 +108,7 @@ def goals(out: str) -> Iterator[Goal]:
     with subprocess.Popen([BIN / "linkdiver", "serve", out, "--port", "0"], stdout=subprocess.PIPE, text=True) as app:
         try:
             assert app.stdout
-            run = f"{app.stdout.readline().split()[-1]}runs/{Out(out).files()[0].stem}"
+            run = f"{app.stdout.readline().split()[-1]}runs/{OutputDir(out).files()[0].stem}"
             yield from queries(run, crawl_seconds)
             yield from graph(run)
         finally:

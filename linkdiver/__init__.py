@@ -7,14 +7,14 @@ if TYPE_CHECKING:
     from linkdiver import exception as exception
     from linkdiver.errors import InputError as InputError
     from linkdiver.exception import *  # noqa: F403
-    from linkdiver.exit_status import ExitStatus as ExitStatus
     from linkdiver.library.extract import *  # noqa: F403
     from linkdiver.library.link import *  # noqa: F403
     from linkdiver.library.links import *  # noqa: F403
     from linkdiver.library.page import *  # noqa: F403
     from linkdiver.library.run import *  # noqa: F403
     from linkdiver.library.url_lists import *  # noqa: F403
-    from linkdiver.link_type import LinkType as LinkType
+    from linkdiver.model.exit_status import ExitStatus as ExitStatus
+    from linkdiver.model.link_type import LinkType as LinkType
     from linkdiver.query import LinkRecord as LinkRecord
     from linkdiver.query import QueryError as QueryError
 
@@ -23,8 +23,8 @@ else:
     _NAMES_BY_MODULE = {
         "errors": "InputError",
         "exception": "NotExistsError TagNotExists BaseUrlNotExists CheckError NotCheckedWarning",
-        "exit_status": "ExitStatus",
-        "link_type": "LinkType",
+        "model.exit_status": "ExitStatus",
+        "model.link_type": "LinkType",
         "query": "LinkRecord QueryError",
         "library.extract": """
             extract_urls extract_image_urls extract_audio_urls extract_video_urls extract_stylesheet_urls

@@ -7,8 +7,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
 from linkdiver import settings as ours
-from linkdiver.config import load_options
-from linkdiver.options import Options
+from linkdiver.options.check import Options
+from linkdiver.options.config import load_options
 
 COMPONENTS = {
     "SPIDER_MIDDLEWARES": {"linkdiver.middlewares.guest.GuestMiddleware": 10},

@@ -9,10 +9,10 @@ class InputError(ValueError):
 
 
 @contextmanager
-def blaming(source: object) -> Iterator[None]:
+def prefix_errors(source: object) -> Iterator[None]:
     """Turns a ValueError into an InputError that names the option or file it came from, if one is given.
 
-    >>> with blaming("--keep"):
+    >>> with prefix_errors("--keep"):
     ...     raise ValueError("expected a number")
     Traceback (most recent call last):
     linkdiver.errors.InputError: --keep: expected a number

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
-from linkdiver.document import Document
-from linkdiver.outcome import FetchError, Outcome
+from linkdiver.model.document import Document
+from linkdiver.model.outcome import FetchError, Outcome
 
 if TYPE_CHECKING:
     from scrapy.http import Response

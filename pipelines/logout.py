@@ -1,6 +1,5 @@
 """Finds the links that only their text gives away as a way to log out, before the frontier would follow them."""
 
-import re
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -8,11 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from linkdiver.crawl.job import Job, job_of
+from linkdiver.detect.logout import says_logout
 from linkdiver.items import TargetItem
 
-TEXT = re.compile(
-    r"\W*((log|sign)[ -]?(out|off)|abmelden|ausloggen|(se )?déconne(xion|cter)|cerrar sesión)\W*", re.IGNORECASE
-)
 STORED = """
     SELECT DISTINCT targets.url, refs.url FROM links JOIN refs ON refs.id = ref
     JOIN documents ON documents.id = document JOIN targets ON targets.id = documents.target
@@ -23,7 +20,7 @@ class LogoutPipeline:
     def __init__(self, job: Job) -> None:
         self._scope, self._target = job.scope, job.options.rewrites.target
         # An unchanged page will come without its links.
-        job.writer.db.create_function("says_logout", 1, lambda text: bool(TEXT.fullmatch(text)))
+        job.writer.db.create_function("says_logout", 1, says_logout)
         self._avoid(job.writer.db.execute(STORED))
 
     @classmethod
@@ -34,7 +31,7 @@ class LogoutPipeline:
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, TargetItem) and item.document:
-            self._avoid((item.url, url) for _, url, _, _, text in item.document.links.rows() if TEXT.fullmatch(text))
+            self._avoid((item.url, url) for _, url, _, _, text in item.document.links.rows() if says_logout(text))
         return item
 
     def _avoid(self, links: Iterable[tuple[str, str]]) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 from itemadapter import ItemAdapter
 from scrapy.http import Response
 
-from linkdiver.crawl.earlier import tell_versions_apart
-from linkdiver.document import Need
+from linkdiver.crawl.previous_outcomes import tell_versions_apart
 from linkdiver.items import TargetItem
-from linkdiver.outcome import LOGIN_FORM, FetchError
-from linkdiver.responses import content_type_of, header, http_time, location_of, trouble_of
+from linkdiver.model.document import Need
+from linkdiver.model.outcome import Detail, FetchError
+from linkdiver.net.responses import content_type_of, header, http_time, location_of, trouble_of
 from linkdiver.store.outcomes import FIELDS
 
 
@@ -51,7 +51,7 @@ class OutcomePipeline:
             "content_type": content_type_of(response)[0],
             "location": meta.get("location") or location_of(response),
             "reason": trouble,
-            "detail": item.detail or meta.get("detail") or (LOGIN_FORM if is_login else None),
+            "detail": item.detail or meta.get("detail") or (Detail.LOGIN_FORM if is_login else None),
             "file": meta.get("file"),
             "fetched": time.time(),
             **(_validators(response) if reusable else {}),

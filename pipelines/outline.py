@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from linkdiver.document import Element, Links, Need
 from linkdiver.items import TargetItem
+from linkdiver.model.document import Element, Links, Need
 
 
 def _is_hyperlink(element: Element) -> bool:
@@ -17,5 +17,5 @@ class OutlinePipeline:
             entries = dict.fromkeys(document.links.entries)
             distinct = dict.fromkeys((urls[entry].partition("#")[0], elements[entry]) for entry in entries)
             document.links = Links.of(("", url, element, None, "") for url, element in distinct)
-            document.leads = {url: Need.PAGE for url, element in distinct if _is_hyperlink(element)}
+            document.outlinks = {url: Need.PAGE for url, element in distinct if _is_hyperlink(element)}
         return item

@@ -7,9 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
 from linkdiver.crawl.job import job_of
+from linkdiver.crawl.scope import Scope
 from linkdiver.items import TargetItem
-from linkdiver.outcome import reason_for
-from linkdiver.scope import Scope
+from linkdiver.model.outcome import reason_for
 
 
 class VerdictPipeline:

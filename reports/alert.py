@@ -5,9 +5,9 @@ from enum import StrEnum, auto
 from functools import lru_cache
 from pathlib import Path
 
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
+from linkdiver.model.verdict import Reason, State, Verdict
 from linkdiver.query import LinkRecord
-from linkdiver.verdict import Reason, State, Verdict
 
 PARTIAL = "The site was not fully checked"
 

@@ -4,7 +4,7 @@ import csv
 from functools import lru_cache
 from typing import TextIO
 
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
 from linkdiver.query import LinkRecord, Results
 
 FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # some spreadsheets take the full-width signs too

@@ -2,7 +2,7 @@
 
 from typing import TextIO
 
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
 from linkdiver.query import Results
 
 from .alert import PARTIAL, Level, level_of, message_of, partial_message, source_path

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from markupsafe import escape
 
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
 from linkdiver.store.run import Run
 
 # The type of each column that the two queries give after their ids.

@@ -2,11 +2,11 @@
 
 from typing import Any, BinaryIO
 
-from linkdiver.problems import count_problems, with_verdict
-from linkdiver.store.out import Out
+from linkdiver.model.urls import origin_of
+from linkdiver.model.verdict import BROKEN, Verdict
+from linkdiver.query.problems import count_problems, with_verdict
+from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Run
-from linkdiver.urls import origin_of
-from linkdiver.verdict import BROKEN, Verdict
 
 from . import charts
 from .page_tree import page_tree
@@ -45,6 +45,6 @@ def contents(run: Run) -> dict[str, Any]:
 
 def _name_for_queries(run: Run) -> str:
     """What to hand `linkdiver query` for this run. During a check, its file does not have its final name yet."""
-    out = Out(run.path.parent.parent)
+    out = OutputDir(run.path.parent.parent)
     is_latest = run.path.parent == out.runs and all(file.stem <= run.path.stem for file in out.files())
     return str(out.path if is_latest else run.path)

@@ -6,7 +6,7 @@ from typing import TextIO
 
 from msgspec.json import encode
 
-from linkdiver.printable import UNPRINTABLE
+from linkdiver.model.printable import UNPRINTABLE
 
 
 def line_of(item: object) -> str:

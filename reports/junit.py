@@ -7,7 +7,7 @@ from html import escape
 from tempfile import SpooledTemporaryFile
 from typing import TextIO
 
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
 from linkdiver.query import Results
 
 from .alert import Level, level_of, message_of, partial_message, source_path

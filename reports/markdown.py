@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TextIO
 
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
 from linkdiver.query import Group, LinkRecord, Results
 
 from .alert import PARTIAL

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from linkdiver.problems import PROBLEM, gather, with_verdict
+from linkdiver.model.verdict import BROKEN, WARNING
+from linkdiver.query.problems import PROBLEM, gather, with_verdict
 from linkdiver.store.run import Run
-from linkdiver.verdict import BROKEN, WARNING
 
 # The shallowest pages get a row each, until either runs out. The rest are counted in their folders.
 MOST_PAGES = 12_000
@@ -33,7 +33,7 @@ PAGES = """
     WHERE kind = 'page' AND NOT gone ORDER BY rank"""
 
 
-class Page(NamedTuple):
+class PageRow(NamedTuple):
     id: int
     url: str
     title: str | None
@@ -42,32 +42,32 @@ class Page(NamedTuple):
 
 
 @dataclass(slots=True)
-class Node:
+class Branch:
     """A page, a folder, or a folder with its index page."""
 
     name: str
-    page: Page | None = None
-    children: dict[str, "Node"] = field(default_factory=dict)
+    page: PageRow | None = None
+    children: dict[str, "Branch"] = field(default_factory=dict)
     problems: set[str] = field(default_factory=set)  # here and below
     left_out: int = 0  # pages below that have no row, and no folder nearer to them
 
 
 @dataclass
 class Tree:
-    roots: list[Node]  # one for each origin
+    roots: list[Branch]  # one for each origin
     left_out: int
-    orphans: list[Page]  # the first few
+    orphans: list[PageRow]  # the first few
     orphan_count: int
 
 
 def page_tree(run: Run, most: int = MOST_PAGES) -> Tree:
-    top, tree = Node(""), Tree([], 0, [], 0)
+    top, tree = Branch(""), Tree([], 0, [], 0)
     characters = 0
     inbound = _inbound(run)
     gather(run, f"SELECT ref FROM findings WHERE {TO_FIX}")
     run.db.executescript(PROBLEMS_BY_PAGE)
     for index, (id, url, title, depth, target, problems) in enumerate(run.db.execute(PAGES)):
-        page = Page(id, url, title, depth, inbound[target])
+        page = PageRow(id, url, title, depth, inbound[target])
         characters += len(url) + len(title or "")
         has_row = index < most and characters <= MOST_CHARACTERS
         _add(top, page, has_row, problems.split(",") if problems else ())
@@ -105,20 +105,20 @@ def _names(url: str) -> list[str]:
     return [f"{scheme}//{host}/", *(f"{folder}/" for folder in folders), last + mark + query]
 
 
-def _add(top: Node, page: Page, has_row: bool, problems: Collection[str]) -> None:
+def _add(top: Branch, page: PageRow, has_row: bool, problems: Collection[str]) -> None:
     node = top
     for name in _names(page.url):
         if name not in node.children:
             if not has_row:
                 node.left_out += 1
                 return
-            node.children[name] = Node(name)
+            node.children[name] = Branch(name)
         node = node.children[name]
         node.problems.update(problems)
     node.page = page
 
 
-def _tidy(node: Node) -> Node:
+def _tidy(node: Branch) -> Branch:
     """Gives an index page its folder's row, joins a folder with a lone subfolder, and sorts the rows."""
     for name in INDEX_NAMES:
         if name in node.children and not node.page:

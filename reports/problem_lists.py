@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from linkdiver.problems import Problem, count_problems, gather, list_problems, locate, with_verdict
+from linkdiver.model.verdict import BROKEN, SKIPPED, UNVERIFIED, WARNING, Reason
+from linkdiver.query.problems import Problem, count_problems, gather, list_problems, locate, with_verdict
 from linkdiver.store.run import Run
-from linkdiver.verdict import BROKEN, SKIPPED, UNVERIFIED, WARNING, Reason
 
 PLACES = 10
 SKIPPED_URLS = 20

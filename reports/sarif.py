@@ -6,8 +6,8 @@ from itertools import chain
 from typing import TextIO
 from urllib.parse import quote
 
+from linkdiver.model.verdict import Reason, State
 from linkdiver.query import LinkRecord, Results
-from linkdiver.verdict import Reason, State
 from linkdiver.version import VERSION
 
 from .alert import PARTIAL, Level, level_of, message_of, partial_message, source_path

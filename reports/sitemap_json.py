@@ -7,9 +7,9 @@ from functools import lru_cache, partial
 from itertools import islice
 from typing import BinaryIO, TypedDict
 
-from linkdiver import limits
+from linkdiver.model import limits
+from linkdiver.model.urls import is_web
 from linkdiver.store.run import Run
-from linkdiver.urls import is_web
 
 # The attribute through which each element loads an asset.
 ASSET_ATTRIBUTES = {

@@ -6,8 +6,8 @@ from os.path import commonprefix
 from markupsafe import escape
 from w3lib.url import safe_url_string
 
+from linkdiver.model.urls import folder_of, origin_of
 from linkdiver.store.run import Run
-from linkdiver.urls import folder_of, origin_of
 
 # The protocol's limits.
 URLS_PER_FILE = 50_000

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import TextIO
 
-from linkdiver.problems import Problem, count_problems, find_problems, with_verdict
+from linkdiver.model.verdict import State, Verdict
+from linkdiver.query.problems import Problem, count_problems, find_problems, with_verdict
 from linkdiver.query.record import place_of
 from linkdiver.store.run import Run
-from linkdiver.verdict import State, Verdict
 
 from .text import COLOURS, Pen
 from .wording import count, duration

@@ -6,9 +6,9 @@ from typing import TextIO
 
 import click
 
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
+from linkdiver.model.verdict import Reason, Verdict
 from linkdiver.query import LinkRecord, Results
-from linkdiver.verdict import Reason, Verdict
 
 from .alert import partial_message
 

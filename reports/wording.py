@@ -6,12 +6,12 @@ from datetime import datetime
 from itertools import chain, pairwise
 from os.path import commonprefix
 
-from linkdiver.plural import counted
-from linkdiver.printable import printable
-from linkdiver.problems import Place
+from linkdiver.model.plural import counted
+from linkdiver.model.printable import printable
+from linkdiver.model.urls import is_web
+from linkdiver.model.verdict import Reason
 from linkdiver.query import LinkRecord
-from linkdiver.urls import is_web
-from linkdiver.verdict import Reason
+from linkdiver.query.problems import Place
 
 SHOWN_LENGTH = 240
 LINKED_LENGTH = 4096  # a longer URL is shown cut, and is not a link

@@ -7,13 +7,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from linkdiver import values
+from linkdiver.browser.render.settings import MIDDLEWARE
 from linkdiver.dive.item import PageItem
-from linkdiver.dive.options import load_dive_options
-from linkdiver.errors import blaming
+from linkdiver.errors import prefix_errors
 from linkdiver.items import EXPORTED_FIELDS
-from linkdiver.options import Options
-from linkdiver.render.settings import MIDDLEWARE
+from linkdiver.options import values
+from linkdiver.options.check import Options
+from linkdiver.options.dive import load_dive_options
 from linkdiver.store.run import FETCH
 
 from . import site
@@ -35,7 +35,7 @@ class PageSpider(site.SiteSpider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, fetch: Any = False, **arguments: Any) -> Self:
-        with blaming("fetch"):
+        with prefix_errors("fetch"):
             fetches = values.switch(fetch)
         options = arguments.get("options")
         if not isinstance(options, Options):

@@ -9,17 +9,17 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from linkdiver import limits
+from linkdiver.browser.render.settings import RENDER_SETTINGS, browser_settings
 from linkdiver.cluster.settings import coordinate
-from linkdiver.config import load_options
 from linkdiver.crawl.dispatcher import Dispatcher
-from linkdiver.crawl.process import make_room
-from linkdiver.declaration import from_spider_arguments
-from linkdiver.exit_status import ExitStatus
+from linkdiver.crawl.process import tune_gc
 from linkdiver.items import EXPORTED_FIELDS, TargetItem
-from linkdiver.options import Options
-from linkdiver.render.settings import RENDER_SETTINGS, browser_settings
-from linkdiver.store.site_folder import site_folder
+from linkdiver.model import limits
+from linkdiver.model.exit_status import ExitStatus
+from linkdiver.options.check import Options
+from linkdiver.options.config import load_options
+from linkdiver.options.declaration import from_spider_arguments
+from linkdiver.options.site_folder import site_folder
 
 
 def given_options(arguments: dict[str, Any]) -> dict[str, Any]:
@@ -37,7 +37,7 @@ class SiteSpider(Spider):
             "linkdiver.middlewares.pace.PaceMiddleware": 100,
             "linkdiver.middlewares.folder.FolderMiddleware": 200,
             "linkdiver.middlewares.robots.RobotsMiddleware": 300,
-            "linkdiver.middlewares.earlier.EarlierMiddleware": 400,
+            "linkdiver.middlewares.revalidation.RevalidationMiddleware": 400,
             "linkdiver.middlewares.headers.HeadersMiddleware": 500,
             "linkdiver.middlewares.decompress.DecompressMiddleware": 600,
             "linkdiver.middlewares.cookies.CookiesMiddleware": 700,
@@ -92,7 +92,7 @@ class SiteSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         """Yields nothing: the frontier sends each target when its turn has come and its host has room."""
-        make_room()
+        tune_gc()
         self.job.begin()
         return
         yield

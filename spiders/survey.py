@@ -15,13 +15,13 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from linkdiver import urls
 from linkdiver.browser import visit
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout, ProxyFailed
 from linkdiver.browser.finder import find_browser, how_to_install
-from linkdiver.browser.gate import rule_for
-from linkdiver.declaration import from_spider_arguments, read_options
+from linkdiver.browser.socks_proxy import rule_for
 from linkdiver.errors import InputError
+from linkdiver.model import urls
+from linkdiver.options.declaration import from_spider_arguments, read_options
 from linkdiver.survey.findings import Load, Page, Site
 from linkdiver.survey.options import SurveyOptions
 from linkdiver.survey.output import Output
@@ -36,7 +36,7 @@ LOADS = {PageTimeout: Load.TIMEOUT, BrowserFailed: Load.CRASHED}  # any other fa
 
 
 @dataclass
-class Tour:
+class SiteSurvey:
     """One site under way."""
 
     site: Site
@@ -85,9 +85,9 @@ class SurveySpider(Spider):
     async def _begin(self, listed: Listed) -> Request:
         route = Route(listed.start, self.options.max_pages, self.options.max_depth)
         context = visit.Context(await rule_for(listed.start, self.options.allow_private))
-        return self._request(Tour(Site(listed.hostname), route, context), listed.start)
+        return self._request(SiteSurvey(Site(listed.hostname), route, context), listed.start)
 
-    def _request(self, tour: Tour, url: str) -> Request:
+    def _request(self, tour: SiteSurvey, url: str) -> Request:
         screenshots = None
         if self.options.screenshots:
             folder = self.progress.output.path.with_suffix("") / quote(tour.site.hostname, safe="")[:200]
@@ -101,7 +101,7 @@ class SurveySpider(Spider):
             cb_kwargs={"tour": tour, "url": url},
         )
 
-    async def _loaded(self, response: Response, tour: Tour, url: str) -> AsyncIterator[Request | Site]:
+    async def _loaded(self, response: Response, tour: SiteSurvey, url: str) -> AsyncIterator[Request | Site]:
         final = urls.join(url, response.url) or url
         if visit.NOT_SHOWN in response.flags:
             # An error status is a page like any other, even with no body. A download is not a page.
@@ -125,7 +125,7 @@ class SurveySpider(Spider):
         async for following in self._go_on(given["tour"], Page(url, LOADS.get(type(error), Load.ERROR))):
             yield following
 
-    async def _go_on(self, tour: Tour, page: Page) -> AsyncIterator[Request | Site]:
+    async def _go_on(self, tour: SiteSurvey, page: Page) -> AsyncIterator[Request | Site]:
         tour.site.pages.append(page)
         if url := tour.route.next_url():
             yield self._request(tour, url)

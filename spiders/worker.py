@@ -9,24 +9,27 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from linkdiver.browser.render.settings import browser_settings
 from linkdiver.cluster.address import check_access
 from linkdiver.cluster.options import WorkerOptions
 from linkdiver.cluster.settings import WORKER_SETTINGS
 from linkdiver.crawl.fetch_job import FetchJob
-from linkdiver.crawl.process import make_room
-from linkdiver.declaration import from_spider_arguments, read_options
+from linkdiver.crawl.process import tune_gc
 from linkdiver.errors import InputError
-from linkdiver.exit_status import ExitStatus
-from linkdiver.options import Options
-from linkdiver.render.settings import browser_settings
+from linkdiver.model.exit_status import ExitStatus
+from linkdiver.options.check import Options
+from linkdiver.options.declaration import from_spider_arguments, read_options
 
 from .site import SiteSpider
 
 if TYPE_CHECKING:
-    from linkdiver.cluster.shift import Perform
+    from linkdiver.cluster.session import RunTask
+
+if TYPE_CHECKING:
+    pass
 
 
-class ShiftSpider(Spider):
+class SessionSpider(Spider):
     """Holds one run's components, so that no cookie, connection or browser lasts into the next run."""
 
     def __init__(self, options: Options, opened: asyncio.Event) -> None:
@@ -68,11 +71,11 @@ class WorkerSpider(Spider):
         return super().from_crawler(crawler, options or WorkerOptions(**given))
 
     @asynccontextmanager
-    async def _equip(self, options: Options) -> AsyncIterator["Perform"]:
-        from linkdiver.cluster.performer import Performer
+    async def _equip(self, options: Options) -> AsyncIterator["RunTask"]:
+        from linkdiver.cluster.task_runner import TaskRunner
 
         crawler, opened = (
-            Crawler(ShiftSpider, self.settings.copy_to_dict() | browser_settings(options)),
+            Crawler(SessionSpider, self.settings.copy_to_dict() | browser_settings(options)),
             asyncio.Event(),
         )
         crawling = asyncio.create_task(crawler.crawl_async(options, opened))
@@ -81,12 +84,12 @@ class WorkerSpider(Spider):
             await opened.wait()
             if crawling.done():
                 crawling.result()
-            yield Performer(crawler).perform
+            yield TaskRunner(crawler).perform
         finally:
             await crawler.stop_async(mode="fast")
 
     async def start(self) -> AsyncIterator[Any]:
-        make_room()
+        tune_gc()
         self._working = asyncio.create_task(self._worker.run())
         try:
             await asyncio.shield(self._working)  # the engine cancels us when it is stopped

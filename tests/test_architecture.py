@@ -54,9 +54,9 @@ def ways_from(package):
 
 
 def test_imports_are_seen_whatever_their_form():
-    assert {"linkdiver.spiders.site", "linkdiver.values"} <= IMPORTS["linkdiver.spiders.page"]
+    assert {"linkdiver.spiders.site", "linkdiver.options.values"} <= IMPORTS["linkdiver.spiders.page"]
     assert "scrapy.crawler" in ways_from("linkdiver.cli.check")  # by way of two functions
-    assert "linkdiver.query" not in IMPORTS["linkdiver.formats"]  # for types alone
+    assert "linkdiver.query" not in IMPORTS["linkdiver.query.formats"]  # for types alone
 
 
 def test_no_import_goes_in_a_circle():

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from linkdiver.config import load_options
 from linkdiver.errors import InputError
+from linkdiver.options.config import load_options
 from tests.command import linkdiver
 from tests.server import links
 

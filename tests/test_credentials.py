@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from linkdiver.cookie_file import SavedCookie, read_cookies
 from linkdiver.errors import InputError
+from linkdiver.options.cookie_file import SavedCookie, read_cookies
 from tests.server import Reply, links, redirect
 
 BASIC = base64.b64encode(b"ann:s4lt").decode()

@@ -15,8 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from linkdiver import formats
-from linkdiver.query import LinkRecord, Results, parse
+from linkdiver.query import LinkRecord, Results, formats, parse
 from tests.query.stored import BROKEN, SITE, UNCHECKED, link, store
 
 FILE = {"file": "menu/a, b.html", "page": SITE + "menu/a,%20b.html"}

@@ -10,7 +10,7 @@ import brotli
 import pytest
 from scrapy.utils._compression import zstd  # whichever module this Python has for it
 
-from linkdiver import limits
+from linkdiver.model import limits
 from linkdiver.query.tokens import MAX_LENGTH
 from tests.command import LINKDIVER, environment, query
 from tests.server import Reply, links

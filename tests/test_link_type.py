@@ -1,6 +1,6 @@
 import pytest
 
-from linkdiver.link_type import type_of_target
+from linkdiver.model.link_type import type_of_target
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import re
 
 from linkdiver.cli._flags import flags
-from linkdiver.config import load_options
-from linkdiver.options import Options
-from linkdiver.verdict import Reason
+from linkdiver.model.verdict import Reason
+from linkdiver.options.check import Options
+from linkdiver.options.config import load_options
 from tests.command import ROOT
 
 

@@ -8,7 +8,7 @@ import zlib
 import brotli
 import pytest
 
-from linkdiver import limits
+from linkdiver.model import limits
 from tests import command
 from tests.server import Reply, Server, links, redirect
 

@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, TabOccupied
 from linkdiver.browser.visit import Context, context_finished
-from linkdiver.urls import is_web
+from linkdiver.model.urls import is_web
 
 if TYPE_CHECKING:
     from linkdiver.browser.session import Session

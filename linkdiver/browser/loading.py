@@ -9,7 +9,7 @@ from playwright.async_api import Frame, Page, Request, Response
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from linkdiver.browser.visit import Visit
-from linkdiver.urls import is_web
+from linkdiver.model.urls import is_web
 
 STATE = """() => [
   document.documentURI,

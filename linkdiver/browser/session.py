@@ -21,10 +21,10 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler  # type: i
 
 from linkdiver.browser.errors import BrowserFailed, PageTimeout, TabOccupied
 from linkdiver.browser.finder import find_browser, how_to_install
-from linkdiver.browser.gate import Gate, destination_of
 from linkdiver.browser.launch import launch_options
 from linkdiver.browser.loading import Loading, NoDocument
 from linkdiver.browser.processes import Processes
+from linkdiver.browser.socks_proxy import SocksProxy, destination_of
 from linkdiver.browser.tab import NO_INTERRUPTIONS, OpenContext, Tab
 from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit
 
@@ -146,7 +146,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
 
     async def open_context(self, context: Context) -> OpenContext:
         if context not in self._contexts:
-            gate = Gate(context.rule)
+            gate = SocksProxy(context.rule)
             options = CONTEXT_OPTIONS | {"proxy": {"server": await gate.open()}} | context.options
             self._contexts[context] = OpenContext(str(id(context)), gate, options)
             self._contexts_left -= 1

@@ -8,7 +8,7 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
-from linkdiver.browser.gate import Gate
+from linkdiver.browser.socks_proxy import SocksProxy
 
 # The answers of a visitor who wants none of it. The browsers' own pop-up blockers take automation for a user's
 # gesture, and in Firefox a real dialog can hold up other tabs. Playwright dismisses any that gets past this.
@@ -18,7 +18,7 @@ NO_INTERRUPTIONS = "open = prompt = () => null; confirm = () => false; alert = p
 @dataclass
 class OpenContext:
     name: str
-    gate: Gate
+    gate: SocksProxy
     options: dict[str, Any]
     idle: list["Tab"] = field(default_factory=list)  # a new tab costs a new process: several times a small page
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 
-from linkdiver.addresses import AddressRule
+from linkdiver.net.addresses import AddressRule
 
 if TYPE_CHECKING:
     from playwright.async_api import Page

@@ -12,7 +12,7 @@ import click
 
 from linkdiver.cli._output import say
 from linkdiver.errors import InputError, did_you_mean
-from linkdiver.exit_status import ExitStatus
+from linkdiver.model.exit_status import ExitStatus
 from linkdiver.version import VERSION
 
 EPILOG = """\b
@@ -42,7 +42,7 @@ class Commands(click.Group):
         name, known = args[0], self.list_commands(ctx)
         if name in known or ctx.resilient_parsing:
             return super().resolve_command(ctx, args)
-        from linkdiver.urls import as_shown
+        from linkdiver.model.urls import as_shown
 
         hint = did_you_mean(name, known) or "; a site is checked with `linkdiver check URL`, and --help lists the rest"
         raise InputError(f"unknown command '{as_shown(name)}'{hint}")

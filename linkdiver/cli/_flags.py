@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
-from linkdiver import values
-from linkdiver.declaration import Declaration, as_flag, declarations, read_options
+from linkdiver.options import values
+from linkdiver.options.declaration import Declaration, as_flag, declarations, read_options
 
 T = TypeVar("T")
 Completer = Callable[[click.Context, click.Parameter, str], list[Any]]
@@ -22,7 +22,7 @@ def folders(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
 
 
 def queries(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
-    from linkdiver.vocabulary import completions
+    from linkdiver.query.vocabulary import completions
 
     return [CompletionItem(query, help=meaning) for query, meaning in completions(typed)]
 

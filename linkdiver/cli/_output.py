@@ -9,7 +9,7 @@ from typing import BinaryIO
 import click
 
 from linkdiver.errors import InputError
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
 
 STANDARD_OUTPUT = Path("-")
 OUTPUT_FILE = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
@@ -25,7 +25,7 @@ def is_stream(path: Path) -> bool:
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    from linkdiver.store.out import replacing
+    from linkdiver.store.output_dir import replacing
 
     try:
         if path == STANDARD_OUTPUT:

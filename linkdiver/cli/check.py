@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from linkdiver import formats
 from linkdiver.cli._flags import flags, folders, given_flags
 from linkdiver.cli._output import say
-from linkdiver.exit_status import failing
-from linkdiver.options import Options
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
+from linkdiver.options.check import Options
+from linkdiver.query import formats
+from linkdiver.query.failing import failing
 
 if TYPE_CHECKING:
     from linkdiver.crawl.job import Job
@@ -74,8 +74,8 @@ def command(**given: Any) -> int:
 
     Stores the run and writes report.html in OUT. Each option is also a key of linkdiver.toml.
     """
-    from linkdiver.config import load_options
     from linkdiver.crawl.process import command_settings, run_check
+    from linkdiver.options.config import load_options
 
     job = run_check(load_options(given_flags(given)), command_settings())
     try:

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from linkdiver import formats
 from linkdiver.cli import query
 from linkdiver.cli._flags import flags, folders, given_flags
 from linkdiver.cli._output import say
-from linkdiver.dive.options import SHARED, load_dive_options
-from linkdiver.exit_status import ExitStatus
-from linkdiver.options import Options
+from linkdiver.model.exit_status import ExitStatus
+from linkdiver.options.check import Options
+from linkdiver.options.dive import SHARED, load_dive_options
+from linkdiver.query import formats
 
 PARAMETERS = [
     click.Argument(["start"], metavar="URL"),
@@ -45,9 +45,9 @@ def command(
     The exit status is 3 if the page could not be read, else 0, whatever the links' verdicts.
     """
     from linkdiver.crawl.process import command_settings, run_spider
-    from linkdiver.dive.results import PlacedResults
     from linkdiver.extract.pool import warm_up
     from linkdiver.query import parse
+    from linkdiver.query.placed import PlacedResults
 
     question, options = parse(" ".join(words)), load_dive_options(given_flags(given))
     if live:

@@ -10,7 +10,7 @@ import click
 from linkdiver.cli._output import OUTPUT_FILE, opened, say
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
-from linkdiver.exit_status import ExitStatus
+from linkdiver.model.exit_status import ExitStatus
 
 
 @click.command("map")
@@ -32,7 +32,7 @@ def command(site: str, workers: int | None, file: Path, ignore_robots: bool) -> 
     The exit status is 3 if the site cannot be reached, or the crawl is interrupted.
     """
     from linkdiver.crawl.process import command_settings, run_check
-    from linkdiver.site_map import SETTINGS, map_options, shortcomings, write_map
+    from linkdiver.library.site_map import SETTINGS, map_options, shortcomings, write_map
 
     if not file.parent.is_dir():
         raise InputError(f"cannot write {file}: there is no folder {file.parent}")

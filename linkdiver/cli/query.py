@@ -6,10 +6,10 @@ from os.path import exists
 
 import click
 
-from linkdiver import formats
 from linkdiver.cli._flags import files, queries
 from linkdiver.cli._output import say
 from linkdiver.errors import InputError
+from linkdiver.query import formats
 from linkdiver.query.fields import BY_KEY, FIELDS
 from linkdiver.query.order import Order
 
@@ -72,14 +72,14 @@ def command(
     linkdiver query linkdiver-out 'internal:false not:status_code:2xx' --format csv
     """
     from linkdiver.query import Results, parse
-    from linkdiver.store.out import Out
+    from linkdiver.store.output_dir import OutputDir
 
     if set(out) & set(":{") and not exists(out):  # noqa: PTH110 (Path.exists raises for a long query)
         raise InputError(f"there is no folder '{out}'; OUT comes first, as in: linkdiver query linkdiver-out QUERY")
     query = parse(" ".join(words))
     for doubt in query.doubts:
         say(f"warning: {doubt}")
-    with Out(out).open(run_id) as run:
+    with OutputDir(out).open(run_id) as run:
         if format_name in formats.LINKS_ONLY and run.info.gaps:
             say(f"warning: this run is partial. {' '.join(run.info.gaps)}")
         formats.write(format_name, Results(run, query, sort, limit), sys.stdout)

@@ -32,12 +32,12 @@ def command(out: Path, format_: str, output: Path | None, run_id: str | None) ->
 
     Nothing is crawled. For lists of links as CSV, JUnit and so on, see `linkdiver query`.
     """
-    from linkdiver.store.out import Out
+    from linkdiver.store.output_dir import OutputDir
 
-    with Out(out).open(run_id) as run:
+    with OutputDir(out).open(run_id) as run:
         # Only the latest run's report is report.html.
         name = f"report-{run.path.stem}.html"
-        report = out.with_name(name) if out.is_file() else out / name if run_id else Out(out).report
+        report = out.with_name(name) if out.is_file() else out / name if run_id else OutputDir(out).report
         output = output or (report if format_ == "html" else STANDARD_OUTPUT)
         if output.resolve() == run.path.resolve():
             raise InputError(f"{output} is the run's own file; pass another --output")

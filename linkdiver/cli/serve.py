@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from linkdiver.options import Options
+from linkdiver.options.check import Options
 
 
 @click.command("serve")

@@ -1,28 +1,15 @@
 """The address of a Redis server. It may hold a password, so no message quotes it."""
 
-import re
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from linkdiver import values
 from linkdiver.errors import InputError
 
 if TYPE_CHECKING:
     from redis.asyncio import Redis
 
-FORM = re.compile(
-    r"rediss?://([^/?#]*@)?([\w.-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?(/[0-9]*)?(\?[^@]*)?|unix://([^/?#]*@)?/[^@]+", re.I
-)
 LIBRARIES = ("redis", "msgspec")
-
-
-def redis_url(value: Any) -> str:
-    """With each ${NAME} read from the environment."""
-    url = values.header_value(value)
-    if not FORM.fullmatch(url):
-        raise ValueError("expected redis://[:PASSWORD@]HOST[:PORT][/DB], rediss://… or unix://…, with / ? # escaped")
-    return str(url)
 
 
 def shown(url: str) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple
 
-from linkdiver import urls
+from linkdiver.model import urls
+from linkdiver.model.domains import domain_of
 from linkdiver.net.endpoint import Endpoint
-from linkdiver.scope import domain_of
 
 PER_DOMAIN = 180  # as in Chromium
 ATTRIBUTE = re.compile(rb";\s*(path|domain)\s*=\s*([^;\s]+)", re.IGNORECASE)

@@ -13,13 +13,13 @@ import msgspec
 from redis import RedisError
 
 from linkdiver.cluster.address import connect, shown
+from linkdiver.cluster.cipher import Cipher, Handshake
 from linkdiver.cluster.keys import BEATS_PER_LEASE, DELIVERIES, GROUP, RUNS, Keys
-from linkdiver.cluster.messages import Answer, Briefing, NoReply, Note, Refusal, Task, Welcome
+from linkdiver.cluster.messages import Briefing, NoReply, Note, Refusal, Task, TaskResult, Welcome
 from linkdiver.cluster.plan import Plan
-from linkdiver.cluster.seal import Handshake, Seal
 from linkdiver.cluster.together import until_one_ends
-from linkdiver.printable import printable
-from linkdiver.verdict import Reason
+from linkdiver.model.printable import printable
+from linkdiver.model.verdict import Reason
 from linkdiver.version import VERSION
 
 logger = logging.getLogger(__name__)
@@ -38,23 +38,23 @@ class Coordinator:
         self._place, self._patience, self._lease = shown(url), patience, min(LEASE_SECONDS, patience / 3)
         self._beat = self._lease / BEATS_PER_LEASE
         self._redis: Any = connect(url, self._lease)
-        self._seal, self._handshake = Seal(), Handshake()
+        self._seal, self._handshake = Cipher(), Handshake()
         self._briefing = Briefing(self._seal.key, self._lease, plan)
         self._began, self._keys = time.time(), Keys("")
-        self._unanswered: dict[int, tuple[bytes, asyncio.Future[Answer]]] = {}
+        self._unanswered: dict[int, tuple[bytes, asyncio.Future[TaskResult]]] = {}
         self._unposted: list[bytes] = []
         self._has_unposted, self.over = asyncio.Event(), asyncio.Event()
         self._failing_since: float | None = None
         self._deserted_at: float | None = None  # when to say that there is no worker, unless one is heard first
 
-    def ask(self, task: Task) -> asyncio.Future[Answer]:
+    def ask(self, task: Task) -> asyncio.Future[TaskResult]:
         sealed, answer = self._seal.pack(task), asyncio.get_running_loop().create_future()
         self._unanswered[task.id] = sealed, answer
         self._unposted.append(sealed)
         self._has_unposted.set()
         return answer
 
-    def _settle(self, answer: Answer) -> None:
+    def _settle(self, answer: TaskResult) -> None:
         # A worker that was taken for dead may answer after all.
         if (asked := self._unanswered.pop(answer.id, None)) and not asked[1].done():
             asked[1].set_result(answer)
@@ -126,7 +126,7 @@ class Coordinator:
         else:
             self._deserted_at = time.monotonic() + self._lease
             if note == Note.ANSWER:
-                self._settle(self._seal.unpack(fields[b"sealed"], Answer))
+                self._settle(self._seal.unpack(fields[b"sealed"], TaskResult))
 
     async def _greet(self, worker: str, fields: dict[bytes, bytes]) -> None:
         reply: Refusal | Welcome = Refusal(VERSION)
@@ -158,4 +158,4 @@ class Coordinator:
         )
         for _, fields in entries:
             task = self._seal.unpack(fields[b"sealed"], Task)
-            self._settle(Answer(task.id, NoReply(Reason.WORKERS_DIED)))
+            self._settle(TaskResult(task.id, NoReply(Reason.WORKERS_DIED)))

@@ -11,13 +11,13 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkdiver import urls
 from linkdiver.cluster.cookie_log import CookieLog
 from linkdiver.cluster.coordinator import Coordinator, RedisGone
-from linkdiver.cluster.messages import Answer, NoReply, Task
+from linkdiver.cluster.messages import NoReply, Task, TaskResult
 from linkdiver.cluster.plan import Plan
 from linkdiver.crawl.job import job_of
-from linkdiver.outcome import FetchError
+from linkdiver.model import urls
+from linkdiver.model.outcome import FetchError
 
 
 class RemoteHandler(BaseDownloadHandler):
@@ -51,12 +51,12 @@ class RemoteHandler(BaseDownloadHandler):
         request.meta.update(remote=reply, trouble=reply.trouble, detail=reply.trouble_detail)
         return Response(request.url, reply.status, reply.headers, reply.body, request=request)
 
-    def _ask(self, request: Request) -> asyncio.Future[Answer]:
+    def _ask(self, request: Request) -> asyncio.Future[TaskResult]:
         job, url, headers = self._job, request.url, dict(request.headers.items())
         learnt = job.logins.get(url), self._cookies.bearing_on(url), job.scope.moves
         return self._coordinator.ask(Task(next(self._ids), url, request.meta["need"], headers, *learnt))
 
-    async def _ask_in_turn(self, request: Request, delay: float) -> Answer:
+    async def _ask_in_turn(self, request: Request, delay: float) -> TaskResult:
         """Tasks that were posted a Crawl-delay apart would all start at once if they had to wait for a worker."""
         origin = urls.origin_of(request.url)
         async with self._turns[origin]:

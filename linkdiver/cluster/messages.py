@@ -4,11 +4,11 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
+from linkdiver.browser.render.doubts import Doubt
 from linkdiver.cluster.cookie_log import SetCookie
 from linkdiver.cluster.plan import Plan
-from linkdiver.document import Document
-from linkdiver.render.doubts import Doubt
-from linkdiver.verdict import Reason
+from linkdiver.model.document import Document
+from linkdiver.model.verdict import Reason
 
 
 class Note(StrEnum):
@@ -70,7 +70,7 @@ class NoReply(Struct, array_like=True, tag=True):
     tried: bool = True
 
 
-class Answer(Struct, array_like=True):
+class TaskResult(Struct, array_like=True):
     id: int
     result: Reply | NoReply
     seconds: float = 0.0  # since the request was sent

@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from linkdiver import values
-from linkdiver.cluster.address import redis_url
-from linkdiver.declaration import option
+from linkdiver.options import values
+from linkdiver.options.declaration import option
 
 
 @dataclass(frozen=True)
 class WorkerOptions:
-    redis: str | None = option(None, redis_url, "URL", "The Redis that `check --redis` uses. ${NAME} is filled in.")
+    redis: str | None = option(
+        None, values.redis_url, "URL", "The Redis that `check --redis` uses. ${NAME} is filled in."
+    )
     concurrency: int = option(256, values.number(1, 1000), "N", "Targets at a time, over all hosts.")
     header: tuple[tuple[str, str], ...] = option(
         (), values.header, "'Name: value'", "For runs that send this very header. Repeatable.", short="-H"

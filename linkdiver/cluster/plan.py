@@ -10,13 +10,12 @@ from typing import Any, Self, get_type_hints
 
 import msgspec
 
-from linkdiver import values
 from linkdiver.cluster.options import WorkerOptions
-from linkdiver.cookie_file import read_cookies
-from linkdiver.declaration import as_flag
 from linkdiver.errors import InputError
-from linkdiver.options import Options
-from linkdiver.render.login import read_local_storage
+from linkdiver.options import values
+from linkdiver.options.check import Options
+from linkdiver.options.declaration import as_flag
+from linkdiver.options.saved_state import SavedState
 
 SHARED = (
     *("scope", "include", "exclude", "no_external", "ignore_robots", "strip_param", "remap"),
@@ -30,7 +29,7 @@ def _digest(secret: str, salt: bytes) -> bytes:
 
 
 def _content(file: Path) -> str:
-    return repr((read_cookies(file), read_local_storage(file)))
+    return repr(SavedState.read(None, file))
 
 
 class Header(msgspec.Struct):

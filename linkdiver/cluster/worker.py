@@ -13,14 +13,14 @@ import msgspec
 from redis import RedisError, ResponseError
 
 from linkdiver.cluster.address import connect, shown
+from linkdiver.cluster.cipher import Handshake
 from linkdiver.cluster.keys import RUNS, Keys
 from linkdiver.cluster.messages import Briefing, Note, Refusal, Welcome
 from linkdiver.cluster.options import WorkerOptions
-from linkdiver.cluster.seal import Handshake
-from linkdiver.cluster.shift import Perform, Shift, tell
+from linkdiver.cluster.session import RunTask, WorkerSession, tell
 from linkdiver.errors import InputError
-from linkdiver.options import Options
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
+from linkdiver.options.check import Options
 from linkdiver.version import VERSION
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ class Worker:
     """`equip` sets up the components for one run's requests."""
 
     def __init__(
-        self, url: str, own: WorkerOptions, equip: Callable[[Options], AbstractAsyncContextManager[Perform]]
+        self, url: str, own: WorkerOptions, equip: Callable[[Options], AbstractAsyncContextManager[RunTask]]
     ) -> None:
         self._place, self._own, self._equip = shown(url), own, equip
         self._redis: Any = connect(url, SOCKET_SECONDS)
@@ -74,7 +74,7 @@ class Worker:
         briefing = handshake.seal(reply.public).unpack(reply.sealed, Briefing)
         try:
             options = briefing.plan.options(self._own)
-            await self._serve(Shift(self._redis, keys, name, briefing, self._own.concurrency), options)
+            await self._serve(WorkerSession(self._redis, keys, name, briefing, self._own.concurrency), options)
         except InputError as error:
             self._decline(keys, str(error))
             await tell(self._redis, keys, name, Note.DECLINED, why=str(error))
@@ -86,7 +86,7 @@ class Worker:
         self._declined.add(keys.run)
         logger.error("cannot serve a run: %s", printable(why))
 
-    async def _serve(self, shift: Shift, options: Options) -> None:
+    async def _serve(self, shift: WorkerSession, options: Options) -> None:
         site = printable(options.start_urls[0])
         async with self._equip(options) as perform:
             logger.info("serving %s", site)

@@ -9,7 +9,7 @@ from scrapy import Spider
 from scrapy.commands import crawl
 
 from linkdiver.errors import InputError
-from linkdiver.exit_status import ExitStatus
+from linkdiver.model.exit_status import ExitStatus
 
 
 class Command(crawl.Command):

@@ -4,9 +4,10 @@ import logging
 from pkgutil import resolve_name
 
 from linkdiver.crawl.job import Job
-from linkdiver.exit_status import ExitStatus, exit_status
-from linkdiver.store.out import JUDGED, replacing
-from linkdiver.store.shelf import Shelf
+from linkdiver.model.exit_status import ExitStatus
+from linkdiver.query.failing import exit_status
+from linkdiver.store.output_dir import JUDGED, replacing
+from linkdiver.store.run_history import RunHistory
 
 logger = logging.getLogger(__name__)
 
@@ -25,10 +26,9 @@ def close(job: Job) -> ExitStatus:
             job.stop(f"cannot write {job.out.report}: {error.strerror}; finish the run with --resume")
             return ExitStatus.NOT_CHECKED
         if not run.info.resumable:
-            Shelf(job.out, run.info.start).prune(job.options.keep)
+            RunHistory(job.out, run.info.start).prune(job.options.keep)
     if job.options.webhook:
-        from linkdiver.webhook import notify
-
+        notify = resolve_name("linkdiver.reports.webhook:notify")
         if failure := notify(job.options.webhook, run):
             logger.error("the webhook failed: %s", failure)
     return exit_status(run, job.options.fail_on)

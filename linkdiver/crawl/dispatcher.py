@@ -14,13 +14,13 @@ from linkdiver.crawl.closing import close
 from linkdiver.crawl.host import Host
 from linkdiver.crawl.job import Job
 from linkdiver.crawl.request import request_for
-from linkdiver.document import Need
 from linkdiver.items import TargetItem
 from linkdiver.middlewares.pace import NoOutcome
-from linkdiver.options import Options
-from linkdiver.outcome import FetchError
-from linkdiver.printable import printable
-from linkdiver.verdict import Reason
+from linkdiver.model.document import Need
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.printable import printable
+from linkdiver.model.verdict import Reason
+from linkdiver.options.check import Options
 
 logger = logging.getLogger(__name__)
 

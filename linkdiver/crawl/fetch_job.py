@@ -4,11 +4,11 @@ import asyncio
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from linkdiver.cookie_file import read_cookies
-from linkdiver.folder import Folder
+from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.scope import Scope
 from linkdiver.net.proxy import read_proxies
-from linkdiver.options import Options
-from linkdiver.scope import Scope
+from linkdiver.options.check import Options
+from linkdiver.options.saved_state import SavedState
 from linkdiver.store.run import RunInfo
 from linkdiver.version import VERSION
 
@@ -20,9 +20,7 @@ class FetchJob:
     def __init__(self, options: Options) -> None:
         self.options, self.scope = options, Scope(options)
         self.folder = Folder(options.folder, options.start_urls[0]) if options.folder else None
-        self.cookies = [
-            each for file in (options.storage_state, options.cookies) if file for each in read_cookies(file)
-        ]
+        self.saved = SavedState.read(options.cookies, options.storage_state)
         self.proxies = read_proxies()
         self.logins: dict[str, str] = {}  # Authorization headers, from links that hold a password
         self.info = RunInfo("", options.start_urls, "", VERSION)  # a Job has its run's instead

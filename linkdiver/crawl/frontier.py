@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from linkdiver import limits, urls
-from linkdiver.crawl.admission import Admission
-from linkdiver.crawl.node import UNLINKED, UNREACHED, Node
-from linkdiver.crawl.traps import Traps
-from linkdiver.crawl.traps.trap import Trap
-from linkdiver.document import Document, Kind, Links, Need
+from linkdiver.crawl.page_limits import PageLimits
+from linkdiver.crawl.scope import Scope
+from linkdiver.crawl.target import UNLINKED, UNREACHED, Target
+from linkdiver.detect.login import leads_to_login
+from linkdiver.detect.traps import Traps
+from linkdiver.detect.traps.trap import Trap
 from linkdiver.extract.read import needs_met
-from linkdiver.options import Options
-from linkdiver.outcome import Outcome
-from linkdiver.scope import Scope, leads_to_login
+from linkdiver.model import limits, urls
+from linkdiver.model.document import Document, Kind, Links, Need
+from linkdiver.model.outcome import Outcome
+from linkdiver.options.check import Options
 
 CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP
 EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED
@@ -40,12 +41,12 @@ class Frontier:
 
     def __init__(self, options: Options, scope: Scope, send: Callable[[str], None]) -> None:
         self._options, self._scope, self._send = options, scope, send
-        self._admission = Admission(options.max_pages, options.max_depth)
+        self._admission = PageLimits(options.max_pages, options.max_depth)
         self._traps = Traps.of(bounded=options.max_pages is not None or options.max_depth is not None)
-        self._nodes: dict[str, Node] = {}
-        self._steps: deque[tuple[Node, int, int, int]] = deque()
-        self._opening: list[tuple[Node, Document]] | None = []  # start pages, until all have shown where they lead
-        self._external: set[Node] = set()
+        self._nodes: dict[str, Target] = {}
+        self._steps: deque[tuple[Target, int, int, int]] = deque()
+        self._opening: list[tuple[Target, Document]] | None = []  # start pages, until all have shown where they lead
+        self._external: set[Target] = set()
         self._unlinked: list[tuple[str, int]] = []
         self._mistaken: list[str] = []
         # Asked, whenever all else is done, for targets that are needed once more, and for what.
@@ -57,7 +58,7 @@ class Frontier:
         """Before `begin`: takes on a page that someone else has fetched, unless it is known. `record` it next."""
         if self._begun or url in self._nodes:
             return False
-        self._nodes[url] = Node(url, EVERYTHING, Need.PAGE, hops=0, busy=True, admitted=True)
+        self._nodes[url] = Target(url, EVERYTHING, Need.PAGE, hops=0, busy=True, admitted=True)
         self.busy += 1
         return True
 
@@ -110,10 +111,10 @@ class Frontier:
         finished = self._opening is None and not self.busy
         return Reach(depths, self._admission.left_out(), self._traps.caught, self.pages, finished)
 
-    def _node(self, url: str) -> Node:
+    def _node(self, url: str) -> Target:
         node = self._nodes.get(url)
         if not node:
-            node = self._nodes[url] = Node(url, self._allowed(url))
+            node = self._nodes[url] = Target(url, self._allowed(url))
         return node
 
     def _allowed(self, url: str) -> int | None:
@@ -127,7 +128,7 @@ class Frontier:
             node.is_start, node.allowed = True, EVERYTHING
             self._steps.append((node, Need.PAGE, 0, hops))
 
-    def _redirect(self, node: Node, location: str) -> None:
+    def _redirect(self, node: Target, location: str) -> None:
         url = self._options.rewrites.hop(location)
         if node.is_start and not leads_to_login(node.url, url):
             self._scope.move_start(node.url, url)
@@ -142,7 +143,7 @@ class Frontier:
                 break
             following = following.location or following
 
-    def _read(self, node: Node, document: Document, crawled: bool) -> None:
+    def _read(self, node: Target, document: Document, crawled: bool) -> None:
         if crawled:
             self.pages += document.kind is Kind.PAGE and not node.kind
             node.kind = document.kind
@@ -153,32 +154,32 @@ class Frontier:
         else:
             self._follow(node, document)
 
-    def _follow(self, node: Node, document: Document) -> None:
+    def _follow(self, node: Target, document: Document) -> None:
         nodes, pages, imports = self._nodes, [], []
         if node.kind is Kind.PAGE and not self._options.folder:
             self._traps.learn(node.url, document, nodes.__contains__)
-        for url, need in document.leads.items():
-            lead = nodes.get(url) or self._node(url)
+        for url, need in document.outlinks.items():
+            outlink = nodes.get(url) or self._node(url)
             if need & Need.PAGE:
-                pages.append(lead)
+                pages.append(outlink)
                 depth, hops = node.depth + 1, 0
             elif need & CRAWLING:
-                imports.append(lead)
+                imports.append(outlink)
                 depth, hops = node.depth, 0 if node.kind is Kind.PAGE else node.hops + 1
             else:
                 depth, hops = UNREACHED, 0
-            if depth < lead.depth or need & ~lead.wanted or hops < lead.hops:
-                self._steps.append((lead, need, depth, hops))
+            if depth < outlink.depth or need & ~outlink.wanted or hops < outlink.hops:
+                self._steps.append((outlink, need, depth, hops))
         node.pages, node.imports = tuple(pages), tuple(imports)
         if document.refresh:
             node.refresh = self._node(self._options.rewrites.target(document.refresh))
             self._pass_on_anchors(node)
 
-    def _pass_on_anchors(self, node: Node) -> None:
+    def _pass_on_anchors(self, node: Target) -> None:
         if node.refresh and node.wanted & Need.ANCHORS:
             self._steps.append((node.refresh, Need.ANCHORS, UNREACHED, node.hops + 1))
 
-    def _reach(self, node: Node, need: int, depth: int, hops: int) -> None:
+    def _reach(self, node: Target, need: int, depth: int, hops: int) -> None:
         """Notes one more way to a target, and passes on whatever that improves."""
         if depth >= node.depth and not need & ~node.wanted and hops >= node.hops:
             return
@@ -192,7 +193,7 @@ class Frontier:
         self._pass_on_anchors(node)
         self._consider(node)
 
-    def _consider(self, node: Node) -> None:
+    def _consider(self, node: Target) -> None:
         if node.allowed is None or node.hops > limits.REDIRECTS:
             return
         applies = node.wanted & node.allowed & Need.PAGE and not node.admitted and not node.has_met_page
@@ -203,11 +204,11 @@ class Frontier:
         else:
             self._request_if_needed(node)
 
-    def _request_if_needed(self, node: Node) -> None:
+    def _request_if_needed(self, node: Target) -> None:
         if not node.busy and (node.met is None or node.need & ~node.met):
             self._request(node)
 
-    def _request(self, node: Node) -> None:
+    def _request(self, node: Target) -> None:
         node.busy, self.busy = True, self.busy + 1
         self._send(node.url)
 
@@ -245,7 +246,7 @@ class Frontier:
             for node in sorted(rest, key=lambda node: node.url):
                 self._request_if_needed(node)
         else:
-            for url, need in [wish for last_call in self.last_calls for wish in last_call()]:
+            for url, need in [request for last_call in self.last_calls for request in last_call()]:
                 if need & ~(node := self._node(url)).wanted:
                     self._steps.append((node, need, node.depth, node.hops))
             return bool(self._steps)

@@ -3,11 +3,11 @@
 from collections import deque
 
 from linkdiver.crawl.canaries import Canaries
-from linkdiver.crawl.detours import Detours
 from linkdiver.crawl.failures import Failures
+from linkdiver.crawl.temporary_redirects import TemporaryRedirects
 from linkdiver.crawl.throttle import Throttle
-from linkdiver.outcome import REFUSALS
-from linkdiver.verdict import Reason
+from linkdiver.model.outcome import REFUSALS
+from linkdiver.model.verdict import Reason
 
 GIVEN_UP_TO_CLOSE = 5  # rate-limited targets in a row, before a host is left alone
 SHORTEST_REST, LONGEST_REST = 0.5, 4.0  # before a round, so that a bad spell can pass
@@ -26,7 +26,7 @@ class Host:
         self._rest = SHORTEST_REST
         self._given_up = 0
         self._is_fickle = False  # it has been caught failing targets that work
-        self._canaries, self.detours = Canaries(), Detours()
+        self._canaries, self.detours = Canaries(), TemporaryRedirects()
         self.canary: str | None = None  # a target that worked before; while it is set, it alone is requested
         self.closed: Reason | None = None  # why the targets that are left are not requested
         self.closed_detail: str | None = None

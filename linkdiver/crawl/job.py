@@ -11,14 +11,14 @@ from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.host import Host
 from linkdiver.crawl.opening import open_run
 from linkdiver.crawl.pacer import Pacer
-from linkdiver.document import Need
-from linkdiver.exit_status import ExitStatus
-from linkdiver.missing_pages import MissingPages
-from linkdiver.options import Options
-from linkdiver.store.out import Out
+from linkdiver.detect.soft_404 import MissingPages
+from linkdiver.model.document import Need
+from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model.urls import join
+from linkdiver.options.check import Options
+from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Run
 from linkdiver.store.writer import Writer
-from linkdiver.urls import join
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -33,7 +33,7 @@ class Job(FetchJob):
         self.missing_pages = MissingPages()
         self.sitemaps: list[str] = []
 
-        self.out = Out(options.out)
+        self.out = OutputDir(options.out)
         self.lock = self.out.lock()
         self.path, draft, self.info, self.earlier, self.previous = open_run(options, self.out)
         self.writer = Writer(draft.db, options.rewrites, draft.uses)

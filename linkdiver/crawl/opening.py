@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from linkdiver.crawl.earlier import DOWNLOAD_AGAIN_SECONDS, Earlier
+from linkdiver.crawl.previous_outcomes import DOWNLOAD_AGAIN_SECONDS, PreviousOutcomes
 from linkdiver.errors import InputError
-from linkdiver.options import Options
-from linkdiver.store.draft import Draft, new_draft, resumed_draft
-from linkdiver.store.out import UNJUDGED, Out
+from linkdiver.options.check import Options
 from linkdiver.store.outcomes import load_outcomes
+from linkdiver.store.output_dir import UNJUDGED, OutputDir
 from linkdiver.store.run import Run, RunInfo
-from linkdiver.store.shelf import Shelf, verified
+from linkdiver.store.run_history import RunHistory, verified
+from linkdiver.store.writable_run import Draft, new_draft, resumed_draft
 from linkdiver.version import VERSION
 
 
@@ -21,7 +21,7 @@ class Opening(NamedTuple):
     path: Path
     draft: Draft
     info: RunInfo
-    earlier: Earlier
+    earlier: PreviousOutcomes
     previous: Run | None  # what `state` compares with
 
 
@@ -50,8 +50,8 @@ def shape_of(options: Options) -> dict[str, Any]:
 def _baseline(options: Options) -> Run | None:
     if not options.baseline:
         return None
-    out = Out(options.baseline)
-    return Shelf(out, options.start_urls).latest() or out.open()
+    out = OutputDir(options.baseline)
+    return RunHistory(out, options.start_urls).latest() or out.open()
 
 
 def _new_info(options: Options, path: Path, started: str) -> RunInfo:
@@ -60,15 +60,15 @@ def _new_info(options: Options, path: Path, started: str) -> RunInfo:
     return RunInfo(path.stem, options.start_urls, started, VERSION, folder, queries=queries, crawl=shape_of(options))
 
 
-def open_run(options: Options, out: Out) -> Opening:
-    shelf = Shelf(out, options.start_urls)
+def open_run(options: Options, out: OutputDir) -> Opening:
+    shelf = RunHistory(out, options.start_urls)
     interrupted = shelf.interrupted() if options.resume else None
     last = shelf.latest(besides=interrupted.path if interrupted else None)
     previous = _baseline(options) or last
     for run in {interrupted, last, previous}:
         if run:
             verified(run)
-    earlier, now = Earlier(), datetime.now(UTC)
+    earlier, now = PreviousOutcomes(), datetime.now(UTC)
     if last and not options.fresh and last.info.crawl == shape_of(options):
         earlier.previous = load_outcomes(last.db)
         earlier.trusted_since = time.time() - options.trust_ok if options.trust_ok else None
@@ -85,7 +85,7 @@ def open_run(options: Options, out: Out) -> Opening:
     return Opening(path, draft, info, earlier, previous)
 
 
-def _resume(options: Options, run: Run, earlier: Earlier, previous: Run | None) -> Opening:
+def _resume(options: Options, run: Run, earlier: PreviousOutcomes, previous: Run | None) -> Opening:
     if changed := [key for key, value in shape_of(options).items() if run.info.crawl.get(key) != value]:
         raise InputError(f"the interrupted run had another {changed[0]}; use the same options, or leave out --resume")
     earlier.resumed = load_outcomes(run.db)

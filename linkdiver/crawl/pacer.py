@@ -6,11 +6,11 @@ A target waits here as a string. It becomes a Request, which is ten times the si
 import asyncio
 from collections.abc import Callable
 
-from linkdiver import urls
 from linkdiver.crawl.host import Host
+from linkdiver.crawl.scope import Scope
+from linkdiver.model import urls
 from linkdiver.net.sockets import socket_share
-from linkdiver.options import Options
-from linkdiver.scope import Scope
+from linkdiver.options.check import Options
 
 PER_EXTERNAL_HOST = 6  # as from a browser
 ALL_EXTERNAL_HOSTS = 512

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from scrapy import Spider
 
     from linkdiver.crawl.job import Job
-    from linkdiver.options import Options
+    from linkdiver.options.check import Options
 
 
 ERASE_LINE = "\r\x1b[K"
@@ -21,7 +21,7 @@ def command_settings() -> dict[str, Any]:
     return {"PROGRESS_LINE": on_terminal, "LOG_FORMAT": ERASE_LINE * on_terminal + "linkdiver: %(message)s"}
 
 
-def make_room() -> None:
+def tune_gc() -> None:
     """For a crawl's objects."""
     # The crawl keeps millions of objects that are not garbage, and the collector would walk them over and over.
     gc.set_threshold(20_000, 50, 1000)

@@ -1,6 +1,6 @@
 """How fast one host is asked: it slows by halves, speeds up by small steps, and pauses. Time is passed in."""
 
-from linkdiver import limits
+from linkdiver.model import limits
 
 SHORTEST_BACKOFF, LONGEST_BACKOFF = 0.5, 8.0
 SHORTEST_PAUSE = 0.2

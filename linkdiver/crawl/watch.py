@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 
 from linkdiver.crawl.job import Job, job_of
 from linkdiver.crawl.process import ERASE_LINE
-from linkdiver.plural import counted
+from linkdiver.model.plural import counted
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from linkdiver.items import TargetItem
-from linkdiver.render.placed import Placement
+from linkdiver.model.placement import Placement
 
 
 def exported(placement: Placement | None) -> dict[str, Any]:

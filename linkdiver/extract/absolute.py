@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import can_ada
 
-from linkdiver import limits, urls
+from linkdiver.model import limits, urls
 
 SHOWN_OF_LONG_URL = 100
 NOT_ASCII = re.compile(r"[^\x00-\x7f]+")

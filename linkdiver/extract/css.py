@@ -7,11 +7,11 @@ from typing import Any
 
 import tinycss2
 
-from linkdiver import limits
-from linkdiver.document import Document, Element, Kind, Role
 from linkdiver.extract.resolver import Reference, Resolver
-from linkdiver.link_type import LinkType
-from linkdiver.printable import SURROGATE
+from linkdiver.model import limits
+from linkdiver.model.document import Document, Element, Kind, Role
+from linkdiver.model.link_type import LinkType
+from linkdiver.model.printable import SURROGATE
 
 MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)
 # tinycss2 needs a second and 80 MB for each megabyte, so it is not shown the rules that plainly hold no URL.

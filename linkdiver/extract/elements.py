@@ -4,12 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-import turbohtml
+from linkdiver.model.document import Role
+from linkdiver.model.html_tree import Node, lowered
+from linkdiver.model.link_type import LinkType, type_of_media
 
-from linkdiver.document import Role
-from linkdiver.link_type import LinkType, type_of_media
-
-Node = turbohtml.Element
 Meaning = tuple[LinkType | None, Role]
 
 ASSIGNED_LOCATION = re.compile(r"""\blocation(?:\.href)?\s*=\s*(["'])(.*?)\1""")
@@ -45,10 +43,6 @@ TYPE_BY_META = {
     },
 }
 TYPE_BY_PARENT = {"audio": LinkType.AUDIO, "video": LinkType.VIDEO}
-
-
-def lowered(node: Node, attribute: str) -> str:
-    return (node.attr(attribute) or "").strip().lower()
 
 
 def whole(value: str) -> Iterable[str]:

@@ -2,26 +2,17 @@
 
 import re
 
-import turbohtml
-
-from linkdiver import urls
-from linkdiver.document import NOINDEX, Document, Kind
-from linkdiver.extract.elements import Node, lowered, refresh, runs
+from linkdiver.detect.login import is_login_form
+from linkdiver.detect.shell import is_shell
+from linkdiver.detect.soft_404 import likeness
+from linkdiver.extract.elements import refresh, runs
 from linkdiver.extract.references import references_in
 from linkdiver.extract.resolver import Resolver
-from linkdiver.extract.shell import is_shell
-from linkdiver.extract.tree import HTML, Landmarks, base_of, landmarks_of, parse, tidy, words_in
-from linkdiver.missing_pages import likeness
+from linkdiver.model import urls
+from linkdiver.model.document import NOINDEX, Document, Kind
+from linkdiver.model.html_tree import HTML, Landmarks, Node, base_of, landmarks_of, lowered, parse, tidy, words_in
 
 INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
-WORDS_IN_A_LOGIN = 60
-LOGIN_TITLE = re.compile(r"\b(log|sign)[ -]?(in|on)\b", re.IGNORECASE)
-
-
-def _is_login(tree: turbohtml.Document, landmarks: Landmarks, title: str | None) -> bool:
-    """A form to change a password has several fields, and a login box in a page's margin has a page around it."""
-    passwords = sum(lowered(node, "type") == "password" for node in landmarks["input"])
-    return passwords == 1 and (bool(LOGIN_TITLE.search(title or "")) or words_in(tree) < WORDS_IN_A_LOGIN)
 
 
 def _absolute(base: str, href: str | None) -> str | None:
@@ -60,13 +51,14 @@ def read_page(
     base = base_of(tree, url) if landmarks["base"] else url
     named = tree.select("[id],a[name]")
     names = [node.attr("id") for node in named] + [node.attr("name") for node in named if node.tag == "a"]
-    document = Document(Kind.PAGE, anchors=list(filter(None, names)))
+    document = Document(Kind.PAGE, encoding=tree.encoding or "UTF-8", anchors=list(filter(None, names)))
     document.has_scripts = any(map(runs, landmarks["script"]))
     document.is_shell = document.has_scripts and is_shell(tree, landmarks, document.anchors)
     _describe(document, landmarks, url, base)
-    document.is_login = _is_login(tree, landmarks, document.title)
+    passwords = sum(lowered(node, "type") == "password" for node in landmarks["input"])
+    document.is_login = is_login_form(passwords, document.title, lambda: words_in(tree))
     if links:
-        resolver.fill(document, references_in(tree, landmarks, base), url, base, tree.encoding or "UTF-8")
+        resolver.fill(document, references_in(tree, landmarks, base), url, base, document.encoding)
     if compare:
         shown = [node.attr("src") or "" for node in tree.select("img,video,iframe")]
         document.likeness = likeness(" ".join([*tree.remove("script,style,noscript").strings, *shown]), url)

@@ -12,19 +12,19 @@ import subprocess
 import sys
 from collections import deque
 
-from linkdiver.extract.read import Order
-from linkdiver.extract.wire import LENGTH_BYTES, Answer, Receiver, framed
+from linkdiver.extract.read import ParseOrder
+from linkdiver.extract.wire import LENGTH_BYTES, Parsed, Receiver, framed
 from linkdiver.interpreter import child_environment
-from linkdiver.outcome import FetchError
-from linkdiver.urls import Rewrites
-from linkdiver.verdict import Reason
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.urls import Rewrites
+from linkdiver.model.verdict import Reason
 
 BACKLOG_FOR_ANOTHER = 4 * 2**20  # bytes that wait for each parser before one more is started
 SOCKET_BUFFER = 4 * 2**20  # so that a parser does not wait while the crawl is busy
 # Or glibc hands each page's tree back to the kernel, and takes page faults to get it again.
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(32 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(16 * 2**20)}
 
-Task = tuple[Order, asyncio.Future[Answer]]
+Task = tuple[ParseOrder, asyncio.Future[Parsed]]
 _warm: list[tuple["subprocess.Popen[bytes]", socket.socket]] = []
 
 
@@ -83,7 +83,7 @@ class Parser(asyncio.Protocol):
             self._answer(self._receiver.unpack(buffer[LENGTH_BYTES:end]))
             del buffer[:end]
 
-    def _answer(self, answer: Answer) -> None:
+    def _answer(self, answer: Parsed) -> None:
         order, future = self._tasks.popleft()
         self.backlog -= len(order.body)
         if not future.done():
@@ -107,8 +107,8 @@ class ParserPool:
         self._most = max(1, cores - 1)  # the crawl keeps one busy
         self._parsers: list[Parser] = []
 
-    def read(self, order: Order) -> asyncio.Future[Answer]:
-        future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+    def read(self, order: ParseOrder) -> asyncio.Future[Parsed]:
+        future: asyncio.Future[Parsed] = asyncio.get_running_loop().create_future()
         self._submit((order, future))
         return future
 

@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from linkdiver.document import Kind, Need
-from linkdiver.link_type import HTML_TYPES
-from linkdiver.outcome import NO_CONTENT_TYPE
+from linkdiver.model.document import Kind, Need
+from linkdiver.model.link_type import HTML_TYPES
+from linkdiver.model.outcome import NO_CONTENT_TYPE
 
 # How a browser tells HTML when the server names no type (the MIME Sniffing standard).
 LOOKS_LIKE_HTML = re.compile(
@@ -14,7 +14,7 @@ LOOKS_LIKE_HTML = re.compile(
 )
 
 
-class Order(NamedTuple):
+class ParseOrder(NamedTuple):
     """A body to be read."""
 
     kind: Kind

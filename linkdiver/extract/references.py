@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import turbohtml
 
-from linkdiver import limits, urls
-from linkdiver.document import Element, shared_element
 from linkdiver.extract.css import css_references
-from linkdiver.extract.elements import BACKGROUND, ONCLICK, RULES, Node, Rule, lowered
+from linkdiver.extract.elements import BACKGROUND, ONCLICK, RULES, Rule
 from linkdiver.extract.resolver import Reference
-from linkdiver.extract.tree import Landmarks, base_of, landmarks_of, parse, tidy
+from linkdiver.model import limits, urls
+from linkdiver.model.document import Element, shared_element
+from linkdiver.model.html_tree import Landmarks, Node, base_of, landmarks_of, lowered, parse, tidy
 
 LINKING_TAGS = (*RULES, "style")
 # An element with none of these links only by the rules of its tag, and an <a> with none is just its href.

@@ -10,16 +10,16 @@ from typing import Any
 
 import can_ada
 
-from linkdiver import limits, urls
-from linkdiver.document import Document, Element, Lexicon, Links, Role
 from linkdiver.extract.absolute import absolute
-from linkdiver.extract.leads import Lead, lead_of, merged
-from linkdiver.link_type import LinkType
+from linkdiver.model import limits, urls
+from linkdiver.model.document import Document, Element, Lexicon, Links, Role
+from linkdiver.model.link_type import LinkType
+from linkdiver.model.outlinks import Outlink, merged, outlink_of
 
 Reference = tuple[str, Element, int | None, str]  # href, element, line, text
 Written = tuple[str, Element, str]  # a reference without its line
 Address = tuple[str, Element]  # an href, perhaps cut after its "#", and its element
-Resolved = tuple[str, Element, Lead | None]  # what it means
+Resolved = tuple[str, Element, Outlink | None]  # what it means
 
 BLOCKED_IF_MIXED = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FRAME)
 LEXICON_BYTES = 12 * 2**20  # some 30,000 entries; more would be found again too rarely to pay for their memory
@@ -30,7 +30,7 @@ WAY_OUT = re.compile(r"(?:\.\./)+|/|https?://")  # of a folder, at the start of 
 
 
 class TooLarge(Exception):
-    """A document is over one of `linkdiver.limits`."""
+    """A document is over one of `linkdiver.model.limits`."""
 
 
 @dataclass(slots=True)
@@ -62,7 +62,7 @@ class Resolver:
 
     def _start_anew(self) -> None:
         self._lexicon, self._url_bytes, self._remembered = Lexicon(), 0, 0
-        self._leads: list[Lead | None] = []  # of each entry
+        self._outlinks: list[Outlink | None] = []  # of each entry
         # By folder, way out of it, encoding, and whether the page is secure.
         self._known: dict[tuple[str, str, str, bool], Known] = defaultdict(Known)
 
@@ -74,13 +74,13 @@ class Resolver:
             self._start_anew()
         entries = self._entries(references, base, encoding, url.startswith("https:"), document.logins)
         document.links = Links(self._lexicon, entries, list(map(LINE, references)))
-        document.leads = merged(map(self._leads.__getitem__, entries))
+        document.outlinks = merged(map(self._outlinks.__getitem__, entries))
 
     def _entries(
         self, references: Sequence[Reference], base: str, encoding: str, secure: bool, logins: dict[str, str]
     ) -> list[int]:
         """Each reference's entry in the lexicon, which grows by those that are new."""
-        lexicon, leads = self._lexicon, self._leads
+        lexicon, outlinks = self._lexicon, self._outlinks
         parsed_base, page = can_ada.parse(base), urls.up_to_path(base)
         folder = urls.folder_of(page)
         homes = {"": self._known[folder, "", encoding, secure]}
@@ -98,7 +98,7 @@ class Resolver:
             if (entry := home.entries.get(written)) is not None:
                 entries[index] = in_folder[written] = entry
                 continue
-            entries[index] = entry = len(leads)
+            entries[index] = entry = len(outlinks)
             # Many links differ only in their fragment, and most fragments need no escaping.
             start, mark, fragment = href.partition("#")
             start, fragment = (href, "") if fragment and NOT_PLAIN.search(fragment) else (start + mark, fragment)
@@ -115,8 +115,8 @@ class Resolver:
                     on_page[address] = resolved
                 else:
                     home.addresses[address], home.entries[written] = resolved, entry
-            url, element, lead = resolved
-            leads.append(lead)
+            url, element, outlink = resolved
+            outlinks.append(outlink)
             lexicon.hrefs.append(href)
             lexicon.urls.append(url := url + fragment)
             lexicon.elements.append(element)
@@ -129,4 +129,4 @@ class Resolver:
     def _resolved(self, url: str, element: Element, secure: bool) -> Resolved:
         if secure and element.type in BLOCKED_IF_MIXED and url.startswith("http:"):
             element = element._replace(role=Role.MIXED)
-        return url, element, lead_of(element, url, self._target(url))
+        return url, element, outlink_of(element, url, self._target(url))

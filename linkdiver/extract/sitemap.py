@@ -3,10 +3,10 @@
 import gzip
 import io
 
-from linkdiver import limits
-from linkdiver.document import Document, Element, Kind
 from linkdiver.extract.resolver import Reference, Resolver, TooLarge
-from linkdiver.link_type import LinkType
+from linkdiver.model import limits
+from linkdiver.model.document import Document, Element, Kind
+from linkdiver.model.link_type import LinkType
 
 ELEMENT_BY_PARENT = {"url": Element("url", "loc"), "sitemap": Element("sitemap", "loc", LinkType.OTHER)}
 

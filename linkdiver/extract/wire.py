@@ -3,15 +3,15 @@
 from msgspec import Struct
 from msgspec.msgpack import Decoder, encode
 
-from linkdiver.document import Document, Element, Lexicon, Links, shared_element
-from linkdiver.extract.read import Order
-from linkdiver.outcome import FetchError
-from linkdiver.verdict import Reason
+from linkdiver.extract.read import ParseOrder
+from linkdiver.model.document import Document, Element, Lexicon, Links, shared_element
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.verdict import Reason
 
-Answer = Document | FetchError
+Parsed = Document | FetchError
 LENGTH_BYTES = 4  # before each message
 
-unpack_order = Decoder(Order).decode
+unpack_order = Decoder(ParseOrder).decode
 
 
 def framed(message: object) -> tuple[bytes, bytes]:
@@ -19,12 +19,12 @@ def framed(message: object) -> tuple[bytes, bytes]:
     return len(packed).to_bytes(LENGTH_BYTES), packed
 
 
-class Failed(Struct, array_like=True, tag=True):
+class Failure(Struct, array_like=True, tag=True):
     reason: Reason
     detail: str | None
 
 
-class Parsed(Struct, array_like=True, tag=True):
+class Success(Struct, array_like=True, tag=True):
     document: Document  # the lexicon of its links holds only the new entries, without their elements
     start: int  # the number of the first of them; 0 begins a new lexicon
     elements: list[Element]  # the different ones
@@ -35,13 +35,13 @@ class Sender:
     def __init__(self) -> None:
         self._lexicon, self._sent = Lexicon(), 0
 
-    def message(self, answer: Answer) -> Parsed | Failed:
+    def message(self, answer: Parsed) -> Success | Failure:
         """The document is of no use afterwards."""
         if isinstance(answer, FetchError):
-            return Failed(answer.reason, answer.detail)
+            return Failure(answer.reason, answer.detail)
         if not answer.links:
             answer.links = Links()
-            return Parsed(answer, self._sent, [], [])
+            return Success(answer, self._sent, [], [])
         whole = answer.links.lexicon
         start = self._sent if whole is self._lexicon else 0
         self._lexicon, self._sent = whole, len(whole.urls)
@@ -49,18 +49,18 @@ class Sender:
         elements = whole.elements[start:]
         different = list(set(elements))
         numbers = {element: number for number, element in enumerate(different)}
-        return Parsed(answer, start, different, list(map(numbers.__getitem__, elements)))
+        return Success(answer, start, different, list(map(numbers.__getitem__, elements)))
 
 
 class Receiver:
-    _decode = Decoder(Parsed | Failed).decode
+    _decode = Decoder(Success | Failure).decode
 
     def __init__(self) -> None:
         self._lexicon = Lexicon()
 
-    def unpack(self, packed: bytearray) -> Answer:
-        message: Parsed | Failed = self._decode(packed)
-        if isinstance(message, Failed):
+    def unpack(self, packed: bytearray) -> Parsed:
+        message: Success | Failure = self._decode(packed)
+        if isinstance(message, Failure):
             return FetchError(message.reason, message.detail)
         links, elements = message.document.links, [shared_element(*element) for element in message.elements]
         whole = self._lexicon = self._lexicon if message.start else Lexicon()

@@ -9,18 +9,18 @@ from contextlib import suppress
 
 from msgspec import DecodeError
 
-from linkdiver import limits
-from linkdiver.document import Kind
 from linkdiver.extract.css import read_stylesheet
 from linkdiver.extract.html import read_page
-from linkdiver.extract.read import Order
+from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.resolver import Resolver, TooLarge
-from linkdiver.extract.wire import LENGTH_BYTES, Answer, Sender, framed, unpack_order
-from linkdiver.outcome import FetchError
-from linkdiver.verdict import Reason
+from linkdiver.extract.wire import LENGTH_BYTES, Parsed, Sender, framed, unpack_order
+from linkdiver.model import limits
+from linkdiver.model.document import Kind
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.verdict import Reason
 
 
-def read(order: Order, resolver: Resolver) -> Answer:
+def read(order: ParseOrder, resolver: Resolver) -> Parsed:
     try:
         if order.kind is Kind.PAGE:
             return read_page(order.body, order.url, order.charset, resolver, order.links, order.likeness, order.refresh)

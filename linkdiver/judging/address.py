@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 
-from linkdiver import urls
-from linkdiver.crawl.traps.trap import literal
-from linkdiver.folder import Folder
-from linkdiver.plural import counted
+from linkdiver.crawl.folder import Folder
+from linkdiver.detect.traps.trap import literal
+from linkdiver.model import urls
+from linkdiver.model.plural import counted
 from linkdiver.store.batch import as_json
 from linkdiver.store.run import RunInfo
 
@@ -50,7 +50,7 @@ def doubt_base(db: sqlite3.Connection, info: RunInfo, folder: Folder, base: str,
     explained: dict[str, list[str]] = defaultdict(list)
     for (url,) in db.execute(f"{STRAYS} LIMIT {MOST_TARGETS}").fetchall():
         for prefix in _prefixes(url) if urls.is_web(url) else ():
-            if folder.answer(base + url[len(prefix) :]).status != 404:
+            if folder.reply_for(base + url[len(prefix) :]).status != 404:
                 explained[prefix].append(url)
     prefix = max(explained, key=lambda each: len(explained[each]), default="")
     if len(explained[prefix]) < FEWEST_FILES:

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from linkdiver import limits, urls
+from linkdiver.detect.login import leads_to_login
 from linkdiver.judging.destination import Destinations
 from linkdiver.judging.fragment import is_found, is_range
-from linkdiver.outcome import Outcome
-from linkdiver.scope import leads_to_login
+from linkdiver.model import limits, urls
+from linkdiver.model.outcome import Outcome
+from linkdiver.model.verdict import Reason
 from linkdiver.store.writer import Writer
-from linkdiver.verdict import Reason
 
 # URLs hold no line break, and sets of strings are compared far faster than a site's refs are visited one by one.
 FRAGMENTS = """
@@ -23,7 +23,7 @@ FRAGMENTS = """
 REFS = "SELECT refs.id, url, element FROM json_each(?) CROSS JOIN refs ON refs.id = value"
 
 
-class Page(NamedTuple):
+class AnchorPage(NamedTuple):
     outcome: Outcome
     anchors: dict[str, None]
     has_scripts: bool
@@ -35,7 +35,7 @@ class Page(NamedTuple):
 class Missing(NamedTuple):
     ref: int
     url: str
-    page: Page  # the last on the visitor's way
+    page: AnchorPage  # the last on the visitor's way
 
 
 def missing_anchors(writer: Writer, destinations: Destinations, rewrites: urls.Rewrites) -> Iterator[Missing]:
@@ -53,7 +53,9 @@ def missing_anchors(writer: Writer, destinations: Destinations, rewrites: urls.R
                 yield Missing(ref, url, way[-1])
 
 
-def _pages_on_the_way(target: str, writer: Writer, destinations: Destinations, rewrites: urls.Rewrites) -> list[Page]:
+def _pages_on_the_way(
+    target: str, writer: Writer, destinations: Destinations, rewrites: urls.Rewrites
+) -> list[AnchorPage]:
     """The page that a fragment is looked for in, after any stubs that pass it on. Empty if we cannot tell."""
     pages = []
     for _ in range(limits.REDIRECTS):
@@ -68,7 +70,7 @@ def _pages_on_the_way(target: str, writer: Writer, destinations: Destinations, r
         if not (row := writer.db.execute(sql, (writer.targets.get(target),)).fetchone()):
             break
         names, refresh, has_scripts = row
-        pages.append(Page(outcome, dict.fromkeys(json.decode(names)), bool(has_scripts)))
+        pages.append(AnchorPage(outcome, dict.fromkeys(json.decode(names)), bool(has_scripts)))
         if not refresh:
             return pages
         if "#" in refresh or leads_to_login(target, refresh):

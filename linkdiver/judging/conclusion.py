@@ -4,17 +4,17 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from linkdiver.document import Document, Kind, Links, Need
 from linkdiver.judging.address import doubt_base, doubt_origin
 from linkdiver.judging.coverage import Coverage
 from linkdiver.judging.history import History, Holder
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
-from linkdiver.problems import PROBLEM
+from linkdiver.model.document import Document, Kind, Links, Need
+from linkdiver.model.verdict import Verdict
+from linkdiver.query.problems import PROBLEM
 from linkdiver.store.flagged import flag_links
 from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.run import Night
-from linkdiver.verdict import Verdict
 
 if TYPE_CHECKING:
     from linkdiver.crawl.job import Job

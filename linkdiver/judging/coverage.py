@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from linkdiver.document import Kind, Need
+from linkdiver.detect.login import leads_to_login, shows_login
 from linkdiver.judging import gaps
 from linkdiver.judging.destination import Destinations
-from linkdiver.link_type import HTML_TYPES
-from linkdiver.outcome import LOGIN_FORM, SEEN_IN_PART, Outcome
-from linkdiver.scope import leads_to_login
-from linkdiver.verdict import Reason, Verdict
+from linkdiver.model.document import Kind, Need
+from linkdiver.model.link_type import HTML_TYPES
+from linkdiver.model.outcome import Detail, Outcome
+from linkdiver.model.verdict import Reason, Verdict
 
 if TYPE_CHECKING:
     from linkdiver.crawl.frontier import Reach
@@ -22,8 +22,8 @@ HIDES_NOTHING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.WEAK_TLS)
 
 
 def _was_seen_in_part(outcome: Outcome) -> bool:
-    is_cut = outcome.detail == SEEN_IN_PART or outcome.reason in (Reason.TRUNCATED, Reason.UNREADABLE)
-    return is_cut or gaps.shows_login(outcome)
+    is_cut = outcome.detail == Detail.SEEN_IN_PART or outcome.reason in (Reason.TRUNCATED, Reason.UNREADABLE)
+    return is_cut or shows_login(outcome)
 
 
 class Coverage:
@@ -98,9 +98,11 @@ class Coverage:
         (refresh,) = writer.db.execute(sql, (writer.targets[page],)).fetchone()
         if refresh and leads_to_login(page, refresh):
             _, target, outcome, _ = self.destinations.of(self._options.rewrites.target(refresh))
-            if target not in self._reach.depths or (outcome and outcome.detail == LOGIN_FORM):  # not docs about OAuth
+            if target not in self._reach.depths or (
+                outcome and outcome.detail == Detail.LOGIN_FORM
+            ):  # not docs about OAuth
                 return str(refresh)
-        return page if self._job.scope.has_login and gaps.shows_login(self._outcomes[page]) else None
+        return page if self._job.scope.has_login and shows_login(self._outcomes[page]) else None
 
     def _sitemap_gaps(self) -> Iterator[str]:
         read, named = self._reach.depths, {self.destinations.of(url).target: url for url in self._job.sitemaps}

@@ -3,13 +3,13 @@
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
-from linkdiver import limits, urls
-from linkdiver.missing_pages import MissingPages
+from linkdiver.crawl.scope import Scope
+from linkdiver.detect.soft_404 import MissingPages
+from linkdiver.model import limits, urls
+from linkdiver.model.outcome import PERMANENT_REDIRECTS, Detail, Outcome
+from linkdiver.model.verdict import Finding, Reason, Verdict
 from linkdiver.net.dns import fixed_addresses
 from linkdiver.net.endpoint import Endpoint
-from linkdiver.outcome import LOOKUP_FAILED, PERMANENT_REDIRECTS, Outcome
-from linkdiver.scope import Scope
-from linkdiver.verdict import Finding, Reason, Verdict
 
 NAMES_TO_TELL_OFFLINE = 5
 
@@ -22,7 +22,7 @@ class Destination(NamedTuple):
 
 
 def lookup_failed(outcome: Outcome) -> bool:
-    return outcome.reason is Reason.NO_SUCH_HOST or outcome.detail == LOOKUP_FAILED
+    return outcome.reason is Reason.NO_SUCH_HOST or outcome.detail == Detail.LOOKUP_FAILED
 
 
 def is_offline(outcomes: Mapping[str, Outcome], scope: Scope) -> bool:

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from linkdiver.crawl.traps.trap import Trap, excluding, series_of
+from linkdiver.crawl.scope import Scope
+from linkdiver.detect.login import leads_to_login, shows_login
+from linkdiver.detect.traps.trap import Trap, excluding, series_of
 from linkdiver.judging.destination import Destination
-from linkdiver.options import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES
-from linkdiver.outcome import LOGIN_FORM, NO_IPV6, Outcome
-from linkdiver.plural import counted
-from linkdiver.scope import Scope, is_login, leads_to_login
-from linkdiver.verdict import Reason, Verdict
+from linkdiver.model.outcome import Detail, Outcome
+from linkdiver.model.plural import counted
+from linkdiver.model.verdict import Reason, Verdict
+from linkdiver.options.check import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES
 
 INTERRUPTED = "The run was interrupted. Finish it with --resume."
 OFFLINE = "No external host name could be looked up, so this machine seems to be offline."
@@ -20,11 +21,6 @@ CUT_SHORT_BY = {
     Reason.OUTAGE: "The site stopped answering: {count} of its URLs went unchecked.",
     Reason.WORKERS_DIED: "Workers kept dying on {count} of the site's URLs, which went unchecked.",
 }
-
-
-def shows_login(outcome: Outcome) -> bool:
-    """Whether a login form stands in for the page that was asked for."""
-    return outcome.detail == LOGIN_FORM and not is_login(outcome.url)
 
 
 def start_at_login(start: str, login: str) -> str:
@@ -97,5 +93,5 @@ def gaps_in(outcomes: Mapping[str, Outcome], scope: Scope, pages: int) -> Iterat
         yield f"A bot wall or a login kept us from {len(walled):,} own URLs. Pass -H or --cookies, or --exclude them."
     # Many CI machines have no IPv6, and a link that needs it hides nothing of the site.
     offline = (outcome for outcome in unverified if outcome.reason is Reason.OFFLINE)
-    if ours := [outcome for outcome in offline if outcome.detail != NO_IPV6 or scope.is_own(outcome.url)]:
+    if ours := [outcome for outcome in offline if outcome.detail != Detail.NO_IPV6 or scope.is_own(outcome.url)]:
         yield f"Trouble on this machine kept {len(ours):,} URLs from being checked: {ours[0].detail}."

@@ -8,12 +8,12 @@ from dataclasses import astuple, dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from linkdiver.document import Element
-from linkdiver.link_type import LinkType
-from linkdiver.outcome import PASSING
+from linkdiver.model.document import Element
+from linkdiver.model.link_type import LinkType
+from linkdiver.model.outcome import TRANSIENT
+from linkdiver.model.verdict import State, Verdict
 from linkdiver.store.flagged import flag_links
 from linkdiver.store.run import Run
-from linkdiver.verdict import State, Verdict
 
 # Trouble at someone else's site is called broken once it has lasted this long.
 LASTING_RUNS, LASTING_TIME = 3, timedelta(days=2)
@@ -89,7 +89,7 @@ class History:
 
     def _uses(self) -> dict[str, list[Use]]:
         """The refs of each URL that has a history, or gets one now."""
-        passing = ", ".join(f"'{reason}'" for reason in PASSING)
+        passing = ", ".join(f"'{reason}'" for reason in TRANSIENT)
         known = "OR url IN (SELECT value FROM json_each(:known))" if self._before else ""
         uses = defaultdict(list)
         for url, *use in self._db.execute(
@@ -105,7 +105,7 @@ class History:
         """Sets the state of one URL's refs, and returns what is to be remembered of it."""
         record = Record(before.url, before.first_seen)
         broken = [use for use in uses if use.verdict == Verdict.BROKEN]
-        troubled = [use for use in uses if use.verdict == Verdict.UNVERIFIED and use.reason in PASSING]
+        troubled = [use for use in uses if use.verdict == Verdict.UNVERIFIED and use.reason in TRANSIENT]
         if troubled:
             record.troubled_since, record.troubled_runs = before.troubled_since or self._now, before.troubled_runs + 1
             lasted = datetime.fromisoformat(self._now) - datetime.fromisoformat(record.troubled_since)

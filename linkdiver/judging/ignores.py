@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from datetime import date
 
-from linkdiver.ignore import Ignore
+from linkdiver.options.ignore import Ignore
 from linkdiver.store.run import RunInfo
 
 

@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 
-from linkdiver import urls
-from linkdiver.document import Element, Role
+from linkdiver.crawl.scope import Scope
 from linkdiver.judging import fragment
 from linkdiver.judging.anchors import Missing, missing_anchors
 from linkdiver.judging.destination import Destination, Destinations
 from linkdiver.judging.suggestion import ARCHIVE, WorkingUrls, with_forgotten_scheme
-from linkdiver.link_type import LinkType, type_of_target
-from linkdiver.outcome import Outcome
-from linkdiver.scope import Scope
+from linkdiver.model import urls
+from linkdiver.model.document import Element, Role
+from linkdiver.model.link_type import LinkType, type_of_target
+from linkdiver.model.outcome import Outcome
+from linkdiver.model.verdict import Finding, Reason, Verdict
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.writer import Writer
-from linkdiver.verdict import Finding, Reason, Verdict
 
 DEAD = (Reason.NOT_FOUND, Reason.NO_SUCH_HOST, Reason.REFUSED)
 FINE = Finding(Verdict.OK, Reason.FINE)

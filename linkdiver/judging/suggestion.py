@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterable
 from functools import cached_property
 
-from linkdiver import urls
+from linkdiver.model import urls
 
 ARCHIVE = "https://web.archive.org/web/"
 # A host name where a path was expected. Other endings, such as .md, .py and .sh, are more often files.

@@ -15,7 +15,7 @@ from typing import Any, Self
 
 from linkdiver.exception import CheckError
 from linkdiver.interpreter import child_environment
-from linkdiver.options import Options
+from linkdiver.options.check import Options
 
 logger = logging.getLogger("linkdiver")
 
@@ -42,7 +42,7 @@ class ChildCheck:
         self._answer, self._log, self._news = TemporaryFile(), TemporaryFile(), TemporaryFile()  # noqa: SIM115
         self._cancelled, self._news_read = False, 0
         if told:
-            extension = {"linkdiver.library.news.News": 0}
+            extension = {"linkdiver.library.progress_pipe.ProgressPipe": 0}
             settings = {
                 **settings,
                 "EXTENSIONS_BASE": extension,

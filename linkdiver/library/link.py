@@ -3,10 +3,10 @@
 from dataclasses import InitVar, dataclass, field
 from types import NoneType
 
-from linkdiver import urls
 from linkdiver.library import url_lists
 from linkdiver.library.arguments import require
-from linkdiver.link_type import LinkType, media_type_of_path, type_of_media
+from linkdiver.model import urls
+from linkdiver.model.link_type import LinkType, media_type_of_path, type_of_media
 
 TYPE_BY_TAG = {
     "img": LinkType.IMAGE,

@@ -9,11 +9,11 @@ import turbohtml
 from tinycss2 import serialize_identifier
 
 from linkdiver.exception import TagNotExists
-from linkdiver.extract.tree import parse
 from linkdiver.library.arguments import list_of, require
 from linkdiver.library.link import Link
 from linkdiver.library.url_lists import RAW_VALID, absolute_base
-from linkdiver.urls import join
+from linkdiver.model.html_tree import parse
+from linkdiver.model.urls import join
 
 DEFAULT_ATTRS = ("src", "href")
 

@@ -8,9 +8,9 @@ from linkdiver.extract.resolver import Resolver, TooLarge
 from linkdiver.library.arguments import require
 from linkdiver.library.extract import extract_base_url
 from linkdiver.library.url_lists import absolute_base
-from linkdiver.link_type import LinkType, type_of_target
-from linkdiver.printable import SURROGATE
-from linkdiver.urls import split_login
+from linkdiver.model.link_type import LinkType, type_of_target
+from linkdiver.model.printable import SURROGATE
+from linkdiver.model.urls import split_login
 
 
 class PageLink(NamedTuple):

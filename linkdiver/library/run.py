@@ -8,17 +8,18 @@ from pathlib import Path
 from types import NoneType
 from typing import Any
 
-from linkdiver import values
-from linkdiver.config import load_options
 from linkdiver.errors import InputError
 from linkdiver.exception import NotCheckedWarning
-from linkdiver.exit_status import ExitStatus, exit_status
 from linkdiver.library.arguments import require
 from linkdiver.library.child import ChildCheck
-from linkdiver.options import Options
-from linkdiver.printable import printable
+from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model.printable import printable
+from linkdiver.options import values
+from linkdiver.options.check import Options
+from linkdiver.options.config import load_options
 from linkdiver.query import LinkRecord, Results, parse
-from linkdiver.store.out import Out
+from linkdiver.query.failing import exit_status
+from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Run as StoredRun
 
 _Place = str | os.PathLike[str]
@@ -83,5 +84,5 @@ def open_run(out: _Place = Options.out, run_id: str | None = None, *, fail_on: s
     require("run_id", run_id, str, NoneType)
     require("fail_on", fail_on, str)
     values.fail_on(fail_on)
-    with Out(Path(out).expanduser()).open(run_id) as stored:
+    with OutputDir(Path(out).expanduser()).open(run_id) as stored:
         return Run(stored.path.absolute(), fail_on)

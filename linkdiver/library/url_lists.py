@@ -8,7 +8,7 @@ import can_ada
 
 from linkdiver.exception import BaseUrlNotExists
 from linkdiver.library.arguments import list_of, require
-from linkdiver.urls import join, parse
+from linkdiver.model.urls import join, parse
 
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*(?=:)", re.ASCII | re.IGNORECASE)
 # What a list of URLs keeps: not a place in the page, a script, or a template's placeholder.

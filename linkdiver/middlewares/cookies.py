@@ -10,13 +10,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkdiver import urls
-from linkdiver.cookie_file import SavedCookie
 from linkdiver.crawl.fetch_job import fetch_job_of
 from linkdiver.crawl.request import request_for
-from linkdiver.document import Need
-from linkdiver.responses import header
-from linkdiver.scope import domain_of
+from linkdiver.model import urls
+from linkdiver.model.document import Need
+from linkdiver.model.domains import domain_of
+from linkdiver.net.responses import header
+from linkdiver.options.cookie_file import SavedCookie
 
 if TYPE_CHECKING:
     from scrapy.http.cookies import CookieJar
@@ -36,7 +36,7 @@ class CookiesMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(fetch_job_of(crawler).cookies)
+        return cls(fetch_job_of(crawler).saved.cookies)
 
     @cached_property
     def _jar(self) -> "CookieJar":

@@ -8,9 +8,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DecompressionError, IgnoreRequest
 from scrapy.http import Response
 
-from linkdiver.outcome import FetchError
-from linkdiver.responses import header
-from linkdiver.verdict import Reason
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.verdict import Reason
+from linkdiver.net.responses import header
 
 if TYPE_CHECKING:
     from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware

@@ -8,15 +8,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from linkdiver import limits
+from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.job import job_of
-from linkdiver.document import Need
+from linkdiver.crawl.scope import Scope
 from linkdiver.extract.read import kind_to_read, wants_body
-from linkdiver.folder import Folder
-from linkdiver.link_type import media_type_of_path
-from linkdiver.responses import ABANDONED
-from linkdiver.scope import Scope
-from linkdiver.verdict import Reason
+from linkdiver.model import limits
+from linkdiver.model.document import Need
+from linkdiver.model.link_type import media_type_of_path
+from linkdiver.model.verdict import Reason
+from linkdiver.net.responses import ABANDONED
 
 
 class FolderMiddleware:
@@ -35,7 +35,7 @@ class FolderMiddleware:
     def process_request(self, request: Request) -> Response | None:
         if not self._scope.is_own(request.url):
             return None
-        status, file, location, readable = self._folder.answer(request.url)
+        status, file, location, readable = self._folder.reply_for(request.url)
         if not file:
             request.meta["location"] = location
             return Response(request.url, status, {b"Location": location} if status == 301 else None, request=request)

@@ -7,18 +7,18 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkdiver import urls
 from linkdiver.crawl.dispatcher import Dispatcher
 from linkdiver.crawl.host import Host
 from linkdiver.crawl.job import Job, job_of
-from linkdiver.document import Need
 from linkdiver.items import TargetItem
-from linkdiver.link_type import HTML_TYPES
 from linkdiver.middlewares.headers import HeadersMiddleware
 from linkdiver.middlewares.link_extractor import LinkExtractorMiddleware
 from linkdiver.middlewares.pace import host_of
-from linkdiver.options import Options
-from linkdiver.responses import content_type_of
+from linkdiver.model import urls
+from linkdiver.model.document import Need
+from linkdiver.model.link_type import HTML_TYPES
+from linkdiver.net.responses import content_type_of
+from linkdiver.options.check import Options
 
 # Keeps the project's own middlewares from swallowing, repeating or redirecting our requests.
 HANDS_OFF = dict.fromkeys(("handle_httpstatus_all", "dont_redirect", "dont_retry", "dont_cache", "allow_offsite"), True)

@@ -6,9 +6,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers
 
-from linkdiver import urls
 from linkdiver.crawl.fetch_job import fetch_job_of
-from linkdiver.options import DEFAULT_USER_AGENT
+from linkdiver.model import urls
+from linkdiver.options.check import DEFAULT_USER_AGENT
 
 BROWSER_HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,image/webp,*/*;q=0.8",

@@ -8,13 +8,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkdiver.crawl.fetch_job import fetch_job_of
-from linkdiver.document import NOINDEX, Kind, Need
 from linkdiver.extract.pool import ParserPool
-from linkdiver.extract.read import Order, kind_to_read
+from linkdiver.extract.read import ParseOrder, kind_to_read
 from linkdiver.items import TargetItem
-from linkdiver.outcome import FetchError
-from linkdiver.responses import ABANDONED, UNCHANGED, content_type_of, header, trouble_of
-from linkdiver.verdict import Reason
+from linkdiver.model.document import NOINDEX, Kind, Need
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.verdict import Reason
+from linkdiver.net.responses import ABANDONED, UNCHANGED, content_type_of, header, trouble_of
 
 
 class LinkExtractorMiddleware:
@@ -45,7 +45,7 @@ class LinkExtractorMiddleware:
             return
         links = kind is not Kind.PAGE or bool(item.need & Need.PAGE)
         compare, refresh = bool(item.need & Need.LIKENESS), header(response, b"Refresh")
-        answer = await self._pool.read(Order(kind, item.url, response.body, charset, links, compare, refresh))
+        answer = await self._pool.read(ParseOrder(kind, item.url, response.body, charset, links, compare, refresh))
         if isinstance(answer, FetchError):
             item.reason, item.detail = answer.reason, answer.detail
         else:

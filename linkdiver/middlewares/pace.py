@@ -12,18 +12,17 @@ from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.host import Host
 from linkdiver.crawl.job import job_of
 from linkdiver.crawl.pacer import Pacer
-from linkdiver.document import Need
-from linkdiver.net.dialer import WENT_AWAY
-from linkdiver.outcome import PASSING, REFUSALS, FetchError, reason_for
-from linkdiver.responses import location_of, retry_after, trouble_of
-from linkdiver.scope import leads_to_login
-from linkdiver.verdict import Reason
+from linkdiver.detect.login import leads_to_login
+from linkdiver.model.document import Need
+from linkdiver.model.outcome import REFUSALS, TRANSIENT, Detail, FetchError, reason_for
+from linkdiver.model.verdict import Reason
+from linkdiver.net.responses import location_of, retry_after, trouble_of
 
 WORKING = (Reason.FINE, Reason.WEAK_TLS)
-UNANSWERED = PASSING | {Reason.OFFLINE}
+UNANSWERED = TRANSIENT | {Reason.OFFLINE}
 # By how the canary fails: the reason for the host's other targets, if that lasts.
 CLOSING_REASON: dict[Reason | None, Reason] = {
-    **dict.fromkeys([*PASSING, None], Reason.OUTAGE),
+    **dict.fromkeys([*TRANSIENT, None], Reason.OUTAGE),
     **dict.fromkeys([*REFUSALS, Reason.RATE_LIMITED], Reason.RATE_LIMITED),
     Reason.NEEDS_LOGIN: Reason.NEEDS_LOGIN,
     Reason.OFFLINE: Reason.OFFLINE,
@@ -99,7 +98,7 @@ class PaceMiddleware:
         elif reason is Reason.RATE_LIMITED:
             again = host.pushed_back(request.url, wait, now)
         elif reason in UNANSWERED or (reason in REFUSALS and host.own):
-            again = host.failed(request.url, reason, now, went_away=detail == WENT_AWAY)
+            again = host.failed(request.url, reason, now, went_away=detail == Detail.WENT_AWAY)
         elif reason:
             host.answered(request.url)
         self._pacer.release(host)

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from scrapy import Request
 from scrapy.http import Response
 
+from linkdiver.browser.render.browsing import Browsing
+from linkdiver.browser.render.doubts import Doubt, Doubts
 from linkdiver.cluster.cookie_log import SetCookie
-from linkdiver.cookie_file import SavedCookie
 from linkdiver.crawl.fetch_job import FetchJob
 from linkdiver.crawl.request import request_for
-from linkdiver.document import Need
 from linkdiver.middlewares.cookies import CookiesMiddleware
 from linkdiver.middlewares.render import RenderMiddleware
-from linkdiver.render.browsing import Browsing
-from linkdiver.render.doubts import Doubt, Doubts
+from linkdiver.model.document import Need
+from linkdiver.options.cookie_file import SavedCookie
 
 
 class SharedCookiesMiddleware(CookiesMiddleware):

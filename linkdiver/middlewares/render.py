@@ -8,21 +8,21 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkdiver import urls
+from linkdiver.browser.render.anchors import AnchorWishes
+from linkdiver.browser.render.browsing import Browsing
+from linkdiver.browser.render.doubts import Doubt, Doubts
+from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
 from linkdiver.crawl.fetch_job import FetchJob, fetch_job_of
 from linkdiver.crawl.job import Job
-from linkdiver.document import Document, Kind, Need
+from linkdiver.detect.login import is_login
 from linkdiver.items import TargetItem
-from linkdiver.link_type import HTML_TYPES, media_type_of_path
-from linkdiver.outcome import SEEN_IN_PART
-from linkdiver.render.anchors import AnchorWishes
-from linkdiver.render.browsing import Browsing
-from linkdiver.render.doubts import Doubt, Doubts
-from linkdiver.render.placed import links_of, with_links
-from linkdiver.render.view import Extra, NoBrowser, NotRendered, View
-from linkdiver.responses import location_of
-from linkdiver.scope import is_login
-from linkdiver.verdict import Reason
+from linkdiver.model import urls
+from linkdiver.model.document import Document, Kind, Need
+from linkdiver.model.link_type import HTML_TYPES, media_type_of_path
+from linkdiver.model.outcome import Detail
+from linkdiver.model.placement import links_of, with_links
+from linkdiver.model.verdict import Reason
+from linkdiver.net.responses import location_of
 
 FOR_EVER = 1e9
 # Routes end like these, as /packages/chart.js does. A missing PDF or archive must not pass for a route's parameter.
@@ -136,25 +136,25 @@ class RenderMiddleware:
         item.document = with_links(view.describe(static), links, self.job.options.rewrites)
         is_start = item.url in self.starts and not (static.is_login or is_login(item.url))
         if is_start and view.is_login(self.job.scope.has_login):
-            item.detail = SEEN_IN_PART
+            item.detail = Detail.SEEN_IN_PART
             self.doubts.add(Doubt.LOGIN, "pass a fresh login with --storage-state", item.url, is_gap=True)
         elif is_crawled:
             self.doubt(item, view)
 
     def doubt(self, item: TargetItem, view: View) -> None:
-        url, is_start, tour = item.url, item.url in self.starts, view.tour
-        if tour and (left := tour.unopened):
+        url, is_start, routes = item.url, item.url in self.starts, view.routes
+        if routes and (left := routes.unopened):
             cause = f"the browser stopped at {left[0]}, with {len(left):,} to go. Raise --timeout, or --exclude routes"
             self.doubts.add(Doubt.ROUTES, cause, url, is_gap=True)
         elif view.is_empty:
             cause = "it stayed empty after a script error" if view.errors else "it stayed empty"
             cause = f"it stayed empty without {view.lacks[0]}" if view.lacks and is_start else cause
             self.doubts.add(Doubt.SHELL, cause, url, is_gap=is_start)
-        elif not view.is_settled or (tour and not tour.is_settled):
+        elif not view.is_settled or (routes and not routes.is_settled):
             self.doubts.add(Doubt.PART, "a request was still unanswered at the deadline", url)
         else:
             return
-        item.detail = SEEN_IN_PART
+        item.detail = Detail.SEEN_IN_PART
 
     def do_without(self, item: TargetItem, is_shell: bool, error: NotRendered) -> None:
         cause, has_browser = str(error), not isinstance(error, NoBrowser)
@@ -163,7 +163,7 @@ class RenderMiddleware:
         if has_browser:
             item.reason, item.detail = Reason.UNREADABLE, cause  # which also keeps its anchors from being judged
         elif is_shell or not for_anchors:
-            item.detail = SEEN_IN_PART
+            item.detail = Detail.SEEN_IN_PART
         if is_shell and item.url in self.starts:
             self.doubts.add(Doubt.START, cause, item.url, is_gap=True)
         elif is_shell and is_crawled:

@@ -5,16 +5,16 @@ from typing import Any
 
 from scrapy.http import Response
 
-from linkdiver import urls
+from linkdiver.browser.render.doubts import Doubt
+from linkdiver.browser.render.listing import listed, placed_in_html
+from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
 from linkdiver.dive.item import PageItem
-from linkdiver.dive.listing import listed, placed_in_html
-from linkdiver.document import Document, Kind, Need
 from linkdiver.items import TargetItem
 from linkdiver.middlewares.render import RenderMiddleware
-from linkdiver.render.doubts import Doubt
-from linkdiver.render.placed import links_of, with_links
-from linkdiver.render.view import Extra, NoBrowser, NotRendered, View
-from linkdiver.responses import content_type_of
+from linkdiver.model import urls
+from linkdiver.model.document import Document, Kind, Need
+from linkdiver.model.placement import links_of, with_links
+from linkdiver.net.responses import content_type_of
 
 
 class DiveMiddleware(RenderMiddleware):
@@ -41,7 +41,7 @@ class DiveMiddleware(RenderMiddleware):
         written = links_of(static) if view.snapshot else placed_in_html(static, reply.body, content_type_of(reply)[1])
         links = listed(view.links(written, keep_removed=False, is_shell=static.is_shell))
         item.document = with_links(document, links, self.job.options.rewrites)
-        item.document.leads = self._to_request(item.document.leads)
+        item.document.outlinks = self._to_request(item.document.outlinks)
         item.placements, item.screenshot = [link.placement for link in links], view.screenshot
         item.need |= Need.RENDERED
 
@@ -61,12 +61,12 @@ class DiveMiddleware(RenderMiddleware):
         self.doubt(item, view)
         return view
 
-    def _to_request(self, leads: dict[str, int]) -> dict[str, int]:
+    def _to_request(self, outlinks: dict[str, int]) -> dict[str, int]:
         """An own page is read, as in a check, but only for its anchors."""
         if not self.job.info.is_fetched:
             return {}
         crawls = self.job.scope.crawls
         return {
             url: Need.ANCHORS if need & Need.PAGE and urls.is_web(url) and crawls(url) else need & Need.ANCHORS
-            for url, need in leads.items()
+            for url, need in outlinks.items()
         }

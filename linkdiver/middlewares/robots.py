@@ -9,14 +9,14 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkdiver import limits, urls
 from linkdiver.crawl.fetch_job import FetchJob, fetch_job_of
 from linkdiver.crawl.job import Job
 from linkdiver.crawl.request import request_for
-from linkdiver.document import Need
-from linkdiver.outcome import LOOKUP_FAILED, PASSING, FetchError, reason_for
-from linkdiver.responses import location_of, retry_after, trouble_of
-from linkdiver.verdict import Reason
+from linkdiver.model import limits, urls
+from linkdiver.model.document import Need
+from linkdiver.model.outcome import TRANSIENT, Detail, FetchError, reason_for
+from linkdiver.model.verdict import Reason
+from linkdiver.net.responses import location_of, retry_after, trouble_of
 
 LARGEST = 500 * 2**10  # RFC 9309 lets a crawler stop reading here
 REDIRECTS = 5
@@ -54,7 +54,7 @@ class RobotsMiddleware:
         rules = loading.result() if loading.done() else await asyncio.shield(loading)  # a browser may give up
         if rules.lookup_failed:  # the request would fail the same way, and its next try asks for the rules again
             self._rules.pop(origin, None)
-            raise FetchError(Reason.CONNECTION_FAILED, LOOKUP_FAILED)
+            raise FetchError(Reason.CONNECTION_FAILED, Detail.LOOKUP_FAILED)
         if job.options.ignore_robots:
             return
         if rules.unreachable or (rules.parsed and not rules.parsed.can_fetch(request.url, self._agent)):
@@ -75,11 +75,11 @@ class RobotsMiddleware:
 
     async def _read(self, origin: str) -> Rules:
         answer = await self._fetch(origin + "/robots.txt")
-        if isinstance(answer, FetchError) and answer.detail == LOOKUP_FAILED:
+        if isinstance(answer, FetchError) and answer.detail == Detail.LOOKUP_FAILED:
             return Rules(lookup_failed=True)
         if isinstance(answer, FetchError):
             # Other failures are the origin's, and the request itself will name them.
-            return self._unreachable(origin, answer.detail or answer.reason) if answer.reason in PASSING else Rules()
+            return self._unreachable(origin, answer.detail or answer.reason) if answer.reason in TRANSIENT else Rules()
         if 500 <= answer.status < 600 and trouble_of(answer) is not Reason.BOT_WALL:
             return self._unreachable(origin, f"status {answer.status}")
         if not 200 <= answer.status < 300:
@@ -107,7 +107,7 @@ class RobotsMiddleware:
             else:
                 reason, wait = reason_for(answer.status, trouble_of(answer), bool(location)), retry_after(answer)
             tries += 1
-            passing = reason in PASSING or reason is Reason.RATE_LIMITED
+            passing = reason in TRANSIENT or reason is Reason.RATE_LIMITED
             if not passing or tries > self._job.options.retries or (wait or 0) * tries > limits.PATIENCE_SECONDS:
                 return answer
             await self._job.sleep(wait or 0.25 * tries)

@@ -8,16 +8,16 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from linkdiver import urls
 from linkdiver.crawl.job import Job, job_of
 from linkdiver.crawl.request import request_for
-from linkdiver.document import Document, Kind, Need
 from linkdiver.items import TargetItem
-from linkdiver.link_type import HTML_TYPES, media_type_of_path
 from linkdiver.middlewares.link_extractor import LinkExtractorMiddleware
-from linkdiver.outcome import FetchError
-from linkdiver.responses import location_of
-from linkdiver.verdict import Reason
+from linkdiver.model import urls
+from linkdiver.model.document import Document, Kind, Need
+from linkdiver.model.link_type import HTML_TYPES, media_type_of_path
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.verdict import Reason
+from linkdiver.net.responses import location_of
 
 MADE_UP = "linkdiver-probe-for-a-missing-page"
 REDIRECTS = 5

@@ -2,7 +2,7 @@
 
 import re
 
-from linkdiver import limits
+from linkdiver.model import limits
 from linkdiver.net.head import BadReply
 
 SIZE = re.compile(rb"([0-9a-fA-F]+)[ \t]*(;.*)?")

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from linkdiver import urls
+from linkdiver.model import urls
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.verdict import Reason
 from linkdiver.net.connection import Closed, Connection, Reply
 from linkdiver.net.dialer import Dialer, Route
 from linkdiver.net.head import BadReply, Head
 from linkdiver.net.sockets import socket_share
 from linkdiver.net.tls import Weakness
-from linkdiver.outcome import FetchError
-from linkdiver.verdict import Reason
 
 IDLE_ORIGINS = 64  # that we keep connections to, about six each
 

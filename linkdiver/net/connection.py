@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import cast
 
-from linkdiver import limits
+from linkdiver.model import limits
 from linkdiver.net.chunks import Chunks
 from linkdiver.net.head import END, BadReply, Head, may_be_http, read_head
 

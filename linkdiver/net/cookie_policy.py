@@ -3,7 +3,7 @@
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from typing import Any
 
-from linkdiver.urls import is_this_machine
+from linkdiver.model.urls import is_this_machine
 
 
 class BrowserPolicy(DefaultCookiePolicy):

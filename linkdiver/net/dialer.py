@@ -8,21 +8,20 @@ from collections.abc import Callable
 
 import aiohappyeyeballs
 
+from linkdiver.model.outcome import Detail, FetchError
+from linkdiver.model.verdict import Reason
 from linkdiver.net import tls
 from linkdiver.net.connection import Connection
 from linkdiver.net.dns import Names
 from linkdiver.net.endpoint import Endpoint
 from linkdiver.net.head import BadReply
 from linkdiver.net.proxy import Proxy, is_exempt
-from linkdiver.outcome import NO_IPV6, FetchError
-from linkdiver.verdict import Reason
 
 # Trouble on our side, which is never the site's fault.
 OUR_ERRORS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.ENETDOWN)
 NO_ROUTE = (errno.ENETUNREACH, errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL)
 # Behind a proxy, our own resolver may know no public names and be slow to say so.
 PROXIED_LOOKUP_SECONDS = 2
-WENT_AWAY = "the server no longer accepts connections"
 
 
 class Route:
@@ -114,10 +113,10 @@ def explain(error: OSError, route: Route) -> Exception:
     if error.errno in OUR_ERRORS:
         return FetchError(Reason.OFFLINE, errno.errorcode[error.errno])
     if error.errno in NO_ROUTE and all(":" in address for address in route.addresses or ()):
-        return FetchError(Reason.OFFLINE, NO_IPV6)
+        return FetchError(Reason.OFFLINE, Detail.NO_IPV6)
     # With several addresses, the errors come as one text.
     if error.errno == errno.ECONNREFUSED or f"[Errno {errno.ECONNREFUSED}]" in str(error):
-        return FetchError(Reason.CONNECTION_FAILED, WENT_AWAY) if route.reached else FetchError(Reason.REFUSED)
+        return FetchError(Reason.CONNECTION_FAILED, Detail.WENT_AWAY) if route.reached else FetchError(Reason.REFUSED)
     return error
 
 

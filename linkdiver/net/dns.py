@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from ipaddress import ip_address
 
-from linkdiver.addresses import AddressRule
-from linkdiver.outcome import LOOKUP_FAILED, FetchError
-from linkdiver.verdict import Reason
+from linkdiver.model.outcome import Detail, FetchError
+from linkdiver.model.verdict import Reason
+from linkdiver.net.addresses import AddressRule
 
 NO_SUCH_NAME = (socket.EAI_NONAME, socket.EAI_NODATA)
 
@@ -36,7 +36,7 @@ def ask_the_system(hostname: str) -> list[str]:
         if isinstance(error, socket.gaierror) and error.errno in NO_SUCH_NAME:
             raise FetchError(Reason.NO_SUCH_HOST) from None
         if isinstance(error, socket.gaierror):
-            raise FetchError(Reason.CONNECTION_FAILED, LOOKUP_FAILED) from None
+            raise FetchError(Reason.CONNECTION_FAILED, Detail.LOOKUP_FAILED) from None
         raise FetchError(Reason.OFFLINE, error.strerror) from None
     return list(dict.fromkeys(str(answer[4][0]) for answer in answers))
 

@@ -9,16 +9,16 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkdiver.crawl.fetch_job import fetch_job_of
-from linkdiver.document import Need
 from linkdiver.extract.read import wants_body
+from linkdiver.model.document import Need
+from linkdiver.model.verdict import Reason
 from linkdiver.net.client import Client, Message
 from linkdiver.net.dialer import Dialer
 from linkdiver.net.dns import Names, fixed_addresses
 from linkdiver.net.endpoint import Endpoint
 from linkdiver.net.head import Head
+from linkdiver.net.responses import ABANDONED, split_content_type
 from linkdiver.net.tls import Weakness
-from linkdiver.responses import ABANDONED, split_content_type
-from linkdiver.verdict import Reason
 
 
 class HttpHandler(BaseDownloadHandler):

@@ -5,8 +5,8 @@ from contextlib import suppress
 from ipaddress import ip_address, ip_network
 from typing import NamedTuple
 
-from linkdiver import urls
 from linkdiver.errors import InputError
+from linkdiver.model import urls
 from linkdiver.net.endpoint import Endpoint
 
 

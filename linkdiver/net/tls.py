@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from enum import Enum
 from functools import cache
 
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.verdict import Reason
 from linkdiver.net.dns import fixed_addresses
-from linkdiver.outcome import FetchError
-from linkdiver.verdict import Reason
 
 UNKNOWN_ISSUER = (20, 21)  # OpenSSL's codes for a chain that stops short of a root
 OP_LEGACY_SERVER_CONNECT = 0x4  # has a name in `ssl` from Python 3.12

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from linkdiver.errors import InputError
-from linkdiver.printable import SURROGATE, printable
+from linkdiver.model.printable import SURROGATE, printable
 
 MAX_LENGTH = 10_000
 

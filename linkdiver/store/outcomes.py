@@ -5,8 +5,8 @@ from dataclasses import fields
 from operator import attrgetter
 from sys import intern
 
-from linkdiver.outcome import Outcome
-from linkdiver.verdict import Reason, Verdict
+from linkdiver.model.outcome import Outcome
+from linkdiver.model.verdict import Reason, Verdict
 
 COLUMNS = "status, content_type, location, verdict, reason, detail, need, etag, last_modified, fetched"
 FIELDS = [each.name for each in fields(Outcome)[1:]]  # all but the URL, in the order of COLUMNS

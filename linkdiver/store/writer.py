@@ -9,14 +9,14 @@ from weakref import WeakKeyDictionary
 
 from msgspec import json
 
-from linkdiver.document import Document, Element, Kind, Lexicon, Need, Role
 from linkdiver.extract.read import kind_to_read
-from linkdiver.link_type import LinkType
-from linkdiver.outcome import Outcome
+from linkdiver.model.document import Document, Element, Kind, Lexicon, Need, Role
+from linkdiver.model.link_type import LinkType
+from linkdiver.model.outcome import Outcome
+from linkdiver.model.urls import Rewrites
 from linkdiver.store import outcomes
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.ids import Ids
-from linkdiver.urls import Rewrites
 
 COMMIT_SECONDS = 1.0  # the most work that a kill can cost
 COMMIT_VALUES = 100_000
@@ -52,10 +52,10 @@ class Writer:
         self._documents = Batch(
             db, "documents", "id, target, kind, first_link, link_count, file, title, canonical, noindex"
         )
-        self._leads = Batch(db, "leads", "document, targets, needs")
+        self._outlinks = Batch(db, "leads", "document, targets, needs")
         self._links = Batch(db, "links", "document, ref, line, href, text")
         self._batches = [self.targets.batch, self._strings.batch, self.elements.batch, self._outcomes]
-        self._batches += [self._anchors, self._documents, self._leads, self._links]
+        self._batches += [self._anchors, self._documents, self._outlinks, self._links]
         self._committed = time.monotonic()
 
     @cached_property
@@ -101,8 +101,8 @@ class Writer:
         self._links.values += rows
         self._documents.values += stored.id, self.targets[url], document.kind.value, stored.first_link, count, file
         self._documents.values += document.title, document.canonical, int(document.noindex)
-        targets = list(map(self.targets.__getitem__, document.leads))
-        self._leads.values += stored.id, as_json(targets), as_json(list(document.leads.values()))
+        targets = list(map(self.targets.__getitem__, document.outlinks))
+        self._outlinks.values += stored.id, as_json(targets), as_json(list(document.outlinks.values()))
         return stored
 
     def _ids_of(self, lexicon: Lexicon) -> tuple[list[int], list[int], list[int]]:
@@ -135,7 +135,9 @@ class Writer:
             return None
         sql = "SELECT title, targets, needs FROM documents JOIN leads ON document = id WHERE id = ?"
         document.title, targets, needs = self.db.execute(sql, (stored.id,)).fetchone()
-        document.leads = dict(zip(map(self._urls.__getitem__, json.decode(targets)), json.decode(needs), strict=True))
+        document.outlinks = dict(
+            zip(map(self._urls.__getitem__, json.decode(targets)), json.decode(needs), strict=True)
+        )
         return document
 
     def forget(self, url: str) -> None:

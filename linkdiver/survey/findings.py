@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
-from linkdiver import urls
+from linkdiver.model import urls
 
 EFFECTS = ("filter", "mask", "clipPath")
 TRANSFORM = re.compile(r"matrix(3d)?\([-+.,0-9eE]+\)")

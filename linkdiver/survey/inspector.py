@@ -13,7 +13,7 @@ from typing import Any
 from playwright.async_api import ElementHandle, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
-from linkdiver import urls
+from linkdiver.model import urls
 from linkdiver.survey.findings import Subdocument
 from linkdiver.survey.json_shapes import read_subdocument
 from linkdiver.survey.script import read_result

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from linkdiver import values
 from linkdiver.browser.finder import PROGRAMS
-from linkdiver.declaration import option
+from linkdiver.options import values
+from linkdiver.options.declaration import option
 
 
 @dataclass(frozen=True)

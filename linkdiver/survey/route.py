@@ -4,7 +4,7 @@ import random
 from collections import deque
 from collections.abc import Iterable
 
-from linkdiver import urls
+from linkdiver.model import urls
 
 
 class Route:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from linkdiver.errors import InputError
-from linkdiver.text_file import read_text
+from linkdiver.options.text_file import read_text
 
 EXPORT = re.compile(r"^[ \t]*(export\s+default\b|module\.exports\s*=)", re.MULTILINE)
 LAST_SEMICOLON = re.compile(r";(?=[ \t]*(//.*)?(\n[ \t]*(//.*)?)*\Z)")

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import webencodings
 
-from linkdiver import urls
 from linkdiver.errors import InputError
+from linkdiver.model import urls
 
 logger = logging.getLogger(__name__)
 

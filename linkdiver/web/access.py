@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from ipaddress import ip_address
 
-from linkdiver import urls
 from linkdiver.errors import InputError
-from linkdiver.options import DEFAULT_USER_AGENT, Options
+from linkdiver.model import urls
+from linkdiver.options.check import DEFAULT_USER_AGENT, Options
 
 TOKEN = re.compile(r"[!-~]{16,}")
 

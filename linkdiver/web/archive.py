@@ -9,10 +9,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from linkdiver.errors import InputError
-from linkdiver.options import Options
-from linkdiver.store.out import JUDGED, Out
+from linkdiver.options.check import Options
+from linkdiver.options.site_folder import site_folder
+from linkdiver.store.output_dir import JUDGED, OutputDir
 from linkdiver.store.run import Run, RunInfo
-from linkdiver.store.site_folder import site_folder
 
 RUN_ID = re.compile(r"[0-9][\w-]{0,80}", re.ASCII)
 SITES, PAGES, PREVIEWS = "sites", "pages", "previews"
@@ -30,7 +30,7 @@ class Archive:
     def reserve(self) -> tuple[str, datetime]:
         """An id that no other run has, and the moment that it spells."""
         self._last = max(datetime.now(UTC), self._last + timedelta(milliseconds=1))
-        return Out(self.out).new_file(self._last).stem, self._last
+        return OutputDir(self.out).new_file(self._last).stem, self._last
 
     def _files(self, stem: str, *folders: str) -> list[Path]:
         return [file for folder in folders for file in self.out.glob(f"{folder}/{stem}{JUDGED}")]

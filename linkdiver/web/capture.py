@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass
 
-from linkdiver.dive.results import placement_of
-from linkdiver.document import Document, Element, Kind, Role
 from linkdiver.errors import InputError
-from linkdiver.link_type import LinkType
-from linkdiver.render.placed import PlacedLink
+from linkdiver.model.document import Document, Element, Kind, Role
+from linkdiver.model.link_type import LinkType
+from linkdiver.model.placement import PlacedLink
+from linkdiver.query.placed import placement_of
 from linkdiver.store.run import Run
 
 PAGE = """SELECT url, title, names, has_scripts, first_link, first_link + link_count - 1 FROM documents

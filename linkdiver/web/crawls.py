@@ -10,13 +10,13 @@ from weakref import WeakValueDictionary
 
 from starlette.exceptions import HTTPException
 
-from linkdiver import site_map
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
+from linkdiver.library import site_map
 from linkdiver.library.answer import Answer
 from linkdiver.library.child import GRACE_SECONDS, ChildCheck
-from linkdiver.options import Options
-from linkdiver.verdict import BROKEN, Verdict
+from linkdiver.model.verdict import BROKEN, Verdict
+from linkdiver.options.check import Options
 from linkdiver.web.access import Access
 from linkdiver.web.archive import PAGES, PREVIEWS, SITES, Archive
 from linkdiver.web.capture import Capture

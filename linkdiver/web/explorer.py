@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance.Levenshtein import distance
 
-from linkdiver.dive.results import PlacedResults
+from linkdiver.model.urls import origin_of
 from linkdiver.query import Results, parse
+from linkdiver.query.placed import PlacedResults
 from linkdiver.store.run import Run
-from linkdiver.urls import origin_of
 from linkdiver.web.templating import environment, render, reports
 
 ROWS, GROUPS = 100, 100  # in one page of the list

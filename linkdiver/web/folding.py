@@ -22,7 +22,7 @@ class Folder:
             yield from child.all_members()
 
 
-Node = tuple[str | None, list[int]]  # the folder's URL, or None for a single URL; and the index of each URL in it
+GraphNode = tuple[str | None, list[int]]  # the folder's URL, or None for a single URL; and the index of each URL in it
 
 
 def folders_of(url: str) -> list[str]:
@@ -45,12 +45,12 @@ def _tree(urls: Sequence[str], indexes: Iterable[int]) -> Folder:
     return root
 
 
-def _closed(folder: Folder, parts: Iterable[Folder | int]) -> Node:
+def _closed(folder: Folder, parts: Iterable[Folder | int]) -> GraphNode:
     members = [index for part in parts for index in (part.all_members() if isinstance(part, Folder) else [part])]
     return folder.url if len(members) > 1 else None, members
 
 
-def fold(urls: Sequence[str], most: int, focus: str = "", apart: Sequence[int] = ()) -> list[Node]:
+def fold(urls: Sequence[str], most: int, focus: str = "", apart: Sequence[int] = ()) -> list[GraphNode]:
     """At most `most` nodes, which hold each URL once. Those `apart` get a node each.
 
     The folder `focus`, or else the first URL's origin, is unfolded level by level, as far as there is room.
@@ -61,7 +61,7 @@ def fold(urls: Sequence[str], most: int, focus: str = "", apart: Sequence[int] =
     if len(urls) <= most:
         return [(None, [index]) for index in range(len(urls))]
     focus, apart = focus or folders_of(urls[0])[0], list(dict.fromkeys(apart))[: most // 2]
-    nodes: list[Node] = [(None, [index]) for index in apart]
+    nodes: list[GraphNode] = [(None, [index]) for index in apart]
     room = most - len(nodes) - 1  # each waiting folder has a node set aside
     waiting = deque([_tree(urls, sorted(set(range(len(urls))).difference(apart)))])
     while waiting:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from linkdiver.store.run import Run
-from linkdiver.web.folding import Node, fold
+from linkdiver.web.folding import GraphNode, fold
 from linkdiver.web.layout import places
 from linkdiver.web.templating import reports
 
@@ -20,7 +20,7 @@ CRAWLED = "SELECT url FROM documents JOIN targets ON targets.id = target WHERE k
 class Site(NamedTuple):
     urls: list[str]  # the pages of the site first, breadth-first
     kinds: list[str]
-    leads: list[list[int]]  # of each page
+    outlinks: list[list[int]]  # of each page
     broken: set[str]
     crawled: set[str]
 
@@ -34,11 +34,11 @@ def _site(file: Path) -> Site:
     for key, kind in ("links", "outside"), ("assets", "asset"):
         kinds |= {url: kind for entry in entries for url in entry[key] if url not in kinds}
     indexes = {url: index for index, url in enumerate(kinds)}
-    leads = [[indexes[url] for url in entry["links"] + entry["assets"]] for entry in entries]
-    return Site(list(kinds), list(kinds.values()), leads, broken, crawled)
+    outlinks = [[indexes[url] for url in entry["links"] + entry["assets"]] for entry in entries]
+    return Site(list(kinds), list(kinds.values()), outlinks, broken, crawled)
 
 
-def _described(site: Site, node: Node) -> dict[str, Any]:
+def _described(site: Site, node: GraphNode) -> dict[str, Any]:
     folder, members = node
     url = site.urls[members[0]] if folder is None else folder
     exactly = reports("wording").url_filter(url)
@@ -63,7 +63,7 @@ def graph(file: Path, focus: str, find: str) -> bytes:
     found = [index for index, url in enumerate(site.urls) if find in url.casefold()] if find else []
     nodes = fold(site.urls, MOST_NODES, focus, apart=[0, *found])
     node_of = {member: index for index, (_, members) in enumerate(nodes) for member in members}
-    pairs = {(node_of[page], node_of[lead]) for page, leads in enumerate(site.leads) for lead in leads}
+    pairs = {(node_of[page], node_of[outlink]) for page, outlinks in enumerate(site.outlinks) for outlink in outlinks}
     edges = sorted((source, target) for source, target in pairs if source != target)
     described = [_described(site, node) for node in nodes]
     for node, place in zip(described, places([node["url"] for node in described], edges), strict=True):

@@ -12,8 +12,8 @@ from urllib.parse import urlencode
 from starlette.exceptions import HTTPException
 
 from linkdiver.errors import InputError
-from linkdiver.options import Options
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
+from linkdiver.options.check import Options
 from linkdiver.web.access import Access
 from linkdiver.web.server import Server
 from linkdiver.web.window import Window, opened_context
@@ -31,7 +31,7 @@ class LiveServer(Server):
 
     async def announce(self) -> None:
         context = await self._open.enter_async_context(opened_context(self._options, self._scratch))
-        self.desk.window = window = Window(context, self._options, self.desk.crawls, self._scratch)
+        self.state.window = window = Window(context, self._options, self.state.crawls, self._scratch)
         try:
             crawl = await window.dive(str(self._options.start[0]), self._fetch)
         except HTTPException as error:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from linkdiver.declaration import declarations
-from linkdiver.options import Options
+from linkdiver.options.check import Options
+from linkdiver.options.declaration import declarations
 from linkdiver.query import Group, LinkRecord, Order
 from linkdiver.version import VERSION
 from linkdiver.web import api
-from linkdiver.web.desk import Status
+from linkdiver.web.app_state import Status
 from linkdiver.web.orders import FOR_A_PAGE, FOR_A_SITE
 from linkdiver.web.sitemap import sitemap
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from linkdiver import values
-from linkdiver.declaration import field_name, read_options
-from linkdiver.errors import InputError, blaming, did_you_mean
-from linkdiver.options import Options
+from linkdiver.errors import InputError, did_you_mean, prefix_errors
+from linkdiver.options import values
+from linkdiver.options.check import Options
+from linkdiver.options.declaration import field_name, read_options
 from linkdiver.store.run import RunInfo
 
 # Each with its type in JSON.
@@ -25,7 +25,7 @@ FOR_A_SITE = FOR_A_PAGE | {
 
 
 def _start(value: Any) -> str:
-    with blaming("url"):
+    with prefix_errors("url"):
         # Without its scheme, /srv/site would pass for a page on the host "srv".
         if not values.text(value).strip()[:1].strip("/\\.~"):
             raise ValueError("name the http or https address to start at; a request cannot name a folder")

@@ -10,13 +10,13 @@ from starlette.routing import Route
 
 from linkdiver.errors import InputError
 from linkdiver.query import Order
+from linkdiver.query.vocabulary import FILTERS, IN_GROUPING, VALUES
 from linkdiver.store.run import Run
-from linkdiver.vocabulary import FILTERS, IN_GROUPING, VALUES
 from linkdiver.web import explorer, parameters
 from linkdiver.web.api import JSON
+from linkdiver.web.app_state import file_of, state_of
 from linkdiver.web.capture import screenshot_of
 from linkdiver.web.crawls import Kind
-from linkdiver.web.desk import desk_of, file_of
 from linkdiver.web.guard import COOKIE
 from linkdiver.web.preview import preview_of
 from linkdiver.web.templating import render, static_files
@@ -30,7 +30,7 @@ def _page(template: str, **values: Any) -> Response:
 
 
 async def home(request: Request) -> Response:
-    statuses = desk_of(request).statuses()
+    statuses = state_of(request).statuses()
     # Each Fetch and Refresh is a run, so only a page's latest is listed.
     latest = {status.start[0]: status for status in reversed(statuses) if status.kind is Kind.DIVE}
     return _page(
@@ -40,17 +40,17 @@ async def home(request: Request) -> Response:
 
 async def view(request: Request) -> Response:
     """Each view of a run shows its progress until there is something to see."""
-    desk, name = desk_of(request), request.path_params.get("view", "report")
+    state, name = state_of(request), request.path_params.get("view", "report")
     if name not in ("report", "explorer", "graph"):
         raise HTTPException(404)
-    status = desk.status(request.path_params["id"])
+    status = state.status(request.path_params["id"])
     if not status.result:
         return _page("progress.html", run=status)
     file = file_of(request)
     if name == "report" and status.kind is Kind.DIVE:
         return RedirectResponse(f"/runs/{status.id}/explorer")
     if name == "report":
-        return HTMLResponse(await desk.workers.run(VIEW_SECONDS, explorer.report, file))
+        return HTMLResponse(await state.workers.run(VIEW_SECONDS, explorer.report, file))
     with Run(file) as run:
         single = run.info.is_dive
         page = run.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target").fetchone()
@@ -60,7 +60,7 @@ async def view(request: Request) -> Response:
             info=run.info,
             url=page[0] if single and page else run.info.start[0],
             is_dive=single,
-            is_live=single and desk.window is not None,
+            is_live=single and state.window is not None,
             fetched=run.info.is_fetched,
             vocabulary=VOCABULARY,
             orders=Order,
@@ -68,7 +68,7 @@ async def view(request: Request) -> Response:
 
 
 async def rows(request: Request) -> Response:
-    workers, question = desk_of(request).workers, parameters.question(request)
+    workers, question = state_of(request).workers, parameters.question(request)
     group, offset, end = (parameters.number(request, name, 0) for name in ("group", "offset", "end"))
     if end:
         return Response(await workers.run(QUERY_SECONDS, explorer.rows, question, offset, end), media_type=JSON)
@@ -85,12 +85,12 @@ async def screenshot(request: Request) -> Response:
 async def preview(request: Request) -> Response:
     body = await parameters.body(request)
     with Run(file_of(request)) as run:
-        crawl = desk_of(request).crawls.preview(*preview_of(run, str(body.get("page"))))
+        crawl = state_of(request).crawls.preview(*preview_of(run, str(body.get("page"))))
     return JSONResponse({"id": crawl.id}, 202)
 
 
 async def highlight(request: Request) -> Response:
-    window, body = desk_of(request).window, await parameters.body(request)
+    window, body = state_of(request).window, await parameters.body(request)
     if not window or not isinstance(element := body.get("element"), int):
         raise InputError("only an element of a live window can be highlighted")
     await window.highlight(request.path_params["id"], element, bool(body.get("on")))
@@ -100,7 +100,7 @@ async def highlight(request: Request) -> Response:
 async def sign_in(request: Request) -> Response:
     """The guard has seen the token."""
     reply, secure = JSONResponse({}), request.headers.get("origin", "").startswith("https:")
-    reply.set_cookie(COOKIE, desk_of(request).access.session, httponly=True, secure=secure, samesite="lax")
+    reply.set_cookie(COOKIE, state_of(request).access.session, httponly=True, secure=secure, samesite="lax")
     return reply
 
 

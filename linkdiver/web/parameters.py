@@ -6,21 +6,21 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from linkdiver import values
-from linkdiver.errors import InputError, blaming
+from linkdiver.errors import InputError, prefix_errors
+from linkdiver.options import values
 from linkdiver.query import Order
-from linkdiver.web.desk import file_of
+from linkdiver.web.app_state import file_of
 from linkdiver.web.explorer import Question
 
 
 def number(request: Request, name: str, default: int, most: int = 10**9) -> int:
-    with blaming(name):
+    with prefix_errors(name):
         return values.number(0, most)(request.query_params.get(name, default))
 
 
 def question(request: Request) -> Question:
     sort = request.query_params.get("sort")
-    with blaming("sort"):
+    with prefix_errors("sort"):
         order = values.OneOf(*Order)(sort) if sort else None
     return Question(file_of(request), request.query_params.get("q", ""), order)
 

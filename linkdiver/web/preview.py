@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from linkdiver.errors import InputError
-from linkdiver.options import Options
+from linkdiver.options.check import Options
 from linkdiver.store.run import Run
 from linkdiver.web.templating import reports
 

@@ -4,10 +4,10 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from linkdiver.folder import Folder
+from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.scope import Scope
 from linkdiver.middlewares.folder import FolderMiddleware
-from linkdiver.options import Options
-from linkdiver.scope import Scope
+from linkdiver.options.check import Options
 
 
 class PreviewFolderMiddleware(FolderMiddleware):

@@ -10,11 +10,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import Settings
 
+from linkdiver.browser.render.snapshot import Snapshot
+from linkdiver.browser.render.view import View
 from linkdiver.dive.item import PageItem
-from linkdiver.document import Document
 from linkdiver.middlewares.render_dive import DiveMiddleware
-from linkdiver.render.snapshot import Snapshot
-from linkdiver.render.view import View
+from linkdiver.model.document import Document
 from linkdiver.web.capture import Capture
 
 

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 
 from linkdiver.errors import InputError
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
 from linkdiver.query import QueryError
 from linkdiver.web.templating import render
 

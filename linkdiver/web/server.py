@@ -12,10 +12,10 @@ from starlette.applications import Starlette
 from starlette.routing import Route
 
 from linkdiver.errors import InputError
-from linkdiver.printable import printable
+from linkdiver.model.printable import printable
 from linkdiver.web import explorer, openapi, pages, replies
 from linkdiver.web.access import Access
-from linkdiver.web.desk import Desk
+from linkdiver.web.app_state import AppState
 from linkdiver.web.guard import Guard
 from linkdiver.web.workers import VIEW_SECONDS
 
@@ -34,7 +34,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 class Server(uvicorn.Server):
     def __init__(self, out: Path, access: Access, port: int, at_a_time: int) -> None:
-        self.desk, self._socket = Desk(out, access, at_a_time), _listen(access.host, port)
+        self.state, self._socket = AppState(out, access, at_a_time), _listen(access.host, port)
         # asyncio does this only for sockets that it made, and a reply's body would wait 40 ms behind its head.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         host, port, *_ = self._socket.getsockname()
@@ -43,7 +43,7 @@ class Server(uvicorn.Server):
         routes = [Route(each.path, each.endpoint, methods=[each.method]) for each in openapi.OPERATIONS]
         routes += [Route("/api", openapi.description), Route("/api/openapi.json", openapi.description), *pages.ROUTES]
         app = Starlette(routes=routes, exception_handlers=replies.HANDLERS, max_body_size=LARGEST_BODY)
-        app.state.desk = self.desk
+        app.state.linkdiver = self.state
         super().__init__(
             uvicorn.Config(
                 Guard(app, access),
@@ -65,17 +65,17 @@ class Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._warming = asyncio.create_task(self.desk.workers.run(VIEW_SECONDS, explorer.warm_up))
+        self._warming = asyncio.create_task(self.state.workers.run(VIEW_SECONDS, explorer.warm_up))
         await self.announce()
 
     async def announce(self) -> None:
-        print(f"Serving {printable(str(self.desk.archive.out))} at {self.url}", flush=True)
-        if self.desk.access.exposed:
+        print(f"Serving {printable(str(self.state.archive.out))} at {self.url}", flush=True)
+        if self.state.access.exposed:
             print(
                 "Other machines can reach it. The token travels as plain text unless a proxy adds TLS.", file=sys.stderr
             )
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._warming.cancel()
-        await self.desk.crawls.close()
+        await self.state.crawls.close()
         await super().shutdown(sockets)

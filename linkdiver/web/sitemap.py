@@ -11,9 +11,9 @@ from starlette.responses import Response
 
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
-from linkdiver.site_map import map_options, shortcomings, write_map
+from linkdiver.library.site_map import map_options, shortcomings, write_map
 from linkdiver.store.run import Run
-from linkdiver.web.desk import desk_of
+from linkdiver.web.app_state import state_of
 from linkdiver.web.workers import VIEW_SECONDS
 
 LOOK_SECONDS = 0.5
@@ -35,19 +35,19 @@ def _written(file: Path) -> bytes:
 
 async def sitemap(request: Request) -> Response:
     """Crawl a site, and answer with each page's links and assets"""
-    desk, given = desk_of(request), request.query_params
+    state, given = state_of(request), request.query_params
     for name in ("site", "workers"):
         if not given.get(name):
             raise HTTPException(412, f'Missing query parameter "{name}"')
     try:
         with TemporaryDirectory(prefix="linkdiver-") as out:
-            crawl = desk.crawls.map(map_options(given["site"], _workers(given["workers"]), Path(out)))
+            crawl = state.crawls.map(map_options(given["site"], _workers(given["workers"]), Path(out)))
             while not crawl.task.done():
                 await asyncio.wait([crawl.task], timeout=LOOK_SECONDS)
                 if await request.is_disconnected():
                     crawl.cancel()
             if not crawl.file:
                 raise CheckError(crawl.error or "the crawl was cancelled")
-            return Response(await desk.workers.run(VIEW_SECONDS, _written, crawl.file), media_type="application/json")
+            return Response(await state.workers.run(VIEW_SECONDS, _written, crawl.file), media_type="application/json")
     except (InputError, CheckError) as error:
         raise HTTPException(500, str(error)) from None

@@ -8,22 +8,20 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from playwright.async_api import BrowserContext, Page, async_playwright
 from playwright.async_api import Error as PlaywrightError
 from starlette.exceptions import HTTPException
 
-from linkdiver import urls
 from linkdiver.browser.finder import find_browser, how_to_install
-from linkdiver.browser.gate import Gate, rule_for
 from linkdiver.browser.launch import launch_options
-from linkdiver.cookie_file import read_cookies
+from linkdiver.browser.render.snapshot import Snapshot, take_snapshot
+from linkdiver.browser.socks_proxy import SocksProxy, rule_for
 from linkdiver.errors import InputError
 from linkdiver.extract.resolver import TooLarge
-from linkdiver.options import Options
-from linkdiver.render.login import browser_cookies, read_local_storage
-from linkdiver.render.snapshot import Snapshot, take_snapshot
+from linkdiver.model import urls
+from linkdiver.options.check import Options
+from linkdiver.options.saved_state import SavedState
 from linkdiver.web.capture import Capture
 from linkdiver.web.crawls import Crawl, Crawls
 
@@ -102,9 +100,8 @@ async def opened_context(options: Options, scratch: Path) -> AsyncIterator[Brows
     name = options.browser if "browser" in options.given else None
     if not (found := find_browser(name)):
         raise InputError(how_to_install(name))
-    cookies = [cookie for file in (options.storage_state, options.cookies) if file for cookie in read_cookies(file)]
-    state: Any = {"cookies": browser_cookies(cookies), "origins": read_local_storage(options.storage_state)}
-    gate = Gate(await rule_for(options.start_urls[0], options.allow_private))
+    state = SavedState.read(options.cookies, options.storage_state).for_browser()
+    gate = SocksProxy(await rule_for(options.start_urls[0], options.allow_private))
     async with AsyncExitStack() as stack:
         playwright = await stack.enter_async_context(async_playwright())
         proxy = await gate.open()

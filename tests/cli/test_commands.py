@@ -3,7 +3,7 @@ import re
 import pytest
 
 from linkdiver.cli._flags import flags
-from linkdiver.options import Options
+from linkdiver.options.check import Options
 from tests.command import linkdiver
 
 

@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from linkdiver import formats
-from linkdiver.query import LinkRecord
+from linkdiver.query import LinkRecord, formats
 from linkdiver.query.fields import FIELDS
 from tests.command import LINKDIVER, ROOT, environment, linkdiver, query
 from tests.query.stored import BROKEN, link, store

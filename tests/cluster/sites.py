@@ -2,14 +2,14 @@
 
 import threading
 
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 from tests.tangle import tangle
 
 PAGES = 60
 page = tangle(PAGES)
 
 
-class Gate:
+class SocksProxy:
     """A route that keeps its requests waiting until it is opened."""
 
     def __init__(self, route=page):
@@ -22,5 +22,5 @@ class Gate:
 
 
 def result(checked):
-    info = Out(checked.out).open().info
+    info = OutputDir(checked.out).open().info
     return checked.status, info.gaps, info.notes, [link | {"first_seen": None} for link in checked.links]

@@ -5,7 +5,7 @@ import pytest
 
 from linkdiver.version import VERSION
 from tests.cluster.processes import eventually, free_port
-from tests.cluster.sites import Gate, page, result
+from tests.cluster.sites import SocksProxy, page, result
 from tests.command import linkdiver
 from tests.server import links
 
@@ -17,7 +17,7 @@ def stalled(serve, check, cluster):
     """A shared crawl that is stuck on some pages, and the result that it should come to."""
 
     class Stalled:
-        site, gate = serve({"*": page}), Gate()
+        site, gate = serve({"*": page}), SocksProxy()
         arguments = site.url + "0", *QUICK
         expected = result(check(site.url + "0"))
         site.routes |= dict.fromkeys(("/10", "/11", "/12"), gate)
@@ -49,7 +49,7 @@ def test_workers_that_leave_hand_their_targets_back_unblamed(stalled, cluster, f
 
 
 def test_a_slow_target_stays_with_its_worker(serve, cluster, finish):
-    site = serve({"/": (gate := Gate(lambda request: "Fine"))})
+    site = serve({"/": (gate := SocksProxy(lambda request: "Fine"))})
     cluster.workers(2)
     coordinator = cluster.coordinator(site.url, *QUICK)
     eventually(lambda: gate.waiting)
@@ -114,7 +114,7 @@ def test_a_target_that_kills_three_workers_is_reported_and_its_neighbours_are_no
             gate.opened.set()
         workers.append(cluster.worker())
 
-    gate = Gate(lambda request: "Fine")
+    gate = SocksProxy(lambda request: "Fine")
     site = serve({"/": links("fatal", *"abc"), "/fatal": fatal, "/a": gate, "/b": gate, "/c": gate})
     shared = finish(cluster.coordinator(site.url, *QUICK))
     assert shared.findings == {"fatal": "unverified workers-died", **dict.fromkeys("abc", "ok ok")}

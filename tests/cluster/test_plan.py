@@ -6,9 +6,9 @@ import pytest
 
 from linkdiver.cluster.options import WorkerOptions
 from linkdiver.cluster.plan import Plan
-from linkdiver.config import load_options
 from linkdiver.crawl.opening import shape_of
 from linkdiver.errors import InputError
+from linkdiver.options.config import load_options
 
 SITE = "https://bakery.test/"
 

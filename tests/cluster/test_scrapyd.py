@@ -6,7 +6,7 @@ import pytest
 from linkdiver.browser.finder import find_browser
 from tests.cluster.processes import eventually
 from tests.cluster.scrapyd import Scrapyd
-from tests.cluster.sites import Gate, page, result
+from tests.cluster.sites import SocksProxy, page, result
 from tests.command import Checked, environment, query
 from tests.server import links
 
@@ -66,7 +66,7 @@ def test_jobs_without_out_get_a_folder_for_each_site(scrapyd, serve):
 
 
 def test_a_cancelled_job_leaves_a_partial_report(scrapyd, serve, tmp_path):
-    site = serve({"/": links("a"), "/a": links("stall"), "/stall": (gate := Gate())})
+    site = serve({"/": links("a"), "/a": links("stall"), "/stall": (gate := SocksProxy())})
     job = scrapyd.schedule("site", url=site.url, out=tmp_path, timeout=100)
     eventually(lambda: gate.waiting)
     scrapyd.post("cancel", job=job)

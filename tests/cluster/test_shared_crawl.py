@@ -7,7 +7,7 @@ import pytest
 
 from linkdiver.browser.finder import find_browser
 from tests.cluster.processes import eventually
-from tests.cluster.sites import PAGES, Gate, page, result
+from tests.cluster.sites import PAGES, SocksProxy, page, result
 from tests.server import Reply, links, redirect
 
 OLD = "Tue, 03 Mar 2020 10:20:30 GMT"
@@ -86,7 +86,7 @@ def test_a_hosts_concurrency_holds_across_workers(serve, cluster, finish):
 
 
 def test_crawl_delay_holds_for_targets_that_waited_for_a_worker(serve, cluster, finish):
-    times, gate = [], Gate(lambda request: "Fine")
+    times, gate = [], SocksProxy(lambda request: "Fine")
     site = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 0.5", "/": links(*range(5)), "/0": gate})
     site.routes |= {f"/{number}": lambda request: times.append(time.monotonic()) or "Fine" for number in range(1, 5)}
     worker = cluster.worker("--concurrency", 1)

@@ -9,7 +9,7 @@ from email.utils import formatdate
 
 import pytest
 
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 from tests.server import Reply, links, redirect
 
 
@@ -76,7 +76,7 @@ def test_everything_is_downloaded_again_after(serve, check, why):
         "a week": "UPDATE outcomes SET fetched = fetched - 7 * 86400",
         "another version": "UPDATE info SET value = json_set(value, '$.version', '0.0') WHERE key = 'crawl'",
     }
-    with closing(sqlite3.connect(Out(check(site.url).out).files()[0])) as db, db:
+    with closing(sqlite3.connect(OutputDir(check(site.url).out).files()[0])) as db, db:
         db.execute(edits.get(why, "SELECT 1"))
     check(site.url, *{"other options": ["--strip-param", "x"], "fresh": ["--fresh"]}.get(why, []))
     assert files.downloads == ["/", "/a"] * 2

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkdiver.crawl.frontier import Frontier
-from linkdiver.document import Document, Kind, Need
-from linkdiver.options import Options
-from linkdiver.outcome import Outcome
-from linkdiver.scope import Scope
-from linkdiver.verdict import Verdict
+from linkdiver.crawl.scope import Scope
+from linkdiver.model.document import Document, Kind, Need
+from linkdiver.model.outcome import Outcome
+from linkdiver.model.verdict import Verdict
+from linkdiver.options.check import Options
 
 SIZE = 14
 URLS = [f"https://a.test/{number}" for number in range(SIZE)]
@@ -30,7 +30,7 @@ def crawl(site, random, **limits):
         requests[url] += 1
         reply = site[url]
         if isinstance(reply, list):
-            document = Document(Kind.PAGE, leads=dict.fromkeys(reply if need & Need.PAGE else (), Need.PAGE))
+            document = Document(Kind.PAGE, outlinks=dict.fromkeys(reply if need & Need.PAGE else (), Need.PAGE))
             frontier.record(Outcome(url, 200, "text/html", verdict=Verdict.OK, need=need), document)
         else:
             verdict = Verdict.OK if reply else Verdict.BROKEN

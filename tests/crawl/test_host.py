@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkdiver import limits
 from linkdiver.crawl.host import Host
 from linkdiver.middlewares.pace import CLOSING_REASON
-from linkdiver.outcome import reason_for
-from linkdiver.verdict import Reason
+from linkdiver.model import limits
+from linkdiver.model.outcome import reason_for
+from linkdiver.model.verdict import Reason
 
 URLS = [f"u{number}" for number in range(300)]
 

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 from tests.command import LINKDIVER, environment, linkdiver
 from tests.server import Reply, links
 from tests.tangle import tangle
@@ -62,7 +62,7 @@ def test_a_signal_gives_a_partial_report_and_resume_finishes_it(stalling, start,
     assert "other" in check(stalling.url, "--resume", "--no-external").stderr
     stalling.release()
     resumed = check(stalling.url, "--resume")
-    assert (stalling.hits["/"], stalling.hits["/a"], len(Out(resumed.out).files())) == (1, 1, 1)
+    assert (stalling.hits["/"], stalling.hits["/a"], len(OutputDir(resumed.out).files())) == (1, 1, 1)
     assert result(resumed) == result(check(stalling.url, out="unbroken"))
 
 
@@ -128,7 +128,7 @@ def newer(file):
 def test_a_spoilt_run_gets_a_clear_message_and_is_left_untouched(serve, check, spoil, message):
     site = serve({"/": links("gone")})
     out = check(site.url).out
-    spoil(file := Out(out).files()[0])
+    spoil(file := OutputDir(out).files()[0])
     before = file.read_bytes()
     for command in (("check", site.url, "--keep", 1, "--out", out), ("query", out), ("report", out)):
         said = linkdiver(*command)

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from linkdiver.query import LinkRecord
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 from tests import command
 from tests.browser.browsers import BROWSERS, needs_browser
 from tests.render.sites import NO_BROWSER, PROSE, adds, app_routes, running
@@ -53,7 +53,7 @@ def test_links_come_in_document_order_with_source_and_box(serve, dive, tmp_path,
     assert {link["status_code"] for link in result.links} == {None} and not site.hits["/next"]
 
     assert [link["href"] for link in command.query(tmp_path / "out")] == result.hrefs
-    with Out(tmp_path / "out").open() as run:
+    with OutputDir(tmp_path / "out").open() as run:
         (png,) = run.db.execute("SELECT png FROM screenshots").fetchone()
     assert struct.unpack(">I", png[20:24]) == (3000,), "the picture is as high as the page"
 
@@ -124,7 +124,7 @@ def test_a_dive_leaves_a_sites_checks_alone(serve, dive, check, tmp_path):
     assert dive(site.url, "--fetch", "--render", "never").links[0]["verdict"] == "broken"
     assert site.requests[-1].headers["x-token"] == "salt" and not hook.requests
     assert dive(site.url, "--out", "out").returncode == 2
-    assert len(Out(tmp_path / "out").files()) == 1
+    assert len(OutputDir(tmp_path / "out").files()) == 1
 
 
 @pytest.mark.parametrize("redis", ["redis://127.0.0.1:{port}", "redis://:${{UNSET_IN_TESTS}}@127.0.0.1:{port}"])

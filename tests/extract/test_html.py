@@ -1,9 +1,9 @@
 import pytest
 
-from linkdiver import limits
-from linkdiver.document import Need, Role
 from linkdiver.extract.html import read_page
 from linkdiver.extract.resolver import Resolver, TooLarge
+from linkdiver.model import limits
+from linkdiver.model.document import Need, Role
 
 PAGE = "https://a.test/d/page"
 SCRIPT = "<script src=app.js></script>"
@@ -100,7 +100,7 @@ def test_what_a_browser_would_not_request_is_no_link(markup):
 def test_an_element_says_how_far_its_link_is_followed(markup, role):
     document = read(markup)
     assert [element.role for _, _, element, _, _ in document.links.rows()] == [role]
-    assert bool(document.leads) == (role is not Role.NOT_A_GET)
+    assert bool(document.outlinks) == (role is not Role.NOT_A_GET)
 
 
 def test_links_come_in_document_order_with_their_line_and_text():
@@ -143,8 +143,8 @@ def test_anchors_are_ids_and_names_of_a_elements():
 
 
 def test_a_target_is_led_to_once_with_all_that_its_links_need():
-    leads = read("<a href=p>1</a><a href=p#s>2</a><img src=i#s><link rel=stylesheet href=s>").leads
-    assert leads == {
+    outlinks = read("<a href=p>1</a><a href=p#s>2</a><img src=i#s><link rel=stylesheet href=s>").outlinks
+    assert outlinks == {
         "https://a.test/d/p": Need.PAGE | Need.ANCHORS,
         "https://a.test/d/i": Need.STATUS,
         "https://a.test/d/s": Need.STYLESHEET,

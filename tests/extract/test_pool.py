@@ -4,15 +4,15 @@ import signal
 
 import pytest
 
-from linkdiver.document import Kind
 from linkdiver.extract.pool import ParserPool
-from linkdiver.extract.read import Order
-from linkdiver.urls import Rewrites
-from linkdiver.verdict import Reason
+from linkdiver.extract.read import ParseOrder
+from linkdiver.model.document import Kind
+from linkdiver.model.urls import Rewrites
+from linkdiver.model.verdict import Reason
 
 
 def page(name):
-    return Order(Kind.PAGE, "https://a.test/", f"<title>{name}</title>".encode(), None, True)
+    return ParseOrder(Kind.PAGE, "https://a.test/", f"<title>{name}</title>".encode(), None, True)
 
 
 @pytest.mark.parametrize("death", [signal.SIGKILL, signal.SIGALRM])

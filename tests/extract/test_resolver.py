@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linkdiver import urls
-from linkdiver.document import Document, Element, Kind
 from linkdiver.extract.resolver import Resolver
+from linkdiver.model import urls
+from linkdiver.model.document import Document, Element, Kind
 
 PIECES = [
     "a",
@@ -45,7 +45,7 @@ def test_remembering_addresses_never_changes_what_they_mean(bases, written):
         resolver.fill(document, [(href, Element("a", "href"), 1, "") for href in written], base, base, "UTF-8")
         resolved = [link.url for link in document.links]
         assert resolved == [urls.join(base, href) or href for href in written]
-        assert set(document.leads) == {url.partition("#")[0] for url in resolved}
+        assert set(document.outlinks) == {url.partition("#")[0] for url in resolved}
 
 
 @pytest.mark.parametrize("href", ["/menu/", "../menu/", "../../../menu/", "https://t.test/", "//t.test/"])

@@ -2,9 +2,9 @@ import gzip
 
 import pytest
 
-from linkdiver import limits
 from linkdiver.extract.resolver import Resolver, TooLarge
 from linkdiver.extract.sitemap import read_sitemap
+from linkdiver.model import limits
 
 XML = """<?xml version="1.0" encoding="UTF-8"?>
 <urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:image="http://img.test/">

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from linkdiver.extract.html import read_page
 from linkdiver.extract.resolver import Resolver
 from linkdiver.extract.wire import Receiver, Sender, framed
-from linkdiver.outcome import FetchError
-from linkdiver.verdict import Reason
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.verdict import Reason
 
 PIECES = ["<a href=a>x</a>", "<a href=a>y</a>", "\n<a href=#b>é</a>", "<img src=a>", "<a href='\0'>\0</a>", "<p id=p>"]
 pages = st.tuples(st.sampled_from(["a", "b", "d/a"]), st.lists(st.sampled_from(PIECES), max_size=5).map("".join))
@@ -18,7 +18,7 @@ def test_documents_arrive_whole_and_stay_so_while_lexicons_grow_and_are_replaced
     arrived = [receiver.unpack(framed(message)[1]) for message in messages]
     for (path, markup), document in zip(site, arrived, strict=True):
         alone = read_page(markup, f"https://a.test/{path}", None, Resolver())
-        assert (list(document.links), document.leads) == (list(alone.links), alone.leads)
+        assert (list(document.links), document.outlinks) == (list(alone.links), alone.outlinks)
         assert document.anchors == alone.anchors
 
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 from tests.command import query
 from tests.server import Reply, links
 
@@ -14,7 +14,7 @@ def states(checked):
 
 
 def let_a_day_pass(out):
-    with closing(sqlite3.connect(Out(out).files()[0])) as db, db:
+    with closing(sqlite3.connect(OutputDir(out).files()[0])) as db, db:
         db.execute("UPDATE history SET troubled_since = strftime('%Y-%m-%dT%H:%M:%S+00:00', troubled_since, '-1 day')")
 
 
@@ -57,8 +57,8 @@ def test_a_week_of_nights(serve, check):
 
     del site.routes["/c"]
     assert outcome(night()) == (1, {"c": "new"})
-    assert len(Out(mended.out).files()) == 1
-    with Out(mended.out).open() as run:
+    assert len(OutputDir(mended.out).files()) == 1
+    with OutputDir(mended.out).open() as run:
         trend = [(night.broken, night.new, night.fixed, night.partial) for night in run.info.trend]
     assert trend[:3] == [(0, 0, 0, False), (2, 2, 0, False), (0, 0, 0, True)]
     assert trend[4:] == [(3, 1, 0, False), (0, 0, 3, False), (1, 1, 0, False)]
@@ -111,7 +111,7 @@ def test_sites_that_share_an_out_keep_their_own_history_and_runs(serve, check):
     check(one.url)
     assert [states(check(another.url, "--keep", 2))["gone"] for _ in range(3)] == ["new", "still", "still"]
     last = check(one.url)
-    assert (states(last)["gone"], len(Out(last.out).files())) == ("still", 4)
+    assert (states(last)["gone"], len(OutputDir(last.out).files())) == ("still", 4)
 
 
 def test_ignores_expire_and_stale_ones_are_named_and_owners_are_filled_in(serve, check, tmp_path):

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import linkdiver
-from linkdiver.config import load_options
 from linkdiver.library.child import ChildCheck
-from linkdiver.store.out import Out
+from linkdiver.options.config import load_options
+from linkdiver.store.output_dir import OutputDir
 
 SCRIPT = "import linkdiver, sys; linkdiver.check(sys.argv[1], timeout=600)"
 
@@ -63,7 +63,7 @@ except KeyboardInterrupt:
         assert stalled.reached.wait(60)
         os.killpg(caller.pid, signal.SIGINT)  # as a terminal does
         assert b"ChildProcessError" in caller.communicate(timeout=60)[1]
-    assert Out("linkdiver-out").open().info.resumable
+    assert OutputDir("linkdiver-out").open().info.resumable
 
 
 def test_the_child_stops_when_its_caller_is_killed(stalled):
@@ -71,9 +71,9 @@ def test_the_child_stops_when_its_caller_is_killed(stalled):
         assert stalled.reached.wait(60)
         caller.kill()
     deadline = time.monotonic() + 60
-    while not Out("linkdiver-out").files() and time.monotonic() < deadline:
+    while not OutputDir("linkdiver-out").files() and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert Out("linkdiver-out").open().info.resumable
+    assert OutputDir("linkdiver-out").open().info.resumable
 
 
 def test_a_script_needs_no_main_guard(serve):

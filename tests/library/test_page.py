@@ -1,6 +1,7 @@
 import pytest
 
-from linkdiver import BaseUrlNotExists, InputError, PageLink, extract_links, limits
+from linkdiver import BaseUrlNotExists, InputError, PageLink, extract_links
+from linkdiver.model import limits
 from tests.library.sample import BASE, MAIL
 from tests.server import links
 

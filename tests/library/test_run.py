@@ -7,7 +7,7 @@ import pytest
 
 import linkdiver
 from linkdiver import ExitStatus, InputError, NotCheckedWarning, QueryError, open_run
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 from tests import command
 from tests.server import Reply, links
 
@@ -121,7 +121,7 @@ def test_a_bad_option_is_raised_in_the_caller(options, message, caplog):
 
 
 def test_a_busy_folder_is_refused():
-    with Out("out").lock(), pytest.raises(InputError, match="another run is writing"):
+    with OutputDir("out").lock(), pytest.raises(InputError, match="another run is writing"):
         linkdiver.check(".", out="out")
 
 

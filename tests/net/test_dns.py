@@ -6,15 +6,15 @@ import socket
 
 import pytest
 
+from linkdiver.crawl.scope import Scope
 from linkdiver.judging.destination import is_offline
 from linkdiver.judging.gaps import gaps_in
+from linkdiver.model.outcome import Detail, FetchError, Outcome
+from linkdiver.model.verdict import Reason
 from linkdiver.net.dialer import Route, explain
 from linkdiver.net.dns import Names
 from linkdiver.net.endpoint import Endpoint
-from linkdiver.options import Options
-from linkdiver.outcome import LOOKUP_FAILED, FetchError, Outcome
-from linkdiver.scope import Scope
-from linkdiver.verdict import Reason
+from linkdiver.options.check import Options
 from tests.server import links
 
 ZONE = {
@@ -92,7 +92,8 @@ def test_a_name_cannot_change_its_answer_during_the_run():
 def test_the_machine_is_offline_if_five_names_failed_and_none_resolved(failed, others, offline):
     outcomes = [Outcome(f"https://{number}.test/", 0, reason=Reason.NO_SUCH_HOST) for number in range(failed - 1)]
     outcomes += [
-        Outcome(f"https://x.test/{path}", 0, reason=Reason.CONNECTION_FAILED, detail=LOOKUP_FAILED) for path in "ab"
+        Outcome(f"https://x.test/{path}", 0, reason=Reason.CONNECTION_FAILED, detail=Detail.LOOKUP_FAILED)
+        for path in "ab"
     ]
     outcomes += [Outcome(url, 200) for url in others]
     scope = Scope(Options(start=("https://own.test/",)))

@@ -4,9 +4,9 @@ import sqlite3
 from importlib.resources import files
 from itertools import groupby
 
+from linkdiver.model.urls import host_of
 from linkdiver.query import LinkRecord
 from linkdiver.store.run import APPLICATION_ID, FORMAT, Run, RunInfo
-from linkdiver.urls import host_of
 
 SITE = "https://bakery.test/"
 DEFAULTS = dict.fromkeys(LinkRecord._fields) | {

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import RunInfo
 from tests.server import Reply, links
 
@@ -55,5 +55,5 @@ def cookie_routes():
 
 
 def info_of(checked):
-    with closing(sqlite3.connect(Out(checked.out).files()[0])) as db:
+    with closing(sqlite3.connect(OutputDir(checked.out).files()[0])) as db:
         return RunInfo.load(db)

@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkdiver.document import Element
-from linkdiver.render.placed import PlacedLink
-from linkdiver.render.view import with_lines
+from linkdiver.browser.render.view import with_lines
+from linkdiver.model.document import Element
+from linkdiver.model.placement import PlacedLink
 
 pairs = st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("xy")))
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from linkdiver.reports import sitemap_xml
 
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 from tests.command import check, linkdiver
 from tests.server import Reply, Server, links, redirect
 
@@ -73,7 +73,7 @@ def test_a_file_is_listed_under_the_canonical_spelling_of_its_url(check, tmp_pat
 
 def test_past_fifty_thousand_pages_the_sitemap_is_split_under_an_index(site, tmp_path):
     out, origin = shutil.copytree(site[0], tmp_path / "out"), site[1]
-    db = sqlite3.connect(Out(out).files()[0])
+    db = sqlite3.connect(OutputDir(out).files()[0])
     for id_ in range(1000, 51_000):
         db.execute("INSERT INTO targets VALUES (?, ?)", (id_, f"{origin}/p/{id_}"))
     db.executescript(
@@ -149,7 +149,7 @@ def test_the_graph_joins_documents_to_where_their_links_end(site):
 
 
 def test_an_earlier_run_does_not_replace_the_latest_report(site, tmp_path):
-    out = Out(shutil.copytree(site[0], tmp_path / "out"))
+    out = OutputDir(shutil.copytree(site[0], tmp_path / "out"))
     shutil.copy(out.files()[0], out.runs / "20000101-000000-000.sqlite")
     out.report.unlink()
     linkdiver("report", out.path, "--run", "20000101-000000-000")
@@ -178,7 +178,7 @@ def test_a_pipe_is_written_to_and_not_replaced(site, tmp_path):
     ],
 )
 def test_bad_input_gets_one_line(site, tmp_path, arguments, cause):
-    names = {"OUT": site[0], "RUN": Out(site[0]).files()[0]}
+    names = {"OUT": site[0], "RUN": OutputDir(site[0]).files()[0]}
     result = linkdiver("report", *(names.get(argument, argument) for argument in arguments), cwd=tmp_path)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert cause in result.stderr

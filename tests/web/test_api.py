@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from linkdiver.store.out import Out
+from linkdiver.store.output_dir import OutputDir
 from tests.command import check, linkdiver, query
 from tests.server import Server, links
 from tests.web.app import eventually, serving
@@ -120,13 +120,13 @@ def test_runs_of_the_command_are_shown_and_left_alone(tmp_path, serve):
     site = serve({"/docs/": links("/other", "/skip"), "/other": links("/docs/")})
     out = check(site.url + "docs/", "--scope", "origin", "--exclude", "skip", out=tmp_path / "nightly").out
     (out / "runs" / "1-damaged.sqlite").write_text("not a run")
-    before = Out(out).files()
+    before = OutputDir(out).files()
     with serving(tmp_path, "nightly") as app:
         [listed] = app.get("/api/runs").json["runs"]
         again = app.run(f"/api/runs/{listed['id']}/refresh")
         assert app.get("/api/runs/1-damaged").status == 400
     assert again["result"]["verdicts"] == listed["result"]["verdicts"]
-    assert (again["result"]["pages"], Out(out).files()) == (2, before)
+    assert (again["result"]["pages"], OutputDir(out).files()) == (2, before)
 
 
 def test_a_port_in_use_is_named(app):

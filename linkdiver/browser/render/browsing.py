@@ -1,0 +1,62 @@
+"""A crawl's use of the browser. Nothing is looked for, imported or started before the first page needs it."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from linkdiver.browser.render.view import Extra, NoBrowser, View
+from linkdiver.crawl.fetch_job import FetchJob
+from linkdiver.errors import InputError
+
+if TYPE_CHECKING:
+    from linkdiver.browser.render.renderer import Renderer
+    from linkdiver.browser.render.routes import Routes
+
+
+class Browsing:
+    def __init__(self, crawler: Crawler, job: FetchJob) -> None:
+        self._crawler, self._job = crawler, job
+        self._saved = job.saved
+        self._started: Renderer | None = None
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why no page can be rendered."""
+        from linkdiver.browser.finder import find_browser, how_to_install
+
+        if self._job.options.render == "never":
+            return "--render is never"
+        name, path = (self._crawler.settings[key] for key in ("PLAYWRIGHT_BROWSER_TYPE", "BROWSER_PATH"))
+        try:
+            return None if find_browser(name, path) else how_to_install(name)
+        except InputError as error:
+            return str(error)
+
+    @property
+    def _renderer(self) -> "Renderer":
+        from linkdiver.browser.render.renderer import Renderer
+
+        self._started = self._started or Renderer(self._crawler, self._job, self._saved)
+        return self._started
+
+    @cached_property
+    def routes(self) -> "Routes":
+        from linkdiver.browser.render.routes import Routes
+
+        return Routes(self._renderer)
+
+    async def show(self, url: str, reply: Response, extra: Extra | None = None) -> View:
+        """Raises NotRendered."""
+        if self.obstacle:
+            raise NoBrowser(self.obstacle)
+        try:
+            return await self._renderer.show(url, reply, extra)
+        except NoBrowser as error:
+            self.obstacle = str(error)
+            raise
+
+    async def close(self) -> None:
+        if self._started:
+            await self._started.close()

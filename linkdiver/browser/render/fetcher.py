@@ -1,0 +1,142 @@
+"""Answers the browser's requests with the crawl's own downloader, so that every rule of the crawl holds for them."""
+
+import asyncio
+from collections import OrderedDict, defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+from w3lib.http import headers_dict_to_raw
+
+from linkdiver.browser.upstream import Streams
+from linkdiver.crawl.fetch_job import FetchJob
+from linkdiver.crawl.pacer import PER_EXTERNAL_HOST
+from linkdiver.crawl.request import request_for
+from linkdiver.middlewares.robots import RobotsMiddleware
+from linkdiver.model import urls
+from linkdiver.model.document import Need
+from linkdiver.model.link_type import LinkType, type_of_media
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.verdict import Reason
+from linkdiver.net.client import Message
+from linkdiver.net.handler import HttpHandler
+from linkdiver.net.responses import content_type_of
+
+CACHE_BYTES = 64 * 2**20
+CACHED_TYPES = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FONT, LinkType.IMAGE)
+NO_REPLY = b"HTTP/1.1 502 No reply\r\nContent-Length: 0\r\n\r\n"
+# Headers about one hop, and those that the crawl has its own values for.
+NOT_PASSED_ON = {
+    *(b"Connection", b"Keep-Alive", b"Proxy-Connection", b"Proxy-Authorization", b"Host", b"Te"),
+    *(b"Content-Length", b"Transfer-Encoding", b"Accept-Encoding", b"Content-Encoding"),
+    *(b"User-Agent", b"If-None-Match", b"If-Modified-Since", b"Alt-Svc", b"Strict-Transport-Security"),
+}
+
+
+class BrowserRequest(NamedTuple):
+    """A request of the browser."""
+
+    url: str
+    method: str
+    headers: Headers
+    body: bytes = b""
+
+    @property
+    def is_stream(self) -> bool:
+        """Events, audio or video, which may never end."""
+        return self.headers.get(b"Accept") == b"text/event-stream" or self.headers.get(b"Range") == b"bytes=0-"
+
+
+def _passed_on(headers: Headers) -> dict[bytes, list[bytes]]:
+    return {name: values for name, values in headers.items() if name not in NOT_PASSED_ON}
+
+
+def _spelled(response: Response) -> bytes:
+    headers = _passed_on(response.headers) | {b"Content-Length": [b"%d" % len(response.body)]}
+    # The browser would take a 407 for the relay's own.
+    status = 403 if response.status == 407 else response.status
+    return b"HTTP/1.1 %d \r\n%b\r\n\r\n%b" % (status, headers_dict_to_raw(headers), response.body)
+
+
+class BrowserFetcher:
+    def __init__(self, crawler: Crawler, job: FetchJob) -> None:
+        self._crawler, self._job = crawler, job
+        self.at_hand: dict[str, Response] = {}  # pages that are about to be loaded, and need no second download
+        self.unanswered: dict[str, Reason] = {}  # why the latest request for a URL got no reply
+        self._cache: OrderedDict[tuple[str, bytes | None], bytes] = OrderedDict()
+        self._cached_bytes = 0
+        self._turns: dict[bool, dict[str, asyncio.Semaphore]] = {
+            True: defaultdict(lambda: asyncio.Semaphore(job.options.concurrency)),
+            False: defaultdict(lambda: asyncio.Semaphore(PER_EXTERNAL_HOST)),
+        }
+
+    async def answer(self, request: BrowserRequest) -> bytes:
+        """The whole reply, as it goes over the wire."""
+        is_get, key = request.method == "GET", (request.url, request.headers.get(b"Origin"))
+        if is_get and request.url in self.at_hand and b"Upgrade-Insecure-Requests" in request.headers:  # a navigation
+            return _spelled(self.at_hand.pop(request.url))
+        if is_get and key in self._cache:
+            self._cache.move_to_end(key)
+            return self._cache[key]
+        if request.is_stream or not (response := await self.download(request)):
+            return NO_REPLY
+        reply = _spelled(response)
+        is_shared = response.status == 200 and b"Set-Cookie" not in response.headers
+        if (
+            is_get
+            and is_shared
+            and key not in self._cache
+            and type_of_media(content_type_of(response)[0]) in CACHED_TYPES
+        ):
+            self._cache[key] = reply
+            self._cached_bytes += len(reply)
+            while self._cached_bytes > CACHE_BYTES:
+                self._cached_bytes -= len(self._cache.popitem(last=False)[1])
+        return reply
+
+    async def download(self, request: BrowserRequest) -> Response | None:
+        # Not through the engine, whose downloads cannot be cancelled and keep the crawl from ending.
+        downloader = self._crawler.engine.downloader
+        try:
+            url = self._permitted(request.url)
+            ours = request_for(url, Need.BODY).replace(
+                method=request.method, headers=_passed_on(request.headers), body=request.body
+            )
+            async with self._turns[self._job.scope.is_own(url)][urls.origin_of(url)]:
+                response = await downloader.middleware.download_async(downloader.handlers.download_request_async, ours)
+            if not isinstance(response, Response):
+                return None
+            if Reason.TOO_LARGE in response.flags:
+                raise FetchError(Reason.TOO_LARGE)
+        except FetchError as error:
+            self.unanswered[request.url] = error.reason
+            return None
+        self.unanswered.pop(request.url, None)
+        return response
+
+    async def upgrade(self, request: BrowserRequest) -> Streams:
+        """Sends the opening request of a WebSocket, and returns its connection. Raises FetchError or OSError."""
+        url, job = self._permitted(request.url), self._job
+        if job.folder and job.scope.is_own(url):
+            raise FetchError(Reason.NOT_FOUND)
+        if robots := self._crawler.get_downloader_middleware(RobotsMiddleware):
+            await robots.process_request(request_for(url, Need.STATUS))
+        route = await self._handler.dialer.route(urls.origin_of(url))
+        transport, reader = (await self._handler.dialer.connect(route)).transport, asyncio.StreamReader()
+        transport.set_protocol(protocol := asyncio.StreamReaderProtocol(reader))
+        protocol.connection_made(transport)
+        headers = Headers(_passed_on(request.headers) | {b"Connection": [b"Upgrade"]})
+        headers.update(job.options.origin_headers.get(urls.origin_of(url), {}))
+        transport.write(Message(url, headers.to_string() + b"\r\n").spelled(route))
+        return reader, asyncio.StreamWriter(transport, protocol, reader, asyncio.get_running_loop())
+
+    @cached_property
+    def _handler(self) -> HttpHandler:
+        return HttpHandler(self._crawler)
+
+    def _permitted(self, url: str) -> str:
+        target = self._job.options.rewrites.hop(url)
+        if reason := self._job.scope.reason_to_skip(target):
+            raise FetchError(reason)
+        return target

@@ -1,0 +1,108 @@
+"""An HTTP proxy on loopback, which is the browser's only way out, and has the crawl answer each request.
+
+Playwright's request interception would not do: it sees no redirect, no prefetch and no WebSocket.
+"""
+
+import asyncio
+import secrets
+import socket
+from collections.abc import Coroutine
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from scrapy.http import Headers
+from w3lib.http import basic_auth_header, headers_raw_to_dict
+
+from linkdiver.browser.render.certificate import throwaway_context
+from linkdiver.browser.render.fetcher import BrowserFetcher, BrowserRequest
+from linkdiver.browser.socks_proxy import HANG_UPS, copy_stream
+from linkdiver.browser.upstream import TLS_HANDSHAKE, Streams
+from linkdiver.model import limits, urls
+from linkdiver.model.outcome import FetchError
+
+CONNECTED = b"HTTP/1.1 200 OK\r\n\r\n"
+LOG_IN = b'HTTP/1.1 407 Log in\r\nProxy-Authenticate: Basic realm="linkdiver"\r\nContent-Length: 0\r\n\r\n'
+USER = "linkdiver"
+
+
+async def _join(one: Streams, other: Streams) -> None:
+    await asyncio.gather(copy_stream(one[0], other[1], bytes), copy_stream(other[0], one[1], bytes))
+
+
+class InterceptingProxy:
+    def __init__(self, fetcher: BrowserFetcher) -> None:
+        self._fetcher, self._tls = fetcher, throwaway_context()
+        # Requests get the user's logins on their way, so no one else on this machine may send any.
+        self._password = secrets.token_hex()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def open(self) -> dict[str, str]:
+        """Starts listening, and returns Playwright's `proxy` option."""
+        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=limits.URL_LENGTH)
+        port = self._server.sockets[0].getsockname()[1]
+        return {"server": f"http://127.0.0.1:{port}", "username": USER, "password": self._password}
+
+    def close(self) -> None:
+        self._server.close()
+        for task in self._tasks:
+            task.cancel()
+
+    def _start(self, work: Coroutine[Any, Any, None], writer: asyncio.StreamWriter) -> None:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: writer.close())
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, origin: str = "") -> None:
+        self._start(self._serve(reader, writer, origin), writer)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, origin: str) -> None:
+        """`origin` is empty outside a tunnel, where each request names its own."""
+        with suppress(*HANG_UPS, FetchError):
+            opening = b""
+            while True:
+                line, _, fields = (opening + await reader.readuntil(b"\r\n\r\n")).partition(b"\r\n")
+                method, target, _ = line.decode().split(" ")
+                headers = Headers(headers_raw_to_dict(fields))
+                body = await reader.readexactly(int(headers.get(b"Content-Length") or 0))
+                login, opening = headers.get(b"Proxy-Authorization") or b"", b""
+                if not (origin or secrets.compare_digest(login, basic_auth_header(USER, self._password))):
+                    writer.write(LOG_IN)
+                elif method == "CONNECT":
+                    return await self._tunnel(target, (reader, writer))
+                elif not (url := urls.join(origin + target, "")):
+                    return None
+                elif b"Upgrade" in headers:
+                    return await _join(
+                        (reader, writer), await self._fetcher.upgrade(BrowserRequest(url, method, headers))
+                    )
+                else:
+                    opening = await self._answer(BrowserRequest(url, method, headers, body), reader, writer)
+
+    async def _answer(
+        self, request: BrowserRequest, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> bytes:
+        """Returns the first byte of the next request. If the browser hangs up instead, the download is given up."""
+
+        async def answer() -> None:
+            writer.write(await self._fetcher.answer(request))
+
+        answering = asyncio.create_task(answer())
+        try:
+            return await reader.readexactly(1)
+        finally:
+            answering.cancel()
+
+    async def _tunnel(self, authority: str, browser: Streams) -> None:
+        browser[1].write(CONNECTED)
+        opening = await browser[0].readexactly(1)
+        tls = self._tls if opening == TLS_HANDSHAKE else None  # ws:// comes through a tunnel too
+        # A stream cannot take that byte back, so all goes on to a fresh socket, which can start with TLS.
+        near, far = socket.socketpair()
+        inner = await asyncio.open_connection(sock=near)
+        inner[1].write(opening)
+        origin, reader = f"{'https' if tls else 'http'}://{authority}", asyncio.StreamReader(limits.URL_LENGTH)
+        protocol = asyncio.StreamReaderProtocol(reader, partial(self._accept, origin=origin))
+        self._start(_join(browser, inner), inner[1])
+        await asyncio.get_running_loop().connect_accepted_socket(lambda: protocol, far, ssl=tls)
+        await inner[1].wait_closed()

@@ -1,0 +1,154 @@
+"""Shows a downloaded page in the browser, waits for it to settle, and reads it."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadFailedError
+from scrapy.http import Response
+
+from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout
+from linkdiver.browser.render.fetcher import BrowserFetcher
+from linkdiver.browser.render.hash_routes import HashRouteCrawl
+from linkdiver.browser.render.intercepting_proxy import InterceptingProxy
+from linkdiver.browser.render.snapshot import take_snapshot
+from linkdiver.browser.render.traffic import SETTLING, Traffic
+from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
+from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit, browser_request
+from linkdiver.crawl.fetch_job import FetchJob
+from linkdiver.extract.resolver import TooLarge
+from linkdiver.middlewares.cookies import CookiesMiddleware
+from linkdiver.model.html_tree import parse
+from linkdiver.net.addresses import AddressRule
+from linkdiver.net.responses import content_type_of
+from linkdiver.options.cookie_file import SavedCookie
+from linkdiver.options.saved_state import SavedState
+
+ROUTES_TIME = 1.8  # times --timeout, until the last hash route; a visit is cut off at twice
+LARGEST_SCREENSHOT = {"x": 0, "y": 0, "width": 4096, "height": 16_384}
+
+
+class Showing:
+    """One page's time in the browser. After a crash it starts over."""
+
+    def __init__(self, renderer: "Renderer", url: str, reply: Response, extra: Extra | None) -> None:
+        self._renderer, self._url, self._reply, self._extra = renderer, url, reply, extra
+        self._seconds = renderer.job.options.timeout
+        self._traffic: Traffic | None = None
+        self._before_routes: View | None = None  # it stands, whatever becomes of its tour
+
+    @property
+    def remains(self) -> View | None:
+        """What is known of a page whose visit has failed."""
+        departure = self._traffic and self._traffic.departure
+        return self._before_routes or (View(departure=departure) if departure else None)
+
+    def watch(self, page: Page) -> Callable[[], None]:
+        renderer = self._renderer
+        renderer.fetcher.at_hand[self._url] = self._reply
+        self._before_routes, self._deadline = None, asyncio.get_running_loop().time() + self._seconds * ROUTES_TIME
+        self._traffic = Traffic(page, renderer.endless, renderer.job.scope.crawls)
+        return self._traffic.close
+
+    async def inspect(self, page: Page) -> View:
+        assert self._traffic
+        view = self._before_routes or await self._first_view(page, self._traffic)
+        if view.routes:
+            self._before_routes = view
+            await view.routes.go(page, self._traffic, self._deadline)
+        await self._renderer.share_cookies(page)
+        return view
+
+    async def _reload(self, page: Page) -> None:
+        self._renderer.fetcher.at_hand[self._url] = self._reply
+        await page.reload(timeout=0)  # the tour has the deadline
+
+    async def _first_view(self, page: Page, traffic: Traffic) -> View:
+        is_settled = await traffic.settle(self._seconds * SETTLING)
+        snapshot = await take_snapshot(page, sources=self._extra is Extra.DETAIL)
+        if traffic.departure and snapshot.loaded_from.partition("#")[0] != self._url:
+            return View(departure=traffic.departure)
+        view = View(snapshot, traffic.departure, traffic.failed, set(traffic.errors), is_settled)
+        reasons = self._renderer.fetcher.unanswered
+        view.unanswered = {
+            url: reasons.get(url) for url, has_reply in traffic.missed_data.items() if url in reasons or not has_reply
+        }
+        if self._extra is Extra.HASH_ROUTES:
+            reload = self._reload if snapshot.url.partition("#")[0] == self._url else None
+            routes = HashRouteCrawl(snapshot, self._renderer.job, reload)
+            view.routes = routes if routes.unopened else None
+        elif self._extra is Extra.DETAIL:
+            with suppress(PlaywrightError):  # the links are worth having without it
+                options: dict[str, Any] = {"clip": LARGEST_SCREENSHOT, "timeout": self._seconds * 1000 / 2}
+                view.screenshot = await page.screenshot(full_page=True, **options)
+        return view
+
+
+class Renderer:
+    def __init__(self, crawler: Crawler, job: FetchJob, saved: SavedState) -> None:
+        self._crawler, self.job, self._saved = crawler, job, saved
+        self.fetcher = BrowserFetcher(crawler, job)
+        self.endless: set[str] = set()
+        self._shared: set[SavedCookie] = set()
+        self._proxy = InterceptingProxy(self.fetcher)
+        self._context = asyncio.create_task(self._open())
+
+    async def _open(self) -> Context:
+        options = {
+            "proxy": await self._proxy.open(),
+            "ignore_https_errors": True,  # the only certificate that the browser sees is the relay's
+            "storage_state": self._saved.for_browser(),
+        }
+        activity = files(__package__).joinpath("activity.js").read_text("utf-8")
+        return Context(AddressRule(frozenset()), options, activity)  # its gate is not used
+
+    async def share_cookies(self, page: Page) -> None:
+        """Gives the crawl those that scripts have set, or it would be refused what the browser has loaded."""
+        jar = self._crawler.get_downloader_middleware(CookiesMiddleware)
+        for each in await page.context.cookies():
+            cookie = SavedCookie(each["domain"], each["path"], each["secure"], None, each["name"], each["value"])
+            # Only once, so that one which the site has since taken back stays away.
+            if jar and cookie.name and not each["httpOnly"] and cookie not in self._shared:
+                self._shared.add(cookie)
+                jar.adopt(cookie)
+
+    async def close(self) -> None:
+        await self._context
+        self._proxy.close()
+
+    async def show(self, url: str, reply: Response, extra: Extra | None = None) -> View:
+        """Raises NotRendered."""
+        address = url.partition("#")[0]
+        if self.job.folder:  # it names no charset, and the browser would guess otherwise than our parser has
+            content_type = f"{content_type_of(reply)[0]}; charset={parse(reply.body).encoding}"
+            reply = reply.replace(headers={b"Content-Type": content_type})
+        showing = Showing(self, address, reply, extra)
+        visit = Visit(await asyncio.shield(self._context), self.job.options.timeout, showing.inspect, showing.watch)
+        try:
+            # Straight to the handler: the middlewares have seen this page, and the supply runs them for all it loads.
+            response = await self._crawler.engine.downloader.handlers.download_request_async(
+                browser_request(url, visit)
+            )
+            if NOT_SHOWN not in response.flags:
+                view: View = response.meta["inspection"]
+                view.is_settled &= INCOMPLETE not in response.flags
+                return view
+            cause = "the browser could not show it"
+        except BrowserUnavailable as error:
+            raise NoBrowser(f"the browser does not start: {error}") from None
+        except PageTimeout:
+            cause = "it did not load in time, or its scripts never paused"
+        except (BrowserFailed, DownloadFailedError, TooLarge) as error:
+            cause = str(error)
+        except (ValueError, TypeError, AttributeError, IndexError):
+            cause = "its scripts keep it from being read"  # they can redefine all that ours call
+        finally:
+            self.fetcher.at_hand.pop(address, None)
+        if remains := showing.remains:
+            return remains
+        raise NotRendered(cause)

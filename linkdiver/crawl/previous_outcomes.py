@@ -1,0 +1,66 @@
+"""Outcomes from before this process started, and when they can stand in for a download."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from linkdiver.extract.read import needs_met
+from linkdiver.model import limits
+from linkdiver.model.document import Need
+from linkdiver.model.outcome import Outcome
+from linkdiver.model.verdict import Reason, Verdict
+
+DOWNLOAD_AGAIN_SECONDS = 6.5 * 86400  # so that a weekly job downloads everything, whatever minute it starts
+YEAR_2001 = 978_307_200
+ETAG_OF_1970 = re.compile(r'(W/)?"[0-9a-f]{1,2}-[0-9a-f]+"')  # nginx's time and size, for a file without a time
+NOT_ABOUT_THE_TARGET = (Reason.RATE_LIMITED, Reason.OUTAGE, Reason.OFFLINE, Reason.ROBOTS, Reason.WORKERS_DIED)
+
+
+def tell_versions_apart(etag: str | None, modified: float | None, served: float) -> bool:
+    """Whether a reply's validators would change with its content. Servers derive most ETags from the date.
+
+    >>> now = 1_800_000_000
+    >>> [tell_versions_apart(None, modified, now) for modified in (now - 60, now, 1, 1_262_304_000)]
+    [True, False, False, False]
+    """
+    if modified is None:
+        return bool(etag and not ETAG_OF_1970.fullmatch(etag))
+    # Reproducible builds give every version of a file the same date: an old one, or some midnight.
+    fixed = modified < YEAR_2001 or modified % 86400 == 0
+    return not fixed and served - modified >= 2
+
+
+def _covers(outcome: Outcome, need: int) -> bool:
+    return not outcome.succeeded or not need & (Need.ANEW | ~needs_met(outcome.need, outcome.content_type or ""))
+
+
+@dataclass
+class PreviousOutcomes:
+    resumed: dict[str, Outcome] = field(default_factory=dict)  # of this run, before it was interrupted
+    previous: dict[str, Outcome] = field(default_factory=dict)  # of the previous run
+    has_documents: bool = False  # whether the run's file holds the previous run's documents
+    trusted_since: float | None = None
+
+    def known(self, url: str, need: int, own: bool) -> Outcome | None:
+        """An outcome that needs no request."""
+        # Popped, since a target is only asked for twice if the first answer would not do.
+        if outcome := self.resumed.pop(url, None):
+            return outcome if outcome.reason not in NOT_ABOUT_THE_TARGET and _covers(outcome, need) else None
+        # Anchors are never taken on trust: one that is missing would be a cached failure.
+        if not own and need == Need.STATUS and self._worked_lately(url):
+            return replace(self.previous[url], need=need)
+        return None
+
+    def _worked_lately(self, url: str) -> bool:
+        for _ in range(limits.REDIRECTS):
+            outcome = self.previous.get(url)
+            if not outcome or self.trusted_since is None or outcome.fetched < self.trusted_since:
+                return False
+            if not outcome.leads_on:
+                return outcome.verdict is Verdict.OK
+            url = outcome.leads_on.partition("#")[0]
+        return False
+
+    def to_revalidate(self, url: str, need: int) -> Outcome | None:
+        """An outcome that still holds if the server says that nothing has changed."""
+        outcome = self.previous.get(url) if self.has_documents else None
+        return outcome if outcome and (outcome.etag or outcome.last_modified) and _covers(outcome, need) else None

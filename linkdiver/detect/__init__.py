@@ -1,0 +1,1 @@
+"""Every guess about a site, one to a file, each with its thresholds."""

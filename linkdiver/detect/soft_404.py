@@ -1,0 +1,59 @@
+"""How the own site answers for a page that it does not have, where that is not with a 404."""
+
+import re
+import zlib
+from dataclasses import dataclass, field
+from operator import eq
+from urllib.parse import unquote
+
+from linkdiver.model import urls
+from linkdiver.model.document import Likeness, Need
+
+INDEX = re.compile(r"/((index|default)(\.\w+)?)?$", re.IGNORECASE)
+# Request ids and times. Short numbers are kept, since "Page 2" is not "Page 3".
+FLEETING = re.compile(r"\b(?=[\w.:-]*[0-9])[\w.:-]{8,}")
+
+
+def _digest(text: str) -> int:
+    return zlib.crc32(" ".join(FLEETING.sub("", text).split()).encode(errors="replace"))
+
+
+def likeness(text: str, url: str) -> Likeness:
+    """Digests of a page's text, less ids and times: one as it is, and one without its own address.
+
+    >>> likeness("No /rye, 12:00:07", "http://a.test/rye")[1] == likeness("No /oat, 12:00:09", "http://a.test/oat")[1]
+    True
+    """
+    path, nameless = url[len(urls.origin_of(url)) :], text
+    bare = path.partition("?")[0]
+    for name in (url, path, bare, bare[1:], bare.rstrip("/").rpartition("/")[2]):
+        for spelling in {name, unquote(name)} - {"", "/"}:
+            if spelling in nameless:
+                nameless = re.sub(rf"(?<![\w/-]){re.escape(spelling)}(?![\w/-])", "", nameless)
+    return _digest(text), _digest(nameless)
+
+
+def _same_page(one: str, another: str) -> bool:
+    """Whether two URLs are only spellings of each other, such as /docs, /docs/ and /docs/index.html?from=nav."""
+    first, second = (INDEX.sub("", url[len(urls.origin_of(url)) :].partition("?")[0]) for url in (one, another))
+    return first == second
+
+
+@dataclass
+class MissingPages:
+    # By origin, each with a page that surely exists.
+    likenesses: dict[str, tuple[Likeness, str]] = field(default_factory=dict)
+    scripted: set[str] = field(default_factory=set)  # origins at which scripts may make a page of that likeness
+    redirects: set[tuple[int, str]] = field(default_factory=set)  # the first status, and where it ends
+
+    def need_for(self, url: str) -> int:
+        """What must be read of a target to tell whether it is missing."""
+        return Need.ANCHORS | Need.LIKENESS if self.likenesses and urls.origin_of(url) in self.likenesses else 0
+
+    def is_one(self, url: str, its_likeness: Likeness | None) -> bool:
+        if its_likeness is None or not (known := self.likenesses.get(urls.origin_of(url))):
+            return False
+        return any(map(eq, its_likeness, known[0])) and not _same_page(url, known[1])
+
+    def redirects_as_one(self, url: str, first_status: int, final: str) -> bool:
+        return (first_status, final) in self.redirects and not _same_page(url, final)

@@ -1,0 +1,70 @@
+"""A parameter whose value is new on every page, which makes the same few pages look like ever more."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from linkdiver.detect.traps.trap import DOUBTFUL_PAGES, Detector, Trap, text_of
+from linkdiver.model.document import Document
+
+COPIES = 10
+# A page number is not one: it is short, and has another kind of name. The last is ASP.NET's /(S(id))/.
+CANDIDATE = re.compile(
+    r"[?&;](?:([\w.-]*(?:sid|sess|token)[\w.-]*)=[^&;?]|([\w.-]+)=[^&;?]{8})|/(\()[A-Z]\(", re.IGNORECASE
+)
+IN_PATH = "("
+SEGMENT = r"/\((?:[A-Z]\([\w-]+\))+\)/"
+
+
+def _names(url: str) -> Iterator[str]:
+    return map("".join, CANDIDATE.findall(url) if "=" in url or IN_PATH in url else ())
+
+
+def _without(name: str, url: str) -> str:
+    if name not in url:
+        return url
+    return re.sub(SEGMENT if name == IN_PATH else rf"(?<=[?&;]){re.escape(name)}=[^&;?]*", name, url)
+
+
+def _trap(name: str, url: str, hides_pages: bool) -> Trap:
+    if name == IN_PATH and (segment := re.search(SEGMENT, url)):  # the server would send us back to get one
+        cure = f"--remap {shlex.quote(f'{SEGMENT} {segment[0]}')}"
+        return Trap("a session id in the path changes from page to page", cure, hides_pages)
+    return Trap(f"the parameter '{name}' changes from page to page", f"--strip-param {shlex.quote(name)}", hides_pages)
+
+
+class Sessions(Detector):
+    def __init__(self) -> None:
+        self._looks: set[int] = set()
+        self._alike: Counter[str] = Counter()  # pages with the title and the links of another
+        self._copies: Counter[str] = Counter()  # and with its text, too
+        # For each session parameter, the pages that we have had, without it.
+        self._caught: dict[str, tuple[Trap, set[str]]] = {}
+
+    def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
+        for name in _names(url):
+            outlinks = {outlink: _without(name, outlink) for outlink in document.outlinks}
+            look = hash((_without(name, url), document.title, frozenset(outlinks.values())))
+            text = hash((look, text_of(url, document)))
+            if look in self._looks and any(
+                outlink != bare and not is_known(outlink) for outlink, bare in outlinks.items()
+            ):
+                self._alike[name] += 1
+                self._copies[name] += text in self._looks
+                is_proven = self._copies[name] == COPIES
+                if name not in self._caught and (is_proven or self._alike[name] == DOUBTFUL_PAGES):
+                    self._caught[name] = _trap(name, url, hides_pages=not is_proven), set()
+            self._looks.update((look, text))
+
+    def suspects(self, url: str) -> bool:
+        return bool(self._alike) and any(name in self._alike for name in _names(url))
+
+    def catches(self, url: str) -> Trap | None:
+        """Each page is still crawled under one value, so none is left out."""
+        for name, (trap, crawled) in self._caught.items():
+            if (bare := _without(name, url)) != url:
+                if bare in crawled:
+                    return trap
+                crawled.add(bare)
+        return None

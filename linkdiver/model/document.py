@@ -1,0 +1,138 @@
+"""A parsed page, stylesheet or sitemap, and the links in it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+from linkdiver.model.link_type import LinkType
+
+NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)  # in <meta name=robots> and in X-Robots-Tag
+Likeness = tuple[int, int]  # see `missing_pages.likeness`
+
+
+class Kind(StrEnum):
+    PAGE = auto()
+    STYLESHEET = auto()
+    SITEMAP = auto()
+
+
+class Role(StrEnum):
+    """How far a link's fate follows its target's."""
+
+    PLAIN = auto()
+    GUESS = auto()  # no browser requests it of its own accord, so it is at worst a warning
+    NOT_A_GET = auto()
+    MIXED = auto()  # an http script, style or frame on an https page
+
+
+class Need:
+    """What is wanted of a target's body, as bits. Plain ints, because enum flags are too slow to use per link."""
+
+    STATUS = 0
+    ANCHORS = 1
+    STYLESHEET = 2
+    PAGE = 4
+    SITEMAP = 8
+    RENDERED = 16  # as a browser shows it, once its scripts have run
+    BODY = 32  # whatever it is, for one of our own components
+    LIKENESS = 64  # to compare it with the page that its host gives for a missing one, or with others in a trap
+    ANEW = 128  # downloaded, whatever an earlier run has of it
+    LOOKALIKE = 256  # its view, to tell whether it is missing, since its HTML is that of every path
+
+
+class Element(NamedTuple):
+    """What the markup says about a link. Thousands of links share one."""
+
+    tag: str
+    attribute: str
+    type: LinkType | None = None  # None where only the target can tell
+    role: Role = Role.PLAIN
+    visible: bool = True
+
+    @property
+    def navigates(self) -> bool:
+        """Whether the target is shown as a page, so that a fragment names a place in it."""
+        return self.type in (None, LinkType.PAGE, LinkType.FRAME)
+
+
+@lru_cache(1024)
+def shared_element(tag: str, attribute: str, type: LinkType | None, role: Role, visible: bool) -> Element:
+    """One object for equal elements, which makes them cheap to keep and to compare."""
+    return Element(tag, attribute, type, role, visible)
+
+
+Row = tuple[str, str, Element, int | None, str]  # of a link: its href, URL, element, line and text
+
+
+class Link(NamedTuple):
+    href: str
+    url: str
+    tag: str
+    attribute: str
+    type: LinkType | None
+    line: int | None
+    text: str
+    visible: bool
+
+
+@dataclass(eq=False)
+class Lexicon:
+    """Links without their place, as columns. The pages of a site repeat most of theirs, so many documents share one.
+
+    It only ever grows, and so all work on an entry is done once: resolving it, sending it, and giving it its ids.
+    """
+
+    hrefs: list[str] = field(default_factory=list)
+    urls: list[str] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Links:
+    """A document's links, as numbers: an object for each of a million links would cost more than the crawl."""
+
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    entries: Sequence[int] = ()
+    lines: Sequence[int | None] = ()
+
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> Self:
+        """With a lexicon of their own."""
+        if not (columns := [list(column) for column in zip(*rows, strict=True)]):
+            return cls()
+        hrefs, urls, elements, lines, texts = columns
+        return cls(Lexicon(hrefs, urls, elements, texts), list(range(len(lines))), lines)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def rows(self) -> Iterator[Row]:
+        lexicon = self.lexicon
+        for entry, line in zip(self.entries, self.lines, strict=True):
+            yield lexicon.hrefs[entry], lexicon.urls[entry], lexicon.elements[entry], line, lexicon.texts[entry]
+
+    def __iter__(self) -> Iterator[Link]:
+        for href, url, element, line, text in self.rows():
+            yield Link(href, url, element.tag, element.attribute, element.type, line, text, element.visible)
+
+
+@dataclass(slots=True)
+class Document:
+    kind: Kind
+    links: Links = field(default_factory=Links)
+    outlinks: dict[str, int] = field(default_factory=dict)  # each target to request, with the Need that its links have
+    logins: dict[str, str] = field(default_factory=dict)  # Authorization headers, from links that hold a password
+    title: str | None = None
+    encoding: str = "UTF-8"
+    anchors: list[str] = field(default_factory=list)
+    refresh: str | None = None  # where an instant <meta refresh> sends the visitor
+    canonical: str | None = None
+    noindex: bool = False
+    has_scripts: bool = False
+    likeness: Likeness | None = None
+    is_shell: bool = False  # it has scripts, and next to nothing without them
+    is_login: bool = False  # it asks for a password, and is there for little else

@@ -1,0 +1,45 @@
+"""A link together with its place in a page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from linkdiver.model.document import Document, Element, Links
+from linkdiver.model.outlinks import merged, outlink_of
+from linkdiver.model.urls import Rewrites
+
+SOURCE_LENGTH = 10_000  # of an element's source; the rest is cut
+
+
+class Box(NamedTuple):
+    """In CSS pixels from the top left corner of the page, however that is scrolled."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Placement(NamedTuple):
+    element: int  # its number in document order
+    source: str  # its outer HTML
+    box: Box | None  # None without a browser
+
+
+class PlacedLink(NamedTuple):
+    href: str
+    url: str
+    element: Element
+    line: int | None
+    text: str
+    placement: Placement | None = None  # None if no element holds it, as with a script's request
+
+
+def links_of(document: Document) -> list[PlacedLink]:
+    return [PlacedLink(*row) for row in document.links.rows()]
+
+
+def with_links(document: Document, links: Sequence[PlacedLink], rewrites: Rewrites) -> Document:
+    """A copy of a document that has these links, and leads where they do."""
+    outlinks = merged(outlink_of(link.element, link.url, rewrites.target(link.url)) for link in links)
+    return replace(document, links=Links.of(link[:5] for link in links), outlinks=outlinks)

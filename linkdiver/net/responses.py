@@ -1,0 +1,90 @@
+"""Reads what matters to us out of Scrapy's responses."""
+
+import re
+import time
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
+from typing import TYPE_CHECKING, cast
+from urllib.parse import quote_from_bytes
+
+from linkdiver.detect.bot_wall import is_bot_wall
+from linkdiver.model import urls
+from linkdiver.model.link_type import HTML_TYPES
+from linkdiver.model.outcome import NO_CONTENT_TYPE, REDIRECTS
+from linkdiver.model.verdict import Reason
+
+if TYPE_CHECKING:
+    from scrapy.http import Response
+
+ABANDONED = "download_stopped"  # a flag: the body was not wanted, and was not read
+UNCHANGED = "cached"  # a flag: `meta["earlier"]` holds the outcome, and the run's file its links and anchors
+FLAGGED_TROUBLE = (Reason.TOO_LARGE, Reason.TRUNCATED, Reason.WEAK_TLS)  # gravest first
+MEDIA_TYPE = re.compile(r"(?:^|,)\s*([\w.+*-]{1,100}/[\w.+*-]{1,100})", re.ASCII)
+UNKNOWN_TYPES = ("*/*", "unknown/unknown", "application/unknown")  # browsers look at the body instead
+CHARSET = re.compile(r""";\s*charset=\s*["']?([\w.:-]+)""", re.ASCII)
+
+
+@lru_cache(512)
+def split_content_type(header: bytes) -> tuple[str, str | None]:
+    """Of several types, the last counts.
+
+    >>> split_content_type(b'text/plain, Text/HTML; charset="KOI8-R"'), split_content_type(b"html")
+    (('text/html', 'koi8-r'), ('none', None))
+    """
+    text = header.decode("latin-1").lower()
+    named = [media_type for media_type in MEDIA_TYPE.findall(text) if media_type not in UNKNOWN_TYPES]
+    charset = CHARSET.search(text)
+    return named[-1] if named else NO_CONTENT_TYPE, charset and charset[1]
+
+
+def header(response: "Response", name: bytes) -> str | None:
+    """`name` is in title case. Scrapy's own look-up would first make sure of that, which takes five times as long."""
+    values: list[bytes] | None = dict.get(response.headers, name)
+    return values[-1].decode("latin-1") if values else None
+
+
+def content_type_of(response: "Response") -> tuple[str, str | None]:
+    return split_content_type(b",".join(dict.get(response.headers, b"Content-Type", ())))
+
+
+def location_of(response: "Response") -> str | None:
+    """Where a redirect leads. Browsers escape the header's raw bytes, whatever their encoding."""
+    if response.status not in REDIRECTS or not (written := response.headers.get(b"Location")):
+        return None
+    reference = re.sub(rb"[\x80-\xff]+", lambda run: quote_from_bytes(run[0]).encode(), written).decode()
+    location = urls.join(response.url, reference)
+    return urls.split_login(location)[0] if location else urls.without_password(reference)
+
+
+@lru_cache(64)
+def http_time(text: str | None) -> float | None:
+    try:
+        return parsedate_to_datetime(text or "").timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def retry_after(response: "Response") -> float | None:
+    """The seconds that the host asks us to wait."""
+    value = header(response, b"Retry-After")
+    if value and re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        return float(value)
+    until = http_time(value)
+    return None if until is None else max(0, until - (http_time(header(response, b"Date")) or time.time()))
+
+
+def trouble_of(response: "Response") -> Reason | None:
+    """What is wrong that the status does not tell."""
+    meta = response.meta
+    if "trouble" not in meta:  # several components ask
+        meta["trouble"] = _trouble(response)
+    return cast(Reason | None, meta["trouble"])
+
+
+def _trouble(response: "Response") -> Reason | None:
+    markup = response.body if content_type_of(response)[0] in HTML_TYPES else b""
+    if is_bot_wall(response.status, dict.keys(response.headers).__contains__, markup):
+        return Reason.BOT_WALL
+    if response.status == 429 or (response.status == 503 and retry_after(response) is not None):
+        return Reason.RATE_LIMITED
+    return next((trouble for trouble in FLAGGED_TROUBLE if trouble in response.flags), None)

@@ -1,0 +1,173 @@
+"""The options of a check."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from linkdiver.model import urls
+from linkdiver.options import values
+from linkdiver.options.declaration import option
+from linkdiver.options.ignore import Ignore
+from linkdiver.query import formats
+from linkdiver.version import VERSION
+
+DEFAULT_MAX_DEPTH = 1_000
+DEFAULT_MAX_PAGES = 1_000_000
+DEFAULT_BASE_URL = "https://site.invalid/"
+DEFAULT_USER_AGENT = f"Mozilla/5.0 (compatible; linkdiver/{VERSION})"
+
+
+def read_start(value: Any) -> str | Path:
+    """A URL or a folder. Without a scheme it is a host name, unless it names a folder or looks like a path."""
+    if isinstance(value, str) and ("://" in value or not Path(value).expanduser().exists()):
+        first = value.strip().partition("/")[0]
+        is_host = first.strip(".") and re.search(r"[.:]", first) and not first.lower().endswith((".html", ".htm"))
+        if is_host or first == "localhost":
+            return values.web_url(value)
+    folder = values.path(value)
+    if not folder.is_dir():
+        raise ValueError(f"{folder} is a file; name its folder" if folder.exists() else f"there is no folder {folder}")
+    return folder
+
+
+def _sitemap(value: Any) -> str:
+    """`auto`, a URL, or a path from the first start URL."""
+    if values.text(value).lower() == "auto":
+        return "auto"
+    return str(value) if re.match(r"/|[^/:]+\.(xml|gz|txt)$", value) else urls.split_login(values.web_url(value))[0]
+
+
+@dataclass(frozen=True)
+class Options:
+    """Build one with `linkdiver.options.config.load_options`."""
+
+    start: tuple[str | Path, ...] = option((), read_start)
+
+    scope: str = option(
+        "path",
+        values.OneOf("path", "origin", "host", "domain"),
+        "path|origin|host|domain",
+        "The start URL's folder, its origin, its host on any port, or its domain with subdomains.",
+    )
+    max_depth: int | None = option(
+        None,
+        values.number(0, 10**5),
+        "N",
+        f"Crawl pages up to N links from a start page.  [default: {DEFAULT_MAX_DEPTH}]",
+    )
+    max_pages: int | None = option(
+        None, values.number(1), "N", f"Crawl at most N pages, shallowest first.  [default: {DEFAULT_MAX_PAGES}]"
+    )
+    include: tuple[re.Pattern[str], ...] = option((), values.regexp, "RE", "Request only URLs that match. Repeatable.")
+    exclude: tuple[re.Pattern[str], ...] = option((), values.regexp, "RE", "Skip URLs that match. Repeatable.")
+    no_external: bool = option(False, values.switch, help="Request nothing outside the own site.")
+    ignore_robots: bool = option(False, values.switch, help="Do not consult the own site's robots.txt.")
+    sitemap: str | None = option(None, _sitemap, "URL|auto", "Also check a sitemap's entries, and find orphan pages.")
+    strip_param: tuple[str, ...] = option((), values.text, "NAME", "Drop this query parameter from URLs. Repeatable.")
+
+    base_url: str | None = option(
+        None, values.web_url, "URL", f"Where the folder will be deployed.  [default: {DEFAULT_BASE_URL}]"
+    )
+    remap: tuple[tuple[re.Pattern[str], str], ...] = option(
+        (), values.remap, "'RE REPLACEMENT'", "Check matching URLs at another address; $1 is a group. Repeatable."
+    )
+
+    timeout: float = option(20, values.duration, "S", "Seconds for one request, body included.")
+    concurrency: int = option(16, values.number(1, 1000), "N", "Requests at a time to each host of the own site.")
+    retries: int = option(2, values.number(0, 100), "N", "Further tries after a timeout, a dropped connection or 5xx.")
+    header: tuple[tuple[str, str], ...] = option(
+        (), values.header, "'Name: value'", "Send a header to the start URLs' origins alone. Repeatable.", short="-H"
+    )
+    cookies: Path | None = option(None, values.path, "FILE", "Start with these cookies: cookies.txt or a JSON export.")
+    user_agent: str | None = option(None, values.header_value, "TEXT", "Send this User-Agent instead of linkdiver's.")
+    accept: frozenset[int] | None = option(
+        None, values.status_codes, "CODES", "Count these statuses as working too, such as 403,500-504."
+    )
+    allow_private: bool = option(False, values.switch, help="Request loopback and private addresses too.")
+
+    render: str = option(
+        "auto",
+        values.OneOf("never", "auto", "always"),
+        "never|auto|always",
+        "When to load own pages in a browser. auto: only where the HTML cannot settle the matter.",
+    )
+    browser: str = option(
+        "chromium",
+        values.OneOf("chromium", "firefox"),
+        "chromium|firefox",
+        "Insist on this browser. Otherwise Firefox stands in where there is no Chromium.",
+    )
+    storage_state: Path | None = option(
+        None, values.path, "FILE", "Start with the cookies and local storage that Playwright saved."
+    )
+
+    redis: str | None = option(
+        None, values.redis_url, "URL", "Have each `linkdiver worker` of this Redis make the requests."
+    )
+    redis_timeout: float = option(30, values.duration, "S", "Exit 3 after this many seconds without Redis.")
+
+    out: Path = option(Path("linkdiver-out"), values.path, "OUT", "The folder for runs and report.html.")
+    fail_on: str = option(
+        "verdict:broken", values.fail_on, "QUERY", "Exit 1 if a link matches. See `linkdiver query --help`."
+    )
+    format: str | None = option(
+        None, values.OneOf(*formats.NAMES), "FORMAT", f"Print what --fail-on matches as {', '.join(formats.NAMES)}."
+    )
+    baseline: Path | None = option(None, values.path, "OUT", "Compare with the latest run there, not the one in --out.")
+    fresh: bool = option(False, values.switch, help="Download everything, even if it has not changed.")
+    trust_ok: float | None = option(
+        None, values.duration, "DURATION", "Do not request external links that worked this recently, such as 7d."
+    )
+    resume: bool = option(False, values.switch, help="Finish the interrupted run in --out, if there is one.")
+    keep: int = option(3, values.number(1), "N", "How many runs of this site to keep in --out.")
+    webhook: str | None = option(
+        None, values.web_url, "URL", "Post a summary here when something is new or fixed, or the run is partial."
+    )
+    config: Path | None = option(
+        None, values.path, "FILE", "Read this file instead of linkdiver.toml or pyproject.toml."
+    )
+
+    # Tables of the configuration file
+    queries: dict[str, str] | None = option(None, values.saved_queries)
+    owners: list[tuple[re.Pattern[str], str]] | None = option(None, values.owners)
+    ignore: tuple[Ignore, ...] = option((), Ignore.read)
+    headers: dict[str, dict[str, str]] | None = option(None, values.headers_by_origin)
+
+    given: frozenset[str] = field(default=frozenset(), compare=False)  # the names of those that the user set
+
+    # Set by the commands that are built on a check
+    trust_start: bool = True  # if false, the address rule holds for the start URLs too, and they do not widen it
+    ordered: datetime | None = None  # the moment that the run is named after, if not its start
+    report: bool = True
+
+    @cached_property
+    def folder(self) -> Path | None:
+        return next((start for start in self.start if isinstance(start, Path)), None)
+
+    @cached_property
+    def start_urls(self) -> list[str]:
+        if self.folder:
+            base = urls.split_login(self.base_url or DEFAULT_BASE_URL)[0]
+            return [re.split(r"[?#]", base)[0].removesuffix("/") + "/"]
+        return list(dict.fromkeys(urls.split_login(str(url))[0].partition("#")[0] for url in self.start))
+
+    @cached_property
+    def rewrites(self) -> urls.Rewrites:
+        return urls.Rewrites(self.strip_param, self.remap)
+
+    @cached_property
+    def origin_headers(self) -> dict[str, dict[str, str]]:
+        """Every header that the user gave, under the one origin that may see it."""
+        by_origin = {origin: dict(headers) for origin, headers in (self.headers or {}).items()}
+        for start in self.start if not self.folder else self.start_urls:
+            url, login = urls.split_login(str(start))
+            if headers := dict(self.header) | ({"Authorization": login} if login else {}):
+                by_origin.setdefault(urls.origin_of(url), {}).update(headers)
+        return by_origin
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.origin_headers or self.cookies or self.storage_state)

@@ -1,0 +1,37 @@
+"""The answer to a query about a dive: `query`'s, with each link's place in the page."""
+
+from collections.abc import Iterator
+from itertools import tee
+from typing import Any
+
+from linkdiver.dive.item import exported
+from linkdiver.model.placement import Box, Placement
+from linkdiver.query import LinkRecord, Results
+from linkdiver.query.record import records
+from linkdiver.store.run import Run
+
+
+class PlacedRecord(LinkRecord):
+    """As a row it is a plain record; as an object it also has `source` and `box`."""
+
+    placement: Placement | None = None
+
+    def _asdict(self) -> dict[str, Any]:
+        return super()._asdict() | exported(self.placement)
+
+
+class PlacedResults(Results):
+    def __iter__(self) -> Iterator[PlacedRecord]:
+        window, ids = tee(self._window())
+        for record, (link, _) in zip(records(self._selection.db, window), ids, strict=True):
+            placed = PlacedRecord(*record)
+            placed.placement = placement_of(self.run, link)
+            yield placed
+
+
+def placement_of(run: Run, link: int) -> Placement | None:
+    sql = "SELECT element, source, x, y, width, height FROM placements WHERE link = ?"
+    if not (row := run.db.execute(sql, (link,)).fetchone()):
+        return None
+    element, source, *box = row
+    return Placement(element, source, None if None in box else Box(*box))

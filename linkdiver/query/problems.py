@@ -1,0 +1,130 @@
+"""Problems: all links with one URL and one reason, which make one thing to fix."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from linkdiver.model.verdict import Reason, State, Verdict
+from linkdiver.store.run import Run
+
+WITHOUT_FRAGMENT = "substr(url, 1, instr(url || '#', '#') - 1)"
+BARE_SUGGESTION = WITHOUT_FRAGMENT.replace("url", "suggestion")
+# What `judged_refs` are grouped by. A missing page is one thing to fix, however many places in it are linked to.
+PROBLEM = f"iif(reason = 'missing-anchor', url, {WITHOUT_FRAGMENT}), verdict, reason, state"
+
+
+class Place(NamedTuple):
+    page: str
+    file: str | None
+    line: int | None
+    text: str
+    href: str
+    tag: str
+    attribute: str
+
+
+@dataclass
+class Problem:
+    url: str
+    verdict: Verdict
+    reason: Reason
+    state: State | None
+    first_seen: str | None
+    suggestion: str | None
+    status_code: int | None
+    detail: str | None
+    internal: bool
+    chain: list[tuple[int, str]]  # each redirect's status, and where it led
+    links: int
+    refs: list[int]
+    pages: int = 0
+    places: list[Place] = field(default_factory=list)  # the first few, in document order
+    owners: dict[str | None, int] = field(default_factory=dict)  # how many of its pages each owner has
+
+
+def count_problems(run: Run, where: str) -> int:
+    """How many problems there are among the `judged_refs` that meet an SQL condition."""
+    sql = f"SELECT count(*) FROM (SELECT 1 FROM judged_refs WHERE {where} GROUP BY {PROBLEM})"
+    return int(run.db.execute(sql).fetchone()[0])
+
+
+def with_verdict(*verdicts: Verdict) -> str:
+    """The SQL condition for links that are on the site now, have one of these verdicts, and are not ignored."""
+    names = ", ".join(f"'{verdict}'" for verdict in verdicts)
+    return f"verdict IN ({names}) AND NOT gone AND state IS NOT 'ignored'"
+
+
+def find_problems(run: Run, where: str, limit: int = -1, places: int = 5) -> list[Problem]:
+    """The problems among the `judged_refs` that meet an SQL condition: by verdict, new ones first, then by size."""
+    problems = list_problems(run, where, limit)
+    locate(run, problems, places)
+    return problems
+
+
+def list_problems(run: Run, where: str, limit: int = -1) -> list[Problem]:
+    """As `find_problems`, but their pages, places and owners are left for `locate`."""
+    worst_first = " ".join(f"WHEN '{verdict}' THEN {rank}" for rank, verdict in enumerate(Verdict))
+    rows = run.db.execute(
+        f"""SELECT iif(count(DISTINCT url) = 1, url, {WITHOUT_FRAGMENT}) AS address,
+                   verdict, reason, state, min(first_seen),
+                   iif(count(DISTINCT url) = 1, suggestion, {BARE_SUGGESTION}), status_code, detail, internal, chain,
+                   sum(uses) AS links, json_group_array(id)
+            FROM judged_refs WHERE {where} GROUP BY {PROBLEM}
+            ORDER BY CASE verdict {worst_first} END, state IS NOT 'new', links DESC,
+                     internal DESC, suggestion IS NULL, url LIMIT ?""",
+        (limit,),
+    )
+    return [
+        Problem(
+            *(url, Verdict(verdict), Reason(reason), state and State(state), first_seen, suggestion, status, detail),
+            internal=bool(internal),
+            chain=[tuple(hop) for hop in json.loads(chain or "[]")],
+            links=links,
+            refs=json.loads(refs),
+        )
+        for url, verdict, reason, state, first_seen, suggestion, status, detail, internal, chain, links, refs in rows
+    ]
+
+
+def gather(run: Run, refs: str, *values: str) -> None:
+    """Makes sure that the temporary table `gathered` has the links of the refs that an SQL query selects.
+
+    Finding links that are not flagged takes a pass over all, so what one pass found is kept for the next caller.
+    """
+    missing = f"WITH wanted (id) AS ({refs}) SELECT id FROM wanted WHERE id NOT IN (SELECT ref FROM gathered)"
+    with run.db as db:
+        db.execute(
+            """CREATE TEMP TABLE IF NOT EXISTS gathered (ref INTEGER, link, document, PRIMARY KEY (ref, link))
+               WITHOUT ROWID"""
+        )
+        for table in ("flagged_links", "links"):
+            if db.execute(missing, values).fetchone():
+                db.execute(
+                    f"INSERT INTO gathered SELECT ref, id, document FROM {table} WHERE ref IN ({missing})", values
+                )
+
+
+def locate(run: Run, problems: Sequence[Problem], places: int) -> None:
+    """Fills in the problems' pages, owners and first few places."""
+    gather(run, "SELECT value FROM json_each(?)", json.dumps([ref for problem in problems for ref in problem.refs]))
+    its_links = "json_each(?) CROSS JOIN gathered ON ref = value CROSS JOIN documents ON documents.id = document"
+    for problem in problems:
+        refs = json.dumps(problem.refs)
+        owners = f"SELECT owner, count(DISTINCT document) FROM {its_links} GROUP BY owner ORDER BY 2 DESC, owner"
+        problem.owners = dict(run.db.execute(owners, (refs,)))
+        problem.pages = sum(problem.owners.values())
+        firsts = run.db.execute(f"SELECT link FROM {its_links} ORDER BY rank, link LIMIT ?", (refs, places))
+        problem.places = [_place(run, link) for (link,) in firsts]
+
+
+def _place(run: Run, link: int) -> Place:
+    row = run.db.execute(
+        """SELECT targets.url, file, line, texts.text, hrefs.text, tag, attribute FROM links
+           JOIN documents ON documents.id = links.document JOIN targets ON targets.id = documents.target
+           JOIN refs ON refs.id = links.ref JOIN elements ON elements.id = refs.element
+           JOIN strings AS texts ON texts.id = links.text JOIN strings AS hrefs ON hrefs.id = links.href
+           WHERE links.id = ?""",
+        (link,),
+    ).fetchone()
+    return Place(*row)

@@ -1,0 +1,67 @@
+"""The OUT folder: `report.html`, and `runs/ID.sqlite` for each run."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from linkdiver.errors import InputError
+from linkdiver.store.run import Run
+
+JUDGED, UNJUDGED = ".sqlite", ".part"
+
+
+class OutputDir:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.runs = self.path / "runs"
+        self.report = self.path / "report.html"
+
+    def files(self, suffix: str = JUDGED) -> list[Path]:
+        """Run files, newest first."""
+        return sorted(self.runs.glob(f"[0-9]*{suffix}"), key=lambda file: file.stem, reverse=True)
+
+    def open(self, run_id: str | None = None) -> Run:
+        """The latest run, or the one with this id. OUT may also name a run's file."""
+        if self.path.is_file() and self.path.suffix not in (JUDGED, UNJUDGED):
+            raise InputError(f"{self.path} is not a run; name the folder that --out made, or a {JUDGED} file in it")
+        files = [self.path] if self.path.is_file() else self.files()
+        if not files:
+            raise InputError(f"no run is stored in {self.path}; make one with: linkdiver check URL --out {self.path}")
+        for file in files:
+            if run_id in (None, file.stem):
+                return Run(file)
+        raise InputError(f"{self.path} has no run '{run_id}'; it has {', '.join(file.stem for file in files)}")
+
+    def new_file(self, now: datetime) -> Path:
+        """The file for a run that starts now. It gets the suffix JUDGED when its links have their verdicts."""
+        return self.runs / f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{UNJUDGED}"
+
+    def lock(self) -> BinaryIO:
+        """Makes the folder ours until the returned file is closed, or the process dies."""
+        try:
+            self.runs.mkdir(parents=True, exist_ok=True)
+            lock = (self.runs / "lock").open("wb")
+        except OSError as error:
+            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.close()
+            raise InputError(f"another run is writing to {self.path}; wait for it, or pass another --out") from None
+        return lock
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Writes a file so that a reader, or a crash, finds the old content or the new one, never a part."""
+    draft = path.with_name(f".{path.name}.new")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

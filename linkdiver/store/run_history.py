@@ -1,0 +1,58 @@
+"""The runs of one site in an OUT folder: which to compare with, which to resume, and which to delete."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from linkdiver.errors import InputError
+from linkdiver.store.output_dir import JUDGED, UNJUDGED, OutputDir
+from linkdiver.store.run import Run
+
+
+def verified(run: Run) -> Run:
+    """A run that the next one builds on is read through first, or its damage would be handed down."""
+    try:
+        (found,) = run.db.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        found = str(error)
+    if found != "ok":
+        raise InputError(f"{run.path} is damaged; move it away and run the check again")
+    return run
+
+
+class RunHistory:
+    def __init__(self, out: OutputDir, start: list[str]) -> None:
+        self._out, self._start = out, sorted(start)
+
+    def _runs(self, suffix: str, skip_damaged: bool = False) -> Iterator[Run]:
+        """Newest first."""
+        for file in self._out.files(suffix):
+            try:
+                # Writable if it was killed, so that SQLite can undo its last half-written step.
+                run = Run(file, "rw" if suffix == UNJUDGED else "ro")
+            except InputError:
+                if skip_damaged:
+                    continue
+                raise
+            if sorted(run.info.start) == self._start:
+                yield run
+            else:
+                run.close()
+
+    def latest(self, besides: Path | None = None) -> Run | None:
+        return next((run for run in self._runs(JUDGED) if run.path != besides), None)
+
+    def interrupted(self) -> Run | None:
+        """The newest run, if it was killed or stopped."""
+        killed, judged = next(self._runs(UNJUDGED), None), self.latest()
+        if killed and (not judged or killed.path.stem > judged.path.stem):
+            return killed
+        return judged if judged and judged.info.resumable else None
+
+    def prune(self, keep: int) -> None:
+        """Leaves damaged files, and other sites' runs, as they are."""
+        for run in [*self._runs(UNJUDGED, skip_damaged=True), *list(self._runs(JUDGED, skip_damaged=True))[keep:]]:
+            run.close()
+            with suppress(OSError):
+                run.path.unlink()

@@ -1,0 +1,105 @@
+"""All that a server knows, and what it says of a run, whether that is under way or stored."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from linkdiver.library.answer import Answer
+from linkdiver.store.run import Run, RunInfo
+from linkdiver.web.access import Access
+from linkdiver.web.archive import Archive
+from linkdiver.web.crawls import Crawls, Kind, Stage
+from linkdiver.web.workers import Workers
+
+if TYPE_CHECKING:
+    from linkdiver.web.window import Window
+
+LISTED = 200
+
+
+@dataclass
+class Result:
+    pages: int
+    links: int
+    problems: int  # URLs that are broken
+    verdicts: dict[str, int]
+    seconds: float
+    gaps: list[str]
+
+
+@dataclass
+class Status:
+    """A run as the API shows it."""
+
+    id: str
+    kind: Kind
+    start: list[str]
+    started: str
+    stage: Stage
+    folder: str | None = None  # if one was checked
+    progress: dict[str, int] | None = None
+    answers: list[Answer] = field(default_factory=list)
+    error: str | None = None
+    result: Result | None = None
+
+    def json(self) -> dict[str, Any]:
+        return vars(self) | {"result": self.result and asdict(self.result)}
+
+
+class AppState:
+    def __init__(self, out: Path, access: Access, at_a_time: int) -> None:
+        self.access, self.archive, self.workers = access, Archive(out), Workers()
+        self.crawls = Crawls(self.archive, access, at_a_time)
+        self.window: Window | None = None  # with `dive --live`
+
+    def status(self, run_id: str, since: int = 0) -> Status:
+        crawl = self.crawls.by_id.get(run_id)
+        file = None if crawl and not crawl.is_over else self.archive.find(run_id)
+        if file:
+            with Run(file) as run:
+                return self._status(run_id, run.info, since)
+        if not crawl or crawl.file:
+            raise HTTPException(404, f"there is no run '{run_id}'; only the latest runs of a site are kept")
+        return self._status(run_id, None, since)
+
+    def _status(self, run_id: str, info: RunInfo | None, since: int | None = None) -> Status:
+        crawl = self.crawls.by_id.get(run_id)
+        if info:
+            kind = Kind.DIVE if info.is_dive else Kind.CHECK
+            stage = Stage.CANCELLED if info.resumable else Stage.FINISHED
+            status = Status(run_id, kind, info.start, info.started, stage, info.folder)
+            problems = info.trend[-1].broken if info.trend else 0
+            status.result = Result(info.pages, info.links, problems, info.verdicts, info.seconds, info.gaps)
+        else:
+            assert crawl and crawl.options.ordered
+            started = crawl.options.ordered.isoformat(timespec="seconds")
+            status = Status(run_id, crawl.kind, crawl.options.start_urls, started, crawl.stage, error=crawl.error)
+        if crawl:
+            status.progress, status.answers = crawl.progress, [] if since is None else crawl.answers[since:]
+        return status
+
+    def statuses(self) -> list[Status]:
+        """Newest first."""
+        unstored = {
+            id: None for id, crawl in self.crawls.by_id.items() if not crawl.file and crawl.kind is not Kind.MAP
+        }
+        infos = dict(self.archive.latest(LISTED)) | unstored
+        return [self._status(run_id, infos[run_id]) for run_id in sorted(infos, reverse=True)]
+
+    def file(self, run_id: str) -> Path:
+        status = self.status(run_id)
+        if not (status.result and (file := self.archive.find(run_id))):
+            raise HTTPException(409, status.error or f"this run is {status.stage}, and has stored no links")
+        return file
+
+
+def state_of(request: Request) -> AppState:
+    state: AppState = request.app.state.linkdiver
+    return state
+
+
+def file_of(request: Request) -> Path:
+    return state_of(request).file(request.path_params["id"])
