@@ -1,33 +1,43 @@
 """The item: one for each requested target, carrying its links."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from functools import cached_property
+from typing import Any
 
-from linkdiver.model.document import Document
-from linkdiver.model.outcome import FetchError, Outcome
-
-if TYPE_CHECKING:
-    from scrapy.http import Response
+from linkdiver.model.placement import exported
+from linkdiver.model.reading import Reading
 
 
-def _exported(document: Document | None) -> dict[str, Any] | None:
-    if document is None:
+def _plain_document(item: "TargetItem") -> dict[str, Any] | None:
+    if not (document := item.reading.document):
         return None
-    return {"kind": document.kind, "title": document.title, "links": [link._asdict() for link in document.links]}
+    links = [link._asdict() | {"type": link.type.value} for link in document.links]
+    return {"kind": document.kind.value, "title": document.title, "links": links}
 
 
-@dataclass(slots=True)
-class TargetItem(Outcome):
-    """The spider sets `url` and `reply`, the link extractor `document`, and the pipelines the rest."""
+@dataclass(init=False, eq=False)
+class TargetItem:
+    """Our pipelines fill the fields in from `reading`, which is no field and so is never exported."""
 
-    reply: "Response | FetchError | None" = field(default=None, repr=False)
-    document: Document | None = field(default=None, repr=False, metadata={"serializer": _exported})
-    file: str | None = None  # its path in a checked folder
-    unchanged: bool = False  # the run's file already holds its links and anchors
+    url: str
+    status_code: int | None = None
+    content_type: str | None = None
+    location: str | None = None
+    verdict: str | None = None
+    reason: str | None = None
+    detail: str | None = None
+    file: str | None = None
+    # It is made on first use, since a dictionary for each of a million links would cost more than the crawl.
+    document: Any = field(default=cached_property(_plain_document), repr=False)
 
-    @classmethod
-    def of(cls, response: "Response") -> Self:
-        return cls(response.url, need=response.meta["need"], reply=response)
+    def __init__(self, reading: Reading, is_hidden: bool = False) -> None:
+        """A hidden item is stored, but reaches no pipeline of the user's and no feed."""
+        self.url, self.reading, self.is_hidden = reading.url, reading, is_hidden
+        self.is_stored = False  # Once it is, an error in a pipeline does the check no harm.
 
 
-EXPORTED_FIELDS = ["url", "status_code", "content_type", "location", "verdict", "reason", "detail", "file", "document"]
+@dataclass(init=False, eq=False)
+class PageItem(TargetItem):
+    """The item of a dive's own page. `placements` has one entry for each of its links."""
+
+    placements: Any = field(default=cached_property(lambda item: [*map(exported, item.reading.placements)]), repr=False)

@@ -1,28 +1,27 @@
-"""Scrapy settings that all our spiders share. Each spider adds its own components in `custom_settings`."""
+"""The project's Scrapy settings. Each spider adds its own components, and `linkdiver.project` has those."""
+
+from scrapy.settings.default_settings import FEED_EXPORTERS_BASE as _STOCK_EXPORTERS
+
+from linkdiver.version import DEFAULT_USER_AGENT as _USER_AGENT
 
 BOT_NAME = "linkdiver"
 SPIDER_MODULES = ["linkdiver.spiders"]
 COMMANDS_MODULE = "linkdiver.commands"
-
-TWISTED_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 
-# Scrapy's stock components drop links without a verdict, open listening ports, or let a page name a local file.
-DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}
-DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
-SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
-EXTENSIONS_BASE = {"scrapy.extensions.feedexport.FeedExporter": 0}
-DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
+USER_AGENT = _USER_AGENT
+DOWNLOAD_VERIFY_CERTIFICATES = True
 
-# First in, first out. The spiders know what they have seen; Scrapy's filter would merge URLs that differ.
-SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
-SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
-DUPEFILTER_CLASS = "scrapy.dupefilters.BaseDupeFilter"
+# Each of these would listen on a port that nobody asked for.
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
 
-FEED_EXPORTERS = {"html": "linkdiver.reports.exporter.ReportExporter"}
+# Ours stand among the stock ones, so that a user's FEED_EXPORTERS adds to them.
+FEED_EXPORTERS_BASE = _STOCK_EXPORTERS | {
+    "html": "linkdiver.reports.exporter.ReportExporter",
+    "csv": "linkdiver.reports.csv_feed.CsvFeedExporter",
+}
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_MODE = "append"  # what -o means; -O overwrites
+FEED_MODE = "append"  # This is what -o means, whereas -O overwrites.
 
 LOG_LEVEL = "INFO"
-LOG_LEVELS = {"scrapy.core.engine": "INFO", "scrapy.core.scraper": "INFO"}  # or each request builds two records
-WARN_ON_GENERATOR_RETURN_VALUE = False

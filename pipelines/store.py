@@ -1,37 +1,48 @@
-"""Writes each item into the run's file, and has every link judged when the crawl ends."""
+"""Writes each item into the run's file, and what was not seen of its page into the coverage record."""
 
-from typing import Any, Self
+import time
+from typing import Any
 
-from scrapy.crawler import Crawler
+from linkdiver.crawl.stop_signal import StopSignal
+from linkdiver.items import PageItem, TargetItem
+from linkdiver.model.coverage import Coverage
+from linkdiver.model.document import Need
+from linkdiver.model.outcome import Outcome
+from linkdiver.model.reading import Reading
+from linkdiver.model.verdict import Reason, Verdict
+from linkdiver.shared import Component
+from linkdiver.store.placements import store_placements
+from linkdiver.store.writable_run import WritableRun
 
-from linkdiver.crawl.job import Job, job_of
-from linkdiver.items import TargetItem
-from linkdiver.judging.conclusion import Conclusion
-from linkdiver.store.run import Run
+
+def _may_be_reused(reading: Reading) -> bool:
+    """Whether the next run may keep these links if the server says that nothing has changed."""
+    # A password in a link is not stored, so the page that holds it has to be read each time.
+    # Nor does an unchanged page say that its scripts are unchanged.
+    document = reading.document
+    is_volatile = reading.need & Need.RENDERED or (document and (document.logins or document.is_shell))
+    return reading.status_code == 200 and not reading.reason and not is_volatile
 
 
-class StorePipeline:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(job_of(crawler))
+class StorePipeline(Component):
+    def __init__(self, run: WritableRun, coverage: Coverage, stop: StopSignal) -> None:
+        self._path, self._writer, self._coverage, self._stop = run.path, run.writer, coverage, stop
 
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, TargetItem) and not self._job.failure:
-            with self._job.writing():
-                if item.unchanged:
-                    item.document = self._job.writer.stored_document(item)
-                    self._job.writer.confirm(item)
-                else:
-                    self._job.writer.add(item, item.document, item.file)
+        if isinstance(item, TargetItem) and not self._stop.failure:
+            with self._stop.if_unwritable(self._path):
+                self._store(item, item.reading)
         return item
 
-    def close_spider(self) -> None:
-        job = self._job
-        if not job.failure:
-            with self._job.writing():
-                Conclusion(job).draw()
-                job.run = Run(job.path)
-        job.writer.db.close()
+    def _store(self, item: TargetItem, reading: Reading) -> None:
+        if reading.unchanged:
+            self._writer.confirm(reading)
+            return
+        facts = item.url, item.status_code, item.content_type, item.location
+        judged = Verdict(item.verdict or ""), Reason(item.reason or ""), item.detail, reading.need
+        validators = (reading.etag, reading.last_modified) if _may_be_reused(reading) else (None, None)
+        self._writer.add(Outcome(*facts, *judged, *validators, time.time()), reading.document, item.file)
+        if isinstance(item, PageItem):
+            store_placements(self._writer, reading)
+        if reading.shortfall:
+            self._coverage.add(reading.shortfall[0], item.url, why=reading.shortfall[1])

@@ -1,30 +1,25 @@
 """Flags the broken targets. Redirects and anchors are judged at the end, when all targets are known."""
 
-from collections.abc import Container
-from typing import Any, Self
+from typing import Any
 
-from scrapy.crawler import Crawler
 from scrapy.statscollectors import StatsCollector
 
-from linkdiver.crawl.job import job_of
 from linkdiver.crawl.scope import Scope
 from linkdiver.items import TargetItem
 from linkdiver.model.outcome import reason_for
+from linkdiver.options.check import Options
+from linkdiver.shared import Component
 
 
-class VerdictPipeline:
-    def __init__(self, scope: Scope, accepted: Container[int], stats: StatsCollector) -> None:
-        self._scope, self._accepted, self._stats = scope, accepted, stats
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        job = job_of(crawler)
-        return cls(job.scope, job.options.accept or (), crawler.stats)
+class VerdictPipeline(Component):
+    def __init__(self, options: Options, scope: Scope, stats: StatsCollector) -> None:
+        self._accepted, self._scope, self._stats = options.accept or (), scope, stats
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, TargetItem):
-            if not item.unchanged:
-                item.reason = reason_for(item.status_code, item.reason, bool(item.location), self._accepted)
-                item.verdict = item.reason.verdict(self._scope.is_own(item.url))
+            reason = item.reading.reason
+            if not (reason and item.reading.unchanged):
+                reason = reason_for(item.status_code, reason, bool(item.location), self._accepted)
+            item.reason, item.verdict = reason.value, reason.verdict(self._scope.is_own(item.url)).value
             self._stats.inc_value(f"linkdiver/targets/{item.verdict}")
         return item

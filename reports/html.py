@@ -1,9 +1,11 @@
 """The report: one HTML file that opens from disk with no network."""
 
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from linkdiver.model.urls import origin_of
 from linkdiver.model.verdict import BROKEN, Verdict
+from linkdiver.query import Results, parse
 from linkdiver.query.problems import count_problems, with_verdict
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Run
@@ -11,16 +13,19 @@ from linkdiver.store.run import Run
 from . import charts
 from .page_tree import page_tree
 from .problem_lists import problem_lists, skipped_links
-from .rendering import environment, inlined, source
+from .rendering import environment, policy_for, source, template_errors, user_template
 from .saved_queries import answers
 
 
-def write(run: Run, file: BinaryIO) -> None:
-    html = (
-        environment()
-        .get_template("report.html")
-        .render(inlined(source("style.css"), source("controls.js")) | contents(run))
-    )
+def write(run: Run, file: BinaryIO, template: Path | None = None) -> None:
+    """Raises InputError, and writes nothing, if the user's template fails."""
+    context = {"style": source("style.css"), "script": source("controls.js"), "policy_for": policy_for} | contents(run)
+    if template:
+        own = user_template(template)
+        with template_errors(template):
+            html = own.render(context, query=lambda text: Results(run, parse(text)))
+    else:
+        html = environment().get_template("report.html").render(context)
     file.write(html.encode(errors="replace"))  # a file's name need not be valid UTF-8
 
 

@@ -1,15 +1,29 @@
 """The Jinja environment for linkdiver's pages."""
 
 from base64 import b64encode
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
 from inspect import getmembers, isfunction
+from pathlib import Path
+from traceback import extract_tb
 
-from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    PackageLoader,
+    StrictUndefined,
+    Template,
+    TemplateNotFound,
+)
 from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from linkdiver.errors import InputError
+from linkdiver.options.text_file import read_text
 from linkdiver.version import VERSION
 
 from . import wording
@@ -42,12 +56,36 @@ def source(name: str) -> Markup:
     return Markup(LOADER.get_source(environment(), name)[0])
 
 
-def inlined(style: Markup, script: Markup) -> dict[str, str]:
-    """For a page in one file. Should a site's text ever get through as markup, the policy keeps it from running."""
+def policy_for(style: str, script: str) -> str:
+    """Should a site's text ever get through as markup, this policy for a page in one file keeps it from running."""
     style_hash, script_hash = (b64encode(sha256(text.encode()).digest()).decode() for text in (style, script))
     allowed = f"style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'; img-src data:"
-    return {
-        "style": style,
-        "script": script,
-        "policy": f"default-src 'none'; {allowed}; base-uri 'none'; form-action 'none'",
-    }
+    return f"default-src 'none'; {allowed}; base-uri 'none'; form-action 'none'"
+
+
+def inlined(style: Markup, script: Markup) -> dict[str, str]:
+    return {"style": style, "script": script, "policy": policy_for(style, script)}
+
+
+def user_template(file: Path) -> Template:
+    """It may extend or include our templates, and those in its own folder. Raises InputError."""
+    text = read_text(file)
+    with template_errors(file):
+        return (
+            environment()
+            .overlay(loader=ChoiceLoader([LOADER, FileSystemLoader(file.parent, "utf-8-sig")]))
+            .from_string(text)
+        )
+
+
+@contextmanager
+def template_errors(file: Path) -> Iterator[None]:
+    """A template is a program, and can raise any error. Jinja puts its lines into the traceback."""
+    try:
+        yield
+    except Exception as error:
+        lines = [
+            frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename in ("<template>", "<unknown>")
+        ]
+        cause = f"there is no template {error}" if isinstance(error, TemplateNotFound) else error
+        raise InputError(f"{file}{f', line {lines[-1]}' if lines else ''}: {cause}") from None

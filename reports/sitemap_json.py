@@ -4,11 +4,10 @@ import json
 from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from itertools import islice
 from typing import BinaryIO, TypedDict
 
-from linkdiver.model import limits
 from linkdiver.model.urls import is_web
+from linkdiver.store.outcomes import stored_hops
 from linkdiver.store.run import Run
 
 # The attribute through which each element loads an asset.
@@ -24,6 +23,7 @@ LISTED_ON_PAGE = """
     SELECT DISTINCT refs.target, is_link FROM mapped_pages CROSS JOIN links ON links.id BETWEEN first AND last
     CROSS JOIN refs ON refs.id = ref CROSS JOIN mapped_elements ON mapped_elements.id = element
     WHERE mapped_pages.target = ? ORDER BY links.id"""
+TARGET_ID = "SELECT id FROM targets WHERE url = ?"
 
 
 class Entry(TypedDict):
@@ -92,20 +92,13 @@ def _prepare(run: Run) -> None:
 def _roots(run: Run) -> Iterator[tuple[int, int, str]]:
     """The start URLs, then the orphan pages: each one's target, the target where it ends, and its URL."""
     for url in run.info.start:
-        if hops := list(islice(_hops(run, url), limits.REDIRECTS + 1)):
-            yield hops[0], hops[-1], url
+        ids = [row[0] for hop, _ in stored_hops(run.db, url) for row in run.db.execute(TARGET_ID, (hop,))]
+        if ids:
+            yield ids[0], ids[-1], url
     yield from run.db.execute(
         """SELECT target, target, url FROM documents JOIN targets ON targets.id = target
            WHERE kind = 'page' AND depth IS NULL AND NOT gone ORDER BY rank"""
     )
-
-
-def _hops(run: Run, url: str) -> Iterator[int]:
-    """The targets on a start URL's way. `destinations` knows it only if some link leads there too."""
-    sql = "SELECT id, iif(status < 400, location, NULL) FROM targets LEFT JOIN outcomes ON target = id WHERE url = ?"
-    while url and (row := run.db.execute(sql, (url.partition("#")[0],)).fetchone()):
-        target, url = row
-        yield target
 
 
 def _target(run: Run, target: int) -> tuple[str | None, bool, int | None]:

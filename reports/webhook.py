@@ -7,9 +7,9 @@ from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from linkdiver.model import urls
-from linkdiver.options.check import DEFAULT_USER_AGENT
 from linkdiver.query.problems import find_problems
 from linkdiver.store.run import Run
+from linkdiver.version import DEFAULT_USER_AGENT
 
 LISTED = 10
 URL_LENGTH = 150

@@ -1,20 +1,21 @@
 """The `page` spider: the links of one page as a browser shows it, judged as in a check."""
 
-from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any
 
-from scrapy.crawler import Crawler
-from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from linkdiver.browser.render.settings import MIDDLEWARE
-from linkdiver.dive.item import PageItem
+from linkdiver.crawl.folder import Folder
 from linkdiver.errors import prefix_errors
-from linkdiver.items import EXPORTED_FIELDS
+from linkdiver.model.placement import Capture
 from linkdiver.options import values
 from linkdiver.options.check import Options
-from linkdiver.options.dive import load_dive_options
+from linkdiver.options.dive import SHARED, load_dive_options
+from linkdiver.reading.dive import DiveStep
+from linkdiver.reading.render import RenderStep
+from linkdiver.shared import share, shared
+from linkdiver.store.placements import create_tables
 from linkdiver.store.run import FETCH
+from linkdiver.store.writable_run import WritableRun
 
 from . import site
 
@@ -23,26 +24,19 @@ class PageSpider(site.SiteSpider):
     """Takes `url`, `fetch`, and the other options of `linkdiver dive` that are not about printing."""
 
     name = "page"
+    option_names = SHARED
+    fetch: Any = False
+    stand_in: Capture | Folder | None = None  # The web app passes one, and the page then comes from there.
 
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        middlewares = settings["SPIDER_MIDDLEWARES"]
-        middlewares.set("linkdiver.middlewares.render_dive.DiveMiddleware", middlewares[MIDDLEWARE], "spider")
-        middlewares.set(MIDDLEWARE, None, "spider")
-        settings["ITEM_PIPELINES"].set("linkdiver.dive.pipeline.PlacementPipeline", 350, "spider")
-        settings.set("FEED_EXPORT_FIELDS", [*EXPORTED_FIELDS, "placements"], "spider")
+    def _load_options(self, given: dict[str, Any]) -> Options:
+        return load_dive_options(given, spell=str)
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, fetch: Any = False, **arguments: Any) -> Self:
+    def _set_up_check(self, settings: BaseSettings, rendering: type[RenderStep] = DiveStep) -> None:
         with prefix_errors("fetch"):
-            fetches = values.switch(fetch)
-        options = arguments.get("options")
-        if not isinstance(options, Options):
-            options = load_dive_options(site.given_options(arguments), spell=str)
-        spider = super().from_crawler(crawler, options=options)
-        spider.job.info.crawl[FETCH] = fetches
-        return spider
-
-    def parse(self, response: Response, **_: Any) -> Iterator[PageItem]:
-        yield PageItem(response.url, need=response.meta["need"], reply=response)
+            fetches = values.switch(self.fetch)
+        super()._set_up_check(settings, rendering)
+        share(self.crawler, self.stand_in)
+        dive, run = shared(self.crawler, DiveStep), shared(self.crawler, WritableRun)
+        dive.capture = self.stand_in if isinstance(self.stand_in, Capture) else None
+        dive.fetches = run.info.crawl[FETCH] = fetches
+        create_tables(run.writer)

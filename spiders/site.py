@@ -1,6 +1,6 @@
 """The `site` spider: a breadth-first check of a live site or a built folder."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Collection
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -9,100 +9,107 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from linkdiver.browser.render.settings import RENDER_SETTINGS, browser_settings
-from linkdiver.cluster.settings import coordinate
-from linkdiver.crawl.dispatcher import Dispatcher
-from linkdiver.crawl.process import tune_gc
-from linkdiver.items import EXPORTED_FIELDS, TargetItem
-from linkdiver.model import limits
+from linkdiver.cluster.address import check_access
+from linkdiver.crawl.previous_outcomes import PreviousOutcomes
+from linkdiver.crawl.request_source import RequestSource
+from linkdiver.crawl.result import CheckResult
 from linkdiver.model.exit_status import ExitStatus
+from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.options.config import load_options
-from linkdiver.options.declaration import from_spider_arguments
+from linkdiver.options.declaration import declarations, from_spider_arguments
 from linkdiver.options.site_folder import site_folder
-
-
-def given_options(arguments: dict[str, Any]) -> dict[str, Any]:
-    """A spider's arguments under the names of the options: `url` is `start`."""
-    return from_spider_arguments(Options, {"start" if key == "url" else key: value for key, value in arguments.items()})
+from linkdiver.project import components, parts
+from linkdiver.project.process import tune_gc
+from linkdiver.project.stock_settings import UNLIMITED, apply_settings
+from linkdiver.reading.render import RenderStep
+from linkdiver.shared import shared
 
 
 class SiteSpider(Spider):
     """Takes every option of `linkdiver check` as an argument, and `url` for what to check."""
 
     name = "site"
-    custom_settings: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
-        "DOWNLOAD_HANDLERS_BY_NAME": {"web": "linkdiver.net.handler.HttpHandler"},
-        "DOWNLOADER_MIDDLEWARES": {
-            "linkdiver.middlewares.pace.PaceMiddleware": 100,
-            "linkdiver.middlewares.folder.FolderMiddleware": 200,
-            "linkdiver.middlewares.robots.RobotsMiddleware": 300,
-            "linkdiver.middlewares.revalidation.RevalidationMiddleware": 400,
-            "linkdiver.middlewares.headers.HeadersMiddleware": 500,
-            "linkdiver.middlewares.decompress.DecompressMiddleware": 600,
-            "linkdiver.middlewares.cookies.CookiesMiddleware": 700,
-        },
-        "SPIDER_MIDDLEWARES": {
-            "linkdiver.middlewares.soft_404.Soft404Middleware": 450,
-            "linkdiver.middlewares.link_extractor.LinkExtractorMiddleware": 500,
-        },
-        "ITEM_PIPELINES": {
-            "linkdiver.pipelines.outcome.OutcomePipeline": 100,
-            "linkdiver.pipelines.verdict.VerdictPipeline": 200,
-            "linkdiver.pipelines.store.StorePipeline": 300,
-            "linkdiver.pipelines.logout.LogoutPipeline": 390,
-            "linkdiver.pipelines.follow.FollowPipeline": 400,
-        },
-        "EXTENSIONS": {"linkdiver.crawl.watch.Watch": 0},
-        # The pacer sets each host's limits.
-        "CONCURRENT_REQUESTS": 0,
-        "SCHEDULER": "linkdiver.crawl.courier.Courier",
-        "DOWNLOADER": "linkdiver.crawl.downloader.DirectDownloader",
-        "RESPONSE_MAX_ACTIVE_SIZE": 16 * 2**20,
-        "DOWNLOAD_MAXSIZE": limits.BODY_BYTES,
-        "DOWNLOAD_WARNSIZE": 0,
-        "COMPRESSION_MAX_ENCODINGS": 3,
-        "FEED_EXPORT_FIELDS": EXPORTED_FIELDS,
-    }
-
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        for name, value in RENDER_SETTINGS.items():
-            settings.set(name, settings.getdict(name) | value if isinstance(value, dict) else value, "spider")
-
-    def __init__(self, crawler: Crawler, options: Options) -> None:
-        super().__init__()
-        self._dispatcher = Dispatcher(crawler, options, self.parse)
-        self.job = self._dispatcher.job
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
-        options = arguments.get("options")
-        if not isinstance(options, Options):
-            options = load_options(given_options(arguments), spell=str)
-        if "_job" in arguments and "out" not in options.given:  # under scrapyd
-            options = replace(options, out=options.out / site_folder(options))
-        if any(feed["format"] != "html" for feed in crawler.settings.getdict("FEEDS").values()):
-            options = replace(options, fresh=True)  # the item of an unchanged page would come without its links
-        crawler.settings.setdict(browser_settings(options), "spider")
-        if options.redis:
-            coordinate(crawler.settings, options.redis)
-        return super().from_crawler(crawler, crawler, options)
+    option_names: ClassVar[Collection[str]] = declarations(Options)
+    options: Options
+    result: CheckResult
+    _requests: RequestSource | None = None
 
     async def start(self) -> AsyncIterator[Any]:
-        """Yields nothing: the frontier sends each target when its turn has come and its host has room."""
         tune_gc()
-        self.job.begin()
-        return
-        yield
+        for request in self._requests.begin() if self._requests else ():
+            yield request
 
-    def parse(self, response: Response, **_: Any) -> Iterator[TargetItem]:
-        yield TargetItem.of(response)
+    def parse(self, response: Response, **_: Any) -> Any:
+        """Each reply makes room at its host for the next targets. Our middlewares read it, and follow its links."""
+        if self._requests:
+            yield from self._requests.due()
+        else:
+            from .preview import preview
+
+            yield from preview(self.crawler, response)
 
     @property
     def scrapy_exit_status(self) -> ExitStatus:
         """To Scrapy a broken link is data, not a failed job, unless the user has said what to fail on."""
-        if self.job.exit_status is ExitStatus.FAILED and "fail_on" not in self.job.options.given:
-            return ExitStatus.NOT_CHECKED if self.job.gaps else ExitStatus.PASSED
-        return self.job.exit_status
+        if self.result.exit_status is ExitStatus.FAILED and "fail_on" not in self.options.given:
+            return ExitStatus.NOT_CHECKED if self.result.gaps else ExitStatus.PASSED
+        return self.result.exit_status
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, options: Options | None = None, **arguments: Any) -> Self:
+        """An argument for which a subclass has an attribute sets that. Raises InputError."""
+        own = {key: arguments.pop(key) for key in list(arguments) if hasattr(cls, key) and not hasattr(SiteSpider, key)}
+        spider = super().from_crawler(crawler, **own)
+        # `scrapy shell` has frozen the settings by now, and downloads with Scrapy's stock components.
+        settings = (
+            crawler.settings
+            if not crawler.settings.frozen
+            else BaseSettings(crawler.settings.copy_to_dict(), "default")
+        )
+        from_settings = apply_settings(settings, Options, cls.option_names)
+        spider.options = options = options or spider._read_options(arguments, from_settings)
+        parts.share_fetching(crawler, options)
+        if settings["LINKDIVER_PREVIEW"]:  # One page is looked at, so no run is stored.
+            components.install(settings, components.HTTP_HANDLER, components.FETCHING)
+        else:
+            spider._set_up_check(settings)
+        return spider
+
+    def _read_options(self, arguments: dict[str, Any], from_settings: dict[str, Any]) -> Options:
+        """An argument beats a setting, which beats the configuration file. Headers add up."""
+        given = from_spider_arguments(
+            Options, {"start" if key == "url" else key: value for key, value in arguments.items()}
+        )
+        if start := self.settings["LINKDIVER_PREVIEW"] or self.start_urls:
+            given.setdefault("start", start)
+        headers = map(values.header, from_settings.pop("header", ()))
+        options = self._load_options(from_settings | given)
+        options = replace(options, header=(*headers, *options.header), fresh=options.fresh or self._is_observed)
+        if "_job" in arguments and "out" not in options.given:  # The jobs of scrapyd share one working folder.
+            options = replace(options, out=options.out / site_folder(options))
+        if "concurrency" in given and not self.settings.frozen:  # Scrapy's slots would still obey the setting.
+            self.settings.set("CONCURRENT_REQUESTS_PER_DOMAIN", UNLIMITED, "cmdline")
+        return options
+
+    def _load_options(self, given: dict[str, Any]) -> Options:
+        return load_options(given, spell=str)
+
+    @property
+    def _is_observed(self) -> bool:
+        """Whether someone else gets the replies or the items. An unchanged page comes without its body and links."""
+        has_feed = any(feed.get("format") != "html" for feed in self.settings.getdict("FEEDS").values())
+        has_components = any(map(self.settings.getdict, ("ITEM_PIPELINES", "SPIDER_MIDDLEWARES")))
+        return has_feed or has_components or type(self).parse is not SiteSpider.parse
+
+    def _set_up_check(self, settings: BaseSettings, rendering: type[RenderStep] = RenderStep) -> None:
+        crawler, options = self.crawler, self.options
+        if options.redis:
+            check_access(options.redis)
+        components.install_check(settings, is_coordinator=bool(options.redis))
+        components.install_browser(settings, options.chosen_browser)
+        parts.share_run(crawler, options)
+        parts.share_reader(crawler, options, rendering)
+        self._requests, self.result = shared(crawler, RequestSource), shared(crawler, CheckResult)
+        if most := settings.getint("CLOSESPIDER_PAGECOUNT"):  # Scrapy also counts the replies that --resume repeats.
+            settings.set("CLOSESPIDER_PAGECOUNT", most + len(shared(crawler, PreviousOutcomes).resumed), "cmdline")

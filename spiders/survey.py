@@ -22,6 +22,8 @@ from linkdiver.browser.socks_proxy import rule_for
 from linkdiver.errors import InputError
 from linkdiver.model import urls
 from linkdiver.options.declaration import from_spider_arguments, read_options
+from linkdiver.project import components
+from linkdiver.project.stock_settings import apply_settings
 from linkdiver.survey.findings import Load, Page, Site
 from linkdiver.survey.options import SurveyOptions
 from linkdiver.survey.output import Output
@@ -46,7 +48,6 @@ class SiteSurvey:
 
 class SurveySpider(Spider):
     name = "survey"
-    custom_settings = visit.SETTINGS | {"ITEM_PIPELINES": {"linkdiver.pipelines.survey.SurveyPipeline": 0}}
 
     def __init__(self, options: SurveyOptions) -> None:
         # Here, since Scrapy imports every spider to run any one, and this one needs Playwright.
@@ -63,13 +64,15 @@ class SurveySpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, options: SurveyOptions | None = None, **arguments: Any) -> Self:
-        options, settings = options or _options_from(arguments), crawler.settings
+        settings = crawler.settings
+        from_settings = apply_settings(settings, SurveyOptions, ("max_depth", "timeout"))
+        options = options or _options_from(from_settings | arguments)
         name = options.browser or settings["PLAYWRIGHT_BROWSER_TYPE"]
         if not find_browser(name, settings["BROWSER_PATH"]):
             raise InputError(how_to_install(name))
-        limits = ("BROWSER_TABS", "CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN")
-        settings.setdict(dict.fromkeys(limits, options.concurrency), "spider")
-        settings.set("PLAYWRIGHT_BROWSER_TYPE", name, "cmdline")
+        components.install(settings, pipelines=["linkdiver.pipelines.survey.SurveyPipeline"])
+        components.install_browser(settings, name)
+        settings.set("BROWSER_TABS", options.concurrency, "spider")
         return super().from_crawler(crawler, options)
 
     @property

@@ -13,9 +13,10 @@ from linkdiver.model.printable import printable
 from linkdiver.options.check import Options
 from linkdiver.query import formats
 from linkdiver.query.failing import failing
+from linkdiver.store.output_dir import OutputDir
 
 if TYPE_CHECKING:
-    from linkdiver.crawl.job import Job
+    from linkdiver.crawl.result import CheckResult
 
 EPILOG = """\b
 Exit status:
@@ -49,15 +50,15 @@ class CheckCommand(click.Command):
                 formatter.write_dl(rows, col_max=22)
 
 
-def _tell(job: "Job") -> None:
+def _tell(result: "CheckResult", options: Options) -> None:
     """Results go to standard output, and all else to standard error."""
-    if job.run and not job.failure:
-        if job.options.format:
-            formats.write(job.options.format, failing(job.run, job.options.fail_on), sys.stdout)
-        stream = sys.stderr if job.options.format else sys.stdout
-        resolve_name("linkdiver.reports.summary:write")(job.run, shlex.quote(str(job.out.path)), stream)
-        print(f"Report: {printable(str(job.out.report))}", file=stream, flush=True)
-    for gap in job.gaps:
+    if run := result.run:
+        if options.format:
+            formats.write(options.format, failing(run, options.fail_on), sys.stdout)
+        stream = sys.stderr if options.format else sys.stdout
+        resolve_name("linkdiver.reports.summary:write")(run, shlex.quote(str(options.out)), stream)
+        print(f"Report: {printable(str(OutputDir(options.out).report))}", file=stream, flush=True)
+    for gap in result.gaps:
         say(f"not fully checked: {gap}")
 
 
@@ -74,12 +75,13 @@ def command(**given: Any) -> int:
 
     Stores the run and writes report.html in OUT. Each option is also a key of linkdiver.toml.
     """
-    from linkdiver.crawl.process import command_settings, run_check
     from linkdiver.options.config import load_options
+    from linkdiver.project.process import command_settings, run_check
 
-    job = run_check(load_options(given_flags(given)), command_settings())
+    options = load_options(given_flags(given))
+    result = run_check(options, command_settings())
     try:
-        _tell(job)
+        _tell(result, options)
     except BrokenPipeError:  # the reader has had enough, but the script still wants the status
         sys.stdout = None
-    return job.exit_status
+    return result.exit_status

@@ -44,8 +44,8 @@ def command(
 
     The exit status is 3 if the page could not be read, else 0, whatever the links' verdicts.
     """
-    from linkdiver.crawl.process import command_settings, run_spider
     from linkdiver.extract.pool import warm_up
+    from linkdiver.project.process import command_settings, run_spider
     from linkdiver.query import parse
     from linkdiver.query.placed import PlacedResults
 
@@ -57,10 +57,10 @@ def command(
         return ExitStatus.PASSED
     warm_up()
     spider: Any = run_spider("linkdiver.spiders.page:PageSpider", command_settings(), options=options, fetch=fetch)
-    job = spider.job
-    for sentence in (*map(str, question.doubts), *job.info.notes, *job.gaps):
+    run, gaps = spider.result.run, spider.result.gaps
+    for sentence in (*map(str, question.doubts), *(run.info.notes if run else ()), *gaps):
         say(sentence)
-    if job.run and not job.failure and job.info.pages:
+    if run and run.info.pages:
         with suppress(BrokenPipeError):  # the reader has had enough, but the script still wants the status
-            formats.write(format_name, PlacedResults(job.run, question, sort, limit), sys.stdout)
-    return ExitStatus.NOT_CHECKED if job.gaps else ExitStatus.PASSED
+            formats.write(format_name, PlacedResults(run, question, sort, limit), sys.stdout)
+    return ExitStatus.NOT_CHECKED if gaps else ExitStatus.PASSED

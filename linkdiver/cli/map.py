@@ -31,24 +31,23 @@ def command(site: str, workers: int | None, file: Path, ignore_robots: bool) -> 
 
     The exit status is 3 if the site cannot be reached, or the crawl is interrupted.
     """
-    from linkdiver.crawl.process import command_settings, run_check
-    from linkdiver.library.site_map import SETTINGS, map_options, shortcomings, write_map
+    from linkdiver.library.site_map import map_options, shortcomings, write_map
+    from linkdiver.project.process import command_settings, run_check
 
     if not file.parent.is_dir():
         raise InputError(f"cannot write {file}: there is no folder {file.parent}")
     with TemporaryDirectory(prefix="linkdiver-") as out:
         options = map_options(site, (os.cpu_count() or 1) if workers is None else workers, Path(out))
-        settings = SETTINGS | command_settings()
-        job = run_check(replace(options, ignore_robots=ignore_robots), settings)
+        result = run_check(replace(options, ignore_robots=ignore_robots), command_settings())
         try:
-            if job.failure or not job.run:
-                raise CheckError(job.failure or "the crawl was interrupted")
-            warnings = shortcomings(job.run)
+            if not result.run:
+                raise CheckError(result.gaps[0])
+            warnings = shortcomings(result.run)
         except CheckError as error:
             say(f"no map was written: {error}")
             return ExitStatus.NOT_CHECKED
         with opened(file) as stream:
-            write_map(job.run, stream)
+            write_map(result.run, stream)
     for warning in warnings:
         say(f"warning: {warning}")
     return ExitStatus.PASSED

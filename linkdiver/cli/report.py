@@ -27,13 +27,18 @@ FORMATS = ("html", "sitemap-xml", "sitemap-json", "graphml")
     help="Where to write; - is standard output. By default html goes to OUT/report.html, the rest to standard output.",
 )
 @click.option("--run", "run_id", metavar="ID", help="An earlier run in OUT, instead of the latest.")
-def command(out: Path, format_: str, output: Path | None, run_id: str | None) -> None:
+@click.option(
+    "--template", type=click.Path(path_type=Path), metavar="FILE", help="Write html from this Jinja template."
+)
+def command(out: Path, format_: str, output: Path | None, run_id: str | None, template: Path | None) -> None:
     """Write a stored run as a report, a sitemap or a graph.
 
     Nothing is crawled. For lists of links as CSV, JUnit and so on, see `linkdiver query`.
     """
     from linkdiver.store.output_dir import OutputDir
 
+    if template and format_ != "html":
+        raise InputError(f"--template is for the format html, not {format_}")
     with OutputDir(out).open(run_id) as run:
         # Only the latest run's report is report.html.
         name = f"report-{run.path.stem}.html"
@@ -45,7 +50,9 @@ def command(out: Path, format_: str, output: Path | None, run_id: str | None) ->
             _write_sitemaps(run, output)
         else:
             with opened(output) as file:
-                resolve_name(f"linkdiver.reports.{format_.replace('-', '_')}:write")(run, file)
+                resolve_name(f"linkdiver.reports.{format_.replace('-', '_')}:write")(
+                    run, file, *filter(None, [template])
+                )
         for gap in run.info.gaps:
             say(f"warning: this run is partial. {gap}")
 

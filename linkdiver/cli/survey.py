@@ -18,7 +18,7 @@ def command(**given: Any) -> int:
 
     LIST has one site a line: a host, `rank,host` or a URL. Majestic's CSV and a .zip are read too.
     """
-    from linkdiver.crawl.process import run_spider
+    from linkdiver.project.process import run_spider
 
     options = from_flags(SurveyOptions, given)
     logger = logging.getLogger("linkdiver.survey")

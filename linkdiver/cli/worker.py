@@ -21,7 +21,7 @@ def command(**given: Any) -> int:
     It serves one run after another until it is stopped. A run's secrets are not sent to its workers: they need the
     same environment variables, headers and files.
     """
-    from linkdiver.crawl.process import run_spider
+    from linkdiver.project.process import run_spider
 
     options = from_flags(WorkerOptions, given)
     spider: Any = run_spider("linkdiver.spiders.worker:WorkerSpider", LOGGING, options=options)

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple
 
+from linkdiver.crawl.cookie_jar import Jar
 from linkdiver.model import urls
 from linkdiver.model.domains import domain_of
 from linkdiver.net.endpoint import Endpoint
+from linkdiver.options.saved_state import SavedState
 
 PER_DOMAIN = 180  # as in Chromium
 ATTRIBUTE = re.compile(rb";\s*(path|domain)\s*=\s*([^;\s]+)", re.IGNORECASE)
@@ -47,3 +49,27 @@ class CookieLog:
     def bearing_on(self, url: str) -> list[SetCookie]:
         """Those that may be sent there. The worker's jar decides which are."""
         return list(self._by_domain.get(_domain(url), {}).values()) if self._by_domain else []
+
+
+class SharedJar(Jar):
+    """A worker's jar, which exchanges cookies with the coordinator's log."""
+
+    def __init__(self, saved: SavedState) -> None:
+        super().__init__(saved)
+        self._new: list[SetCookie] = []
+        self._learnt: dict[object, int] = {}
+
+    def set(self, url: str, lines: list[bytes]) -> None:
+        self._new += [SetCookie(url, line) for line in lines]
+        super().set(url, lines)
+
+    def take_new(self) -> list[SetCookie]:
+        """The cookies that were set here since the last call."""
+        new, self._new = self._new, []
+        return new
+
+    def learn(self, cookies: Iterable[SetCookie]) -> None:
+        for cookie in cookies:
+            if cookie.number > self._learnt.get(identity := cookie.identity, 0):
+                self._learnt[identity] = cookie.number
+                super().set(cookie.url, [cookie.line])

@@ -4,10 +4,9 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
-from linkdiver.browser.render.doubts import Doubt
 from linkdiver.cluster.cookie_log import SetCookie
 from linkdiver.cluster.plan import Plan
-from linkdiver.model.document import Document
+from linkdiver.model.reading import Reading
 from linkdiver.model.verdict import Reason
 
 
@@ -53,13 +52,8 @@ class Reply(Struct, array_like=True, tag=True):
     status: int
     headers: dict[bytes, list[bytes]]
     trouble: Reason | None
-    trouble_detail: str | None
-    body: bytes  # empty but for robots.txt
-    need: int
-    reason: Reason | None
-    detail: str | None
-    document: Document | None
-    doubts: list[tuple[Doubt, str, bool]]
+    body: bytes  # It is empty, except for robots.txt.
+    reading: Reading
 
 
 class NoReply(Struct, array_like=True, tag=True):

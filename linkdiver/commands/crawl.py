@@ -5,17 +5,19 @@ import logging
 import sys
 from typing import Any
 
-from scrapy import Spider
 from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
 
 from linkdiver.errors import InputError
 from linkdiver.model.exit_status import ExitStatus
 
 
 class Command(crawl.Command):
-    def _run_crawler(self, spidercls: type[Spider] | str, opts: argparse.Namespace) -> None:
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1:
+            raise UsageError
         assert self.crawler_process
-        crawler = self._create_crawler(spidercls)
+        crawler = self.crawler_process.create_crawler(args[0])
         crawling: Any = self.crawler_process.crawl(crawler, **opts.spargs)
         self.crawler_process.start()
         try:
@@ -23,8 +25,9 @@ class Command(crawl.Command):
                 crawling.result()
         except InputError as error:
             print(f"linkdiver: {error}", file=sys.stderr)
-            if crawler.settings["LOG_FILE"]:  # as under scrapyd, where nobody reads standard error
+            if crawler.settings["LOG_FILE"]:  # This is so under scrapyd, where nobody reads standard error.
                 logging.getLogger("linkdiver").error("%s", error)
             self.exitcode = ExitStatus.BAD_INPUT
         else:
-            self.exitcode = getattr(crawler.spider, "scrapy_exit_status", 0)
+            failed = crawler.stats.get_value("finish_reason_error", False)
+            self.exitcode = getattr(crawler.spider, "scrapy_exit_status", int(failed))

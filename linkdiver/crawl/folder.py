@@ -40,6 +40,9 @@ class Folder:
     def __init__(self, root: Path, base_url: str) -> None:
         self._root, self._base = str(root.resolve()), base_url
 
+    def holds(self, url: str) -> bool:
+        return url.startswith(self._base) or url + "/" == self._base
+
     def url_of(self, file: str) -> str:
         head, slash, name = file.rpartition("/")
         return self._base + quote(os.fsencode(head + slash if name == INDEXES[0] else file), LEFT_AS_IS)

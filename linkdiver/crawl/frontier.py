@@ -29,6 +29,7 @@ class Reach(NamedTuple):
     depths: dict[str, int | None]  # of each crawled document
     left_out: list[str]  # the pages that a limit kept from being crawled
     trapped: dict[str, Trap]
+    sitemaps: list[str]
     pages: int
     finished: bool
 
@@ -41,16 +42,18 @@ class Frontier:
 
     def __init__(self, options: Options, scope: Scope, send: Callable[[str], None]) -> None:
         self._options, self._scope, self._send = options, scope, send
-        self._admission = PageLimits(options.max_pages, options.max_depth)
+        self._limits = PageLimits(options.max_pages, options.max_depth)
         self._traps = Traps.of(bounded=options.max_pages is not None or options.max_depth is not None)
         self._nodes: dict[str, Target] = {}
         self._steps: deque[tuple[Target, int, int, int]] = deque()
-        self._opening: list[tuple[Target, Document]] | None = []  # start pages, until all have shown where they lead
+        self._start_pages: list[tuple[Target, Document]] | None = []  # Their links wait until the scope is known.
         self._external: set[Target] = set()
         self._unlinked: list[tuple[str, int]] = []
-        self._mistaken: list[str] = []
-        # Asked, whenever all else is done, for targets that are needed once more, and for what.
-        self.last_calls: list[Callable[[], Iterable[tuple[str, int]]]] = []
+        self._to_repeat: list[str] = []
+        self._sitemaps: list[str] = []
+        # Whenever all else is done, this is asked which targets are needed once more, and for what.
+        self.last_call: Callable[[], Iterable[tuple[str, int]]] | None = None
+        self._done_at_last_call = 0
         self._begun = False
         self.busy = self.done = self.pages = 0
 
@@ -63,7 +66,11 @@ class Frontier:
         return True
 
     def begin(self) -> None:
-        self._begun = True
+        self._begun, sitemap, start = True, self._options.sitemap, self._options.start_urls[0]
+        if sitemap == "auto":  # On a live site, robots.txt names the sitemaps.
+            sitemap = start + "sitemap.xml" if self._options.folder else None
+        if sitemap:
+            self.add_sitemaps([urls.join(start, sitemap) or sitemap])
         for url in self._options.start_urls:
             self._start_at(url, 0)
         self._advance()
@@ -72,19 +79,35 @@ class Frontier:
         """Targets that no page need link to. They wait until the links have been followed."""
         self._unlinked += [(url, need) for url in targets]
 
+    def add_sitemaps(self, addresses: list[str]) -> None:
+        self._sitemaps += (targets := list(map(self._options.rewrites.target, addresses)))
+        self.add_unlinked(targets, Need.SITEMAP)
+
+    @property
+    def awaits_last_call(self) -> bool:
+        return bool(self.last_call) and not self.busy and self._done_at_last_call != self.done
+
+    def make_last_call(self) -> None:
+        for url, need in self.last_call() if self.last_call else ():
+            if need & ~(node := self._node(url)).wanted:
+                self._steps.append((node, need, node.depth, node.hops))
+        if not self._steps:
+            self._done_at_last_call = self.done
+        self._advance()
+
     def request_again(self, targets: Iterable[str]) -> None:
-        """Their outcomes, which may still be on their way here, have turned out to say nothing about them."""
-        self._mistaken += targets
+        """For targets whose outcomes turned out to be those of a maintenance page. Some may not be recorded yet."""
+        self._to_repeat += targets
         self._advance()
 
     def need_of(self, url: str) -> int:
-        """Asked as a request is sent, when most is known of the links to its target, and of traps."""
+        """What is wanted of a target. It is asked as late as possible, when most is known of links and traps."""
         node = self._nodes[url]
         if node.need & Need.PAGE and not (node.vouched_for or node.is_start):
             node.vouched_for = not self._traps.catches(url)
             if not node.vouched_for:
                 node.allowed = UNCRAWLED
-                self._admission.revoke(node)
+                self._limits.revoke(node)
         return node.need | self._traps.need_for(url) if node.need & Need.PAGE else node.need
 
     def record(self, outcome: Outcome, document: Document | None) -> None:
@@ -98,7 +121,7 @@ class Frontier:
         elif document:
             self._read(node, document, crawled=document.kind is not Kind.PAGE or bool(outcome.need & Need.PAGE))
         if node.admitted and node.kind is not Kind.PAGE and node.has_met_page:
-            self._admission.revoke(node)
+            self._limits.revoke(node)
         self._consider(node)
         self._advance()
 
@@ -108,8 +131,8 @@ class Frontier:
         depths = {url: node.depth if node.depth < UNLINKED else None for url, node in nodes.items() if node.kind}
         for node in nodes.values():
             node.pages = node.imports = ()
-        finished = self._opening is None and not self.busy
-        return Reach(depths, self._admission.left_out(), self._traps.caught, self.pages, finished)
+        finished = self._start_pages is None and not self.busy and not self.awaits_last_call
+        return Reach(depths, self._limits.left_out(), self._traps.caught, self._sitemaps, self.pages, finished)
 
     def _node(self, url: str) -> Target:
         node = self._nodes.get(url)
@@ -147,10 +170,10 @@ class Frontier:
         if crawled:
             self.pages += document.kind is Kind.PAGE and not node.kind
             node.kind = document.kind
-        if self._opening is not None:
+        if self._start_pages is not None:
             if node.is_start and document.refresh and document.refresh.startswith(urls.origin_of(node.url) + "/"):
                 self._scope.move_start(None, document.refresh.partition("#")[0])
-            self._opening.append((node, replace(document, links=Links(), anchors=[])))
+            self._start_pages.append((node, replace(document, links=Links(), anchors=[])))
         else:
             self._follow(node, document)
 
@@ -197,10 +220,10 @@ class Frontier:
         if node.allowed is None or node.hops > limits.REDIRECTS:
             return
         applies = node.wanted & node.allowed & Need.PAGE and not node.admitted and not node.has_met_page
-        if applies and self._admission.holds_back(node):
+        if applies and self._limits.holds_back(node):
             return
-        if self._admission.in_rounds and not node.visits and not self._scope.is_own(node.url):
-            self._external.add(node)  # they come last, where they cannot hold up a round
+        if self._limits.in_rounds and not node.visits and not self._scope.is_own(node.url):
+            self._external.add(node)  # External targets come last, where they cannot hold up a round.
         else:
             self._request_if_needed(node)
 
@@ -221,33 +244,30 @@ class Frontier:
 
     def _next_round(self) -> bool:
         """With nothing in flight, starts what has been waiting for that. False if nothing has."""
-        if self._mistaken:
-            while self._mistaken:
-                node = self._nodes[self._mistaken.pop()]
+        if self._to_repeat:
+            while self._to_repeat:
+                node = self._nodes[self._to_repeat.pop()]
                 node.met = None
                 self._consider(node)
-        elif self._opening is not None:
-            opening, self._opening = self._opening, None
-            for node, document in opening:
+        elif self._start_pages is not None:
+            start_pages, self._start_pages = self._start_pages, None
+            for node, document in start_pages:
                 self._follow(node, document)
-        elif level := self._admission.admit_next_level():
+        elif level := self._limits.admit_next_level():
             for node in level:
                 self._request_if_needed(node)
         elif self._unlinked:
             for url, need in self._unlinked:
                 node = self._node(url)
                 if node.allowed is not None:
-                    node.vouched_for = True  # a file is a page even if its path looks like a trap
+                    node.vouched_for = True  # A file is a page even if its path looks like a trap.
                     node.allowed |= need
                     self._steps.append((node, need, UNLINKED, 0))
             self._unlinked.clear()
-        elif rest := self._admission.turn_away_waiting() | self._external:  # to be checked, but not crawled
+        elif rest := self._limits.turn_away_waiting() | self._external:  # These are checked, but not crawled.
             self._external = set()
             for node in sorted(rest, key=lambda node: node.url):
                 self._request_if_needed(node)
         else:
-            for url, need in [request for last_call in self.last_calls for request in last_call()]:
-                if need & ~(node := self._node(url)).wanted:
-                    self._steps.append((node, need, node.depth, node.hops))
-            return bool(self._steps)
+            return False
         return True

@@ -6,14 +6,22 @@ from linkdiver.crawl.canaries import Canaries
 from linkdiver.crawl.failures import Failures
 from linkdiver.crawl.temporary_redirects import TemporaryRedirects
 from linkdiver.crawl.throttle import Throttle
-from linkdiver.model.outcome import REFUSALS
+from linkdiver.model.outcome import REFUSALS, TRANSIENT, Detail
 from linkdiver.model.verdict import Reason
 
-GIVEN_UP_TO_CLOSE = 5  # rate-limited targets in a row, before a host is left alone
-SHORTEST_REST, LONGEST_REST = 0.5, 4.0  # before a round, so that a bad spell can pass
-# A round starts with one request at a time, in case it was the crowd that made its targets fail.
+GIVEN_UP_TO_CLOSE = 5  # After this many rate-limited targets in a row, a host is left alone.
+SHORTEST_REST, LONGEST_REST = 0.5, 4.0  # We pause before a round of retries, so that trouble can pass.
+# A round starts with one request at a time, in case its targets failed because too many came at once.
 TARGETS_TO_WIDEN, SECONDS_TO_WIDEN = 6, 0.5
-EXTRA_ROUNDS = 2  # on a fickle host
+EXTRA_ROUNDS = 2  # A host that has failed working targets gets this many more.
+UNANSWERED = TRANSIENT | {Reason.OFFLINE}
+# If a canary keeps failing in one of these ways, the host's other targets get the reason beside it.
+CLOSING_REASON: dict[Reason | None, Reason] = {
+    **dict.fromkeys([*TRANSIENT, None], Reason.OUTAGE),
+    **dict.fromkeys([*REFUSALS, Reason.RATE_LIMITED], Reason.RATE_LIMITED),
+    Reason.NEEDS_LOGIN: Reason.NEEDS_LOGIN,
+    Reason.OFFLINE: Reason.OFFLINE,
+}
 
 
 class Host:
@@ -25,10 +33,10 @@ class Host:
         self._last_sent = self._rested = 0.0
         self._rest = SHORTEST_REST
         self._given_up = 0
-        self._is_fickle = False  # it has been caught failing targets that work
-        self._canaries, self.detours = Canaries(), TemporaryRedirects()
-        self.canary: str | None = None  # a target that worked before; while it is set, it alone is requested
-        self.closed: Reason | None = None  # why the targets that are left are not requested
+        self._fails_falsely = False  # It has been caught failing targets that work.
+        self._canaries, self.redirects = Canaries(), TemporaryRedirects()
+        self.canary: str | None = None  # While this target that worked before is set, it alone is requested.
+        self.closed: Reason | None = None  # This is why the targets that are left are not requested.
         self.closed_detail: str | None = None
 
     def take(self, now: float) -> str | None:
@@ -61,25 +69,44 @@ class Host:
             return self._last_sent + SECONDS_TO_WIDEN if crowded else 0.0
         if not failures.held or (self.own and self.active):
             return None
-        return 0.0 if failures.unproven else self._rested  # the canary goes first, and needs no rest
+        return 0.0 if failures.unproven else self._rested  # The canary goes first, and needs no rest.
 
     def worked(self, url: str, is_page: bool) -> None:
         """Notes a canary, unless the target has failed before, or may be what the site shows while it is down."""
         if self.own and url != self.canary:
-            is_doubtful = url in self._failures or self.detours.lead_to(url)
+            is_doubtful = url in self._failures or self.redirects.lead_to(url)
             if not (is_doubtful and self._canaries.best):
                 self._canaries.add(url, is_page)
 
     def sent_elsewhere(self, url: str, location: str) -> None:
-        """By a temporary redirect."""
-        if self.detours.add(url, location):
+        """Notes a temporary redirect."""
+        if self.redirects.add(url, location):
             self._doubt()
 
-    def answered(self, url: str) -> None:
+    def settle(
+        self, url: str, is_canary: bool, reason: Reason | None, detail: str | None, wait: float | None, now: float
+    ) -> bool:
+        """Learns from how a request ended. True if its target will be tried again.
+
+        `reason` is None if the request says nothing about the host's health. `wait` is what Retry-After asks for.
+        """
+        if is_canary and (closing := CLOSING_REASON.get(reason)):
+            self._canary_failed(closing, detail, wait, now)
+        elif is_canary:
+            self._canary_answered(now)
+        elif reason is Reason.RATE_LIMITED:
+            return self._pushed_back(url, wait, now)
+        elif reason in UNANSWERED or (reason in REFUSALS and self.own):
+            return self._failed(url, reason, now, went_away=detail == Detail.WENT_AWAY)
+        elif reason:
+            self._answered(url)
+        return False
+
+    def _answered(self, url: str) -> None:
         """The host is alive, whatever it said about this target."""
         failures = self._failures
         self._throttle.heard(progress=True)
-        if self.own and url in failures.taken:  # it works after all, so the other failures may be as false
+        if self.own and url in failures.taken:  # It works after all, so the other failures may be false too.
             if url in failures.proven:
                 self._slow_down()
             failures.proven.clear()
@@ -90,7 +117,7 @@ class Host:
         self._given_up = 0
         self._throttle.speed_up()
 
-    def pushed_back(self, url: str, wait: float | None, now: float) -> bool:
+    def _pushed_back(self, url: str, wait: float | None, now: float) -> bool:
         """The host asks us to slow down. True if the target will be tried again."""
         self._throttle.narrow()
         if self._throttle.pause(wait, now):
@@ -101,16 +128,16 @@ class Host:
             self.closed, self.canary = Reason.RATE_LIMITED, None
         return False
 
-    def failed(self, url: str, reason: Reason, now: float, went_away: bool = False) -> bool:
-        """Passing trouble, or a refusal that may be meant for us rather than the target. True if it is tried again."""
+    def _failed(self, url: str, reason: Reason, now: float, went_away: bool) -> bool:
+        """Notes transient trouble, or a refusal that may be meant for us, not the target. True if it is tried again."""
         failures = self._failures
         retries = min(self._retries, 1 if self._canaries.best else 0) if reason in REFUSALS else self._retries
-        proof = retries + EXTRA_ROUNDS if self._is_fickle and reason is not Reason.TIMEOUT else retries
+        proof = retries + EXTRA_ROUNDS if self._fails_falsely and reason is not Reason.TIMEOUT else retries
         if failures.proven[url] >= max(1, proof):
             del failures.proven[url]
             return False
         failures.add(url, self.active)
-        if not self._canaries.best:  # we have no way to test this host
+        if not self._canaries.best:  # We have no way to test this host.
             failures.prove()
         elif went_away or failures.raise_doubt:
             self._doubt()
@@ -123,8 +150,8 @@ class Host:
             self._rested = now + self._rest
         return True
 
-    def canary_answered(self, now: float) -> None:
-        if self._is_fickle:  # the canary may have had the only turn that the host gives in a while
+    def _canary_answered(self, now: float) -> None:
+        if self._fails_falsely:  # The canary may have had the only turn that the host gives in a while.
             self._rest = min(LONGEST_REST, self._rest * 2)
             if self._failures.raise_doubt:
                 self._throttle.narrow()
@@ -132,9 +159,9 @@ class Host:
         self._failures.prove()
         self.canary, self._rested = None, now + self._rest
 
-    def canary_failed(self, reason: Reason, detail: str | None, wait: float | None, now: float) -> None:
+    def _canary_failed(self, reason: Reason, detail: str | None, wait: float | None, now: float) -> None:
         """The whole site is down or shuts us out. If that lasts, the targets that are left get this reason."""
-        if self._failures.unproven:  # once for each spell
+        if self._failures.unproven:  # This happens once for each outage.
             self._slow_down()
             self._failures.dismiss()
         self._canaries.take_turns()
@@ -147,5 +174,5 @@ class Host:
             self.canary = self.canary or self._canaries.best
 
     def _slow_down(self) -> None:
-        self._is_fickle = True
+        self._fails_falsely = True
         self._throttle.slow_down()

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from linkdiver.crawl.previous_outcomes import DOWNLOAD_AGAIN_SECONDS, PreviousOutcomes
 from linkdiver.errors import InputError
@@ -13,16 +13,8 @@ from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.output_dir import UNJUDGED, OutputDir
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.store.run_history import RunHistory, verified
-from linkdiver.store.writable_run import Draft, new_draft, resumed_draft
+from linkdiver.store.writable_run import WritableRun, create_file, reopen_file
 from linkdiver.version import VERSION
-
-
-class Opening(NamedTuple):
-    path: Path
-    draft: Draft
-    info: RunInfo
-    earlier: PreviousOutcomes
-    previous: Run | None  # what `state` compares with
 
 
 def shape_of(options: Options) -> dict[str, Any]:
@@ -60,37 +52,41 @@ def _new_info(options: Options, path: Path, started: str) -> RunInfo:
     return RunInfo(path.stem, options.start_urls, started, VERSION, folder, queries=queries, crawl=shape_of(options))
 
 
-def open_run(options: Options, out: OutputDir) -> Opening:
-    shelf = RunHistory(out, options.start_urls)
-    interrupted = shelf.interrupted() if options.resume else None
-    last = shelf.latest(besides=interrupted.path if interrupted else None)
+def open_run(options: Options) -> tuple[WritableRun, PreviousOutcomes]:
+    """Raises InputError if OUT, or a run in it, cannot be used."""
+    out = OutputDir(options.out)
+    lock, history = out.lock(), RunHistory(out, options.start_urls)
+    interrupted = history.interrupted() if options.resume else None
+    last = history.latest(besides=interrupted.path if interrupted else None)
     previous = _baseline(options) or last
     for run in {interrupted, last, previous}:
         if run:
             verified(run)
-    earlier, now = PreviousOutcomes(), datetime.now(UTC)
+    known, now = PreviousOutcomes(), datetime.now(UTC)
     if last and not options.fresh and last.info.crawl == shape_of(options):
-        earlier.previous = load_outcomes(last.db)
-        earlier.trusted_since = time.time() - options.trust_ok if options.trust_ok else None
+        known.previous = load_outcomes(last.db)
+        known.trusted_since = time.time() - options.trust_ok if options.trust_ok else None
     try:
         if interrupted:
-            return _resume(options, interrupted, earlier, previous)
-        ages = [outcome.fetched for outcome in earlier.previous.values() if outcome.etag or outcome.last_modified]
-        earlier.has_documents = bool(ages) and min(ages) > time.time() - DOWNLOAD_AGAIN_SECONDS
-        path = out.new_file(options.ordered or now)
-        info = _new_info(options, path, now.isoformat(timespec="seconds"))
-        draft = new_draft(path, info, like=last.path if last and earlier.has_documents else None)
+            known.resumed = load_outcomes(interrupted.db)
+            path, info = _take_over(options, interrupted)
+            uses = reopen_file(path, info)
+        else:
+            ages = [outcome.fetched for outcome in known.previous.values() if outcome.etag or outcome.last_modified]
+            known.has_documents = bool(ages) and min(ages) > time.time() - DOWNLOAD_AGAIN_SECONDS
+            path = out.new_file(options.ordered or now)
+            info = _new_info(options, path, now.isoformat(timespec="seconds"))
+            uses = create_file(path, info, like=last.path if last and known.has_documents else None)
+        return WritableRun(path, info, uses, options.rewrites, lock, previous), known
     except (OSError, sqlite3.OperationalError) as error:
         raise InputError(f"cannot write to {out.path}: {getattr(error, 'strerror', error)}") from None
-    return Opening(path, draft, info, earlier, previous)
 
 
-def _resume(options: Options, run: Run, earlier: PreviousOutcomes, previous: Run | None) -> Opening:
+def _take_over(options: Options, run: Run) -> tuple[Path, RunInfo]:
     if changed := [key for key, value in shape_of(options).items() if run.info.crawl.get(key) != value]:
         raise InputError(f"the interrupted run had another {changed[0]}; use the same options, or leave out --resume")
-    earlier.resumed = load_outcomes(run.db)
     run.close()
     path = run.path.rename(run.path.with_suffix(UNJUDGED))
     info = _new_info(options, path, run.info.started)
     info.seconds = run.info.seconds
-    return Opening(path, resumed_draft(path, info), info, earlier, previous)
+    return path, info

@@ -1,12 +1,15 @@
 """Outcomes from before this process started, and when they can stand in for a download."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from linkdiver.extract.read import needs_met
-from linkdiver.model import limits
 from linkdiver.model.document import Need
 from linkdiver.model.outcome import Outcome
+from linkdiver.model.redirects import hops
+from linkdiver.model.urls import Rewrites
 from linkdiver.model.verdict import Reason, Verdict
 
 DOWNLOAD_AGAIN_SECONDS = 6.5 * 86400  # so that a weekly job downloads everything, whatever minute it starts
@@ -42,7 +45,7 @@ class PreviousOutcomes:
 
     def known(self, url: str, need: int, own: bool) -> Outcome | None:
         """An outcome that needs no request."""
-        # Popped, since a target is only asked for twice if the first answer would not do.
+        # It is removed, since a target is asked for twice only if the first answer would not do.
         if outcome := self.resumed.pop(url, None):
             return outcome if outcome.reason not in NOT_ABOUT_THE_TARGET and _covers(outcome, need) else None
         # Anchors are never taken on trust: one that is missing would be a cached failure.
@@ -51,14 +54,11 @@ class PreviousOutcomes:
         return None
 
     def _worked_lately(self, url: str) -> bool:
-        for _ in range(limits.REDIRECTS):
-            outcome = self.previous.get(url)
-            if not outcome or self.trusted_since is None or outcome.fetched < self.trusted_since:
-                return False
-            if not outcome.leads_on:
-                return outcome.verdict is Verdict.OK
-            url = outcome.leads_on.partition("#")[0]
-        return False
+        if self.trusted_since is None:
+            return False
+        way = [outcome for _, outcome in hops(url, self.previous.get, Rewrites())]
+        is_recent = all(each and each.fetched >= self.trusted_since and each.verdict is Verdict.OK for each in way)
+        return is_recent and not (way[-1] and way[-1].leads_on)
 
     def to_revalidate(self, url: str, need: int) -> Outcome | None:
         """An outcome that still holds if the server says that nothing has changed."""

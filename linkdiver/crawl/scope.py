@@ -1,7 +1,7 @@
 """Which targets belong to the own site, which of those are crawled, and which are not requested at all."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 import can_ada
@@ -34,24 +34,30 @@ class Scope:
         self._options = options
         self._key = KEY_BY_SCOPE[options.scope]
         self._starts = list(options.start_urls)
-        self._requested_starts = set(self._starts)
-        self.moves: list[tuple[str | None, str]] = []  # for workers to repeat
+        self.requested_starts = set(self._starts)
+        self.moves: list[tuple[str | None, str]] = []  # Workers repeat these on their own copy.
         self.has_login = options.has_credentials and not options.folder
-        self.logouts: set[str] = set()  # targets that only the text of a link gives away
+        self._logouts: set[str] = set()
         self._update()
 
     def _update(self) -> None:
         self._keys = set(map(self._key, self._starts))
-        self._origins = set(map(urls.origin_of, self._requested_starts))
+        self._origins = set(map(urls.origin_of, self.requested_starts))
         self._folders = tuple(map(urls.folder_of, self._starts))
 
     def move_start(self, old: str | None, new: str) -> None:
         """A start URL has redirected, or, if `old` is None, sends its visitors on by other means."""
         if not self._options.folder and urls.is_web(new):
             self._starts = [start for start in self._starts if start != old] + [new]
-            self._requested_starts.add(new)
+            self.requested_starts.add(new)
             self.moves.append((old, new))
             self._update()
+
+    def avoid_logouts(self, links: Iterable[tuple[str, str]]) -> None:
+        """Takes the page and the URL of each link whose text says that it logs out."""
+        for page, url in links:
+            if (target := self._options.rewrites.target(url)) != page:  # Otherwise a script does the work.
+                self._logouts.add(target)
 
     def is_own(self, url: str) -> bool:
         if self._options.folder:
@@ -70,13 +76,13 @@ class Scope:
         return any(pattern.search(url) for pattern in self._options.exclude)
 
     def _includes(self, url: str) -> bool:
-        """Whoever asks for sitemaps to be read has not thought of them in --include."""
+        """Sitemaps count as included, since a user who asks for them would not think of listing them."""
         is_sitemap = self._options.sitemap and SITEMAP.search(url)
         return bool(is_sitemap) or any(pattern.search(url) for pattern in self._options.include)
 
     def reason_to_skip(self, url: str) -> Reason | None:
         """Why this target is not to be requested."""
-        if url in self._requested_starts:
+        if url in self.requested_starts:
             return None
         options = self._options
         if self.excludes(url):
@@ -87,6 +93,6 @@ class Scope:
             return Reason.EXCLUDED
         if options.no_external and not self.is_own(url):
             return Reason.EXTERNAL
-        if self.has_login and (url in self.logouts or is_logout(url[len(urls.origin_of(url)) :])):
+        if self.has_login and (url in self._logouts or is_logout(url[len(urls.origin_of(url)) :])):
             return Reason.LOGOUT
         return None

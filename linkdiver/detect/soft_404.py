@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from linkdiver.model import urls
 from linkdiver.model.document import Likeness, Need
 
+MADE_UP = "linkdivernosuchpage"  # It is one word, so that an app which rewords its address leaves it whole.
 INDEX = re.compile(r"/((index|default)(\.\w+)?)?$", re.IGNORECASE)
 # Request ids and times. Short numbers are kept, since "Page 2" is not "Page 3".
 FLEETING = re.compile(r"\b(?=[\w.:-]*[0-9])[\w.:-]{8,}")
@@ -31,6 +32,21 @@ def likeness(text: str, url: str) -> Likeness:
             if spelling in nameless:
                 nameless = re.sub(rf"(?<![\w/-]){re.escape(spelling)}(?![\w/-])", "", nameless)
     return _digest(text), _digest(nameless)
+
+
+def is_same_view(pieces: list[str], made_up: list[str]) -> bool:
+    """Whether two rendered pages are the same but for where they repeat their address.
+
+    >>> unknown = ["Bakery", f"Nothing is at /{MADE_UP}."]
+    >>> is_same_view(["Bakery", "Nothing is at /shop/pies."], unknown), is_same_view(["Bakery", "Our pies."], unknown)
+    (True, False)
+    """
+
+    def matches(piece: str, model: str) -> bool:
+        parts = model.split(MADE_UP)
+        return piece == model or (len(parts) > 1 and piece.startswith(parts[0]) and piece.endswith(parts[-1]))
+
+    return len(pieces) == len(made_up) and all(map(matches, pieces, made_up))
 
 
 def _same_page(one: str, another: str) -> bool:

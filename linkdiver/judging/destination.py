@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.soft_404 import MissingPages
-from linkdiver.model import limits, urls
+from linkdiver.model import urls
 from linkdiver.model.outcome import PERMANENT_REDIRECTS, Detail, Outcome
+from linkdiver.model.redirects import hops
 from linkdiver.model.verdict import Finding, Reason, Verdict
 from linkdiver.net.dns import fixed_addresses
 from linkdiver.net.endpoint import Endpoint
@@ -52,15 +53,13 @@ class Destinations:
         self.offline = is_offline(outcomes, scope)
 
     def of(self, target: str) -> Destination:
-        chain: list[tuple[int, str]] = []
-        first, seen = target, {target}
-        while (outcome := self._outcomes.get(target)) and (location := outcome.leads_on):
-            if not outcome.succeeded:  # else it is the same file under its main address, and no visitor sees a hop
-                chain.append((outcome.status_code or 0, location))
-            following = self._rewrites.hop(location)
-            if following in seen or len(chain) > limits.REDIRECTS:
-                return Destination(Finding(Verdict.BROKEN, Reason.REDIRECT_LOOP), target, outcome, chain)
-            seen.add(target := following)
+        first, chain = target, list[tuple[int, str]]()
+        for target, outcome in hops(first, self._outcomes.get, self._rewrites):  # noqa: B007
+            # A success that leads on is the same file under its main address, and no visitor sees that hop.
+            if outcome and outcome.leads_on and not outcome.succeeded:
+                chain.append((outcome.status_code or 0, outcome.leads_on))
+        if outcome and outcome.leads_on:
+            return Destination(Finding(Verdict.BROKEN, Reason.REDIRECT_LOOP), target, outcome, chain)
         finding = self._judge(target, outcome)
         if chain and finding.reason is Reason.FINE:
             missing = self._scope.is_own(first) and self._missing.redirects_as_one(first, chain[0][0], target)

@@ -26,7 +26,7 @@ GRACE_SECONDS = 30  # for a cancelled check to store what it has
 class ChildCheck:
     """A check under way. Leaving its `with` block ends the process; so does the death of this one.
 
-    `settings` and `arguments` are for the spider. With `told`, `news` gives the progress, and each outcome
+    `settings` and `arguments` are for the spider. With `told`, `progress` gives the progress, and each outcome
     that has one of those verdicts.
     """
 
@@ -38,39 +38,34 @@ class ChildCheck:
         spider: str = SITE_SPIDER,
         **arguments: Any,
     ) -> None:
-        # Files, not pipes, so that the child never waits for us to read.
-        self._answer, self._log, self._news = TemporaryFile(), TemporaryFile(), TemporaryFile()  # noqa: SIM115
-        self._cancelled, self._news_read = False, 0
+        # These are files, not pipes, so that the child never waits for us to read.
+        self._answer, self._log, self._progress = TemporaryFile(), TemporaryFile(), TemporaryFile()  # noqa: SIM115
+        self._cancelled, self._progress_read = False, 0
         if told:
             extension = {"linkdiver.library.progress_pipe.ProgressPipe": 0}
-            settings = {
-                **settings,
-                "EXTENSIONS_BASE": extension,
-                "NEWS_FILE": self._news.fileno(),
-                "NEWS_VERDICTS": [*told],
-            }
-        # Not multiprocessing, which forks a process that has threads, or runs the caller's script again.
+            settings = {**settings, "EXTENSIONS": extension, "PROGRESS_PIPE": (self._progress.fileno(), [*told])}
+        # `multiprocessing` would fork a process that has threads, or run the caller's script again.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "linkdiver.library.child_main"],
             stdin=subprocess.PIPE,
             stdout=self._answer,
             stderr=self._log,
-            pass_fds=[self._news.fileno()],
+            pass_fds=[self._progress.fileno()],
             env=child_environment(),
-            process_group=0,  # a terminal's Ctrl-C and our own signal would make two, which means "do not store"
+            process_group=0,  # A terminal's Ctrl-C on top of our own signal would keep the run from being stored.
         )
         assert self.process.stdin
-        self._lifeline = self.process.stdin
+        self._stdin = self.process.stdin
         # Options may hold secrets, so they are on neither the command line nor the disk.
         with suppress(BrokenPipeError):  # `wait` tells why it died
-            pickle.dump((spider, settings, {"options": options, **arguments}), self._lifeline)
-            self._lifeline.flush()
+            pickle.dump((spider, settings, {"options": options, **arguments}), self._stdin)
+            self._stdin.flush()
 
-    def news(self) -> list[dict[str, Any]]:
+    def progress(self) -> list[dict[str, Any]]:
         """What the child has told since the last call."""
-        file = self._news.fileno()  # its position is shared with the child, so it must not move
-        *lines, _ = os.pread(file, os.fstat(file).st_size - self._news_read, self._news_read).split(b"\n")
-        self._news_read += sum(len(line) + 1 for line in lines)
+        file = self._progress.fileno()  # its position is shared with the child, so it must not move
+        *lines, _ = os.pread(file, os.fstat(file).st_size - self._progress_read, self._progress_read).split(b"\n")
+        self._progress_read += sum(len(line) + 1 for line in lines)
         return list(map(json.loads, lines))
 
     def wait(self, timeout: float | None = None) -> Path:
@@ -110,6 +105,6 @@ class ChildCheck:
         finally:  # also after a second Ctrl-C
             self.process.kill()
             self.process.wait()
-            for file in (self._lifeline, self._answer, self._log, self._news):
+            for file in (self._stdin, self._answer, self._log, self._progress):
                 with suppress(BrokenPipeError):
                     file.close()

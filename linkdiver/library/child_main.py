@@ -8,10 +8,10 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
-from linkdiver.crawl.process import run_spider
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
 from linkdiver.extract.pool import warm_up
+from linkdiver.project.process import run_spider
 
 
 def _stop_when_orphaned() -> None:
@@ -25,10 +25,9 @@ def _check(spider: str, settings: dict[str, Any], arguments: dict[str, Any]) -> 
         closed: Any = run_spider(spider, {"LOG_FORMAT": "%(message)s", **settings}, **arguments)
     except InputError as error:
         return InputError(str(error))
-    job = closed.job
-    if job.failure or not job.run:
-        return CheckError(f"the check stored no run: {job.failure or 'it ended before its links were judged'}")
-    return Path(job.run.path).absolute()
+    if not (run := closed.result.run):
+        return CheckError(f"the check stored no run: {closed.result.gaps[0]}")
+    return Path(run.path).absolute()
 
 
 def main() -> None:

@@ -1,29 +1,14 @@
 """A page's links as the crawler sees them."""
 
-from typing import NamedTuple
-
 from linkdiver.errors import InputError
 from linkdiver.extract.html import read_page
 from linkdiver.extract.resolver import Resolver, TooLarge
 from linkdiver.library.arguments import require
 from linkdiver.library.extract import extract_base_url
 from linkdiver.library.url_lists import absolute_base
-from linkdiver.model.link_type import LinkType, type_of_target
+from linkdiver.model.document import PageLink as PageLink
 from linkdiver.model.printable import SURROGATE
 from linkdiver.model.urls import split_login
-
-
-class PageLink(NamedTuple):
-    """One occurrence of a URL on a page."""
-
-    href: str  # as written
-    url: str  # absolute, with its fragment; as written if it cannot be parsed
-    tag: str  # `a`, `link/stylesheet`, `css`, …
-    attribute: str
-    type: LinkType  # from the element, else from the extension
-    line: int | None
-    text: str
-    visible: bool  # false where the markup itself hides the element
 
 
 def extract_links(html: str | bytes, base_url: str | None = None) -> list[PageLink]:
@@ -39,7 +24,4 @@ def extract_links(html: str | bytes, base_url: str | None = None) -> list[PageLi
         document = read_page(html, url, None, Resolver())
     except TooLarge as error:
         raise InputError(f"the page has {error}") from None
-    return [
-        PageLink(href, url, tag, attribute, link_type or type_of_target(url.partition("#")[0]), line, text, visible)
-        for href, url, tag, attribute, link_type, line, text, visible in document.links
-    ]
+    return list(document.links)

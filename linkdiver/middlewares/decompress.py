@@ -1,7 +1,7 @@
 """Scrapy's decompression, with its failures turned into outcomes."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -11,24 +11,22 @@ from scrapy.http import Response
 from linkdiver.model.outcome import FetchError
 from linkdiver.model.verdict import Reason
 from linkdiver.net.responses import header
+from linkdiver.shared import Component
 
 if TYPE_CHECKING:
     from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 
 
-class DecompressMiddleware:
+class DecompressMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
     @cached_property
     def _stock(self) -> "HttpCompressionMiddleware":
-        from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware  # slow to import
+        # It is slow to import, and many sites compress nothing.
+        from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 
-        return HttpCompressionMiddleware(crawler=self._crawler)
+        return HttpCompressionMiddleware.from_crawler(self._crawler)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not (response.body and header(response, b"Content-Encoding")):

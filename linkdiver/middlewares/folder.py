@@ -1,39 +1,28 @@
 """Answers requests for a checked folder's URLs from disk, so that the rest of the crawl is the same as live."""
 
 import os
-from typing import Self
 
 from scrapy import Request
-from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from linkdiver.crawl.folder import Folder
-from linkdiver.crawl.job import job_of
-from linkdiver.crawl.scope import Scope
 from linkdiver.extract.read import kind_to_read, wants_body
 from linkdiver.model import limits
 from linkdiver.model.document import Need
 from linkdiver.model.link_type import media_type_of_path
 from linkdiver.model.verdict import Reason
-from linkdiver.net.responses import ABANDONED
+from linkdiver.net.responses import ABANDONED, response_class
+from linkdiver.shared import Component
 
 
-class FolderMiddleware:
+class FolderMiddleware(Component):
     """Sets `meta["file"]`, and `meta["location"]` where the folder has a better URL for it."""
 
-    def __init__(self, folder: Folder, scope: Scope) -> None:
-        self._folder, self._scope = folder, scope
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        job = job_of(crawler)
-        if not job.folder:
-            raise NotConfigured
-        return cls(job.folder, job.scope)
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
 
     def process_request(self, request: Request) -> Response | None:
-        if not self._scope.is_own(request.url):
+        if not self._folder.holds(request.url):
             return None
         status, file, location, readable = self._folder.reply_for(request.url)
         if not file:
@@ -41,9 +30,9 @@ class FolderMiddleware:
             return Response(request.url, status, {b"Location": location} if status == 301 else None, request=request)
         media_type = media_type_of_path(file) or "application/octet-stream"
         request.meta["file"] = os.fsencode(file).decode(errors="replace")
-        body, flags, need = b"", [ABANDONED], request.meta["need"]
+        body, flags, need = b"", [ABANDONED], request.meta.get("need", Need.BODY)
         if location and not need & Need.BODY and kind_to_read(Need.PAGE, media_type):
-            request.meta["location"] = location  # one file is one page, however it is addressed
+            request.meta["location"] = location  # One file is one page, however it is addressed.
         elif readable and wants_body(need, status, media_type):
             try:
                 body, flags = self._folder.read(file, limits.BODY_BYTES + 1), []
@@ -51,4 +40,6 @@ class FolderMiddleware:
                 status, request.meta["detail"] = 403, error.strerror
             if len(body) > limits.BODY_BYTES:
                 body, flags = b"", [Reason.TOO_LARGE.value]
-        return Response(request.url, status, {b"Content-Type": media_type}, body, flags, request)
+        return response_class(media_type)(
+            request.url, status=status, headers={b"Content-Type": media_type}, body=body, flags=flags, request=request
+        )

@@ -1,106 +1,74 @@
 """Tells each host's queue how its requests went, and takes back those that are to be tried again."""
 
 import asyncio
-from typing import Self
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
+from scrapy.statscollectors import StatsCollector
 
 from linkdiver.crawl.frontier import Frontier
-from linkdiver.crawl.host import Host
-from linkdiver.crawl.job import job_of
-from linkdiver.crawl.pacer import Pacer
+from linkdiver.crawl.host import UNANSWERED
+from linkdiver.crawl.pacer import Pacer, Turn
+from linkdiver.crawl.request_source import NoOutcome, turn_of
 from linkdiver.detect.login import leads_to_login
 from linkdiver.model.document import Need
-from linkdiver.model.outcome import REFUSALS, TRANSIENT, Detail, FetchError, reason_for
+from linkdiver.model.outcome import REFUSALS, FetchError, reason_for
 from linkdiver.model.verdict import Reason
 from linkdiver.net.responses import location_of, retry_after, trouble_of
+from linkdiver.options.check import Options
+from linkdiver.shared import Component
 
 WORKING = (Reason.FINE, Reason.WEAK_TLS)
-UNANSWERED = TRANSIENT | {Reason.OFFLINE}
-# By how the canary fails: the reason for the host's other targets, if that lasts.
-CLOSING_REASON: dict[Reason | None, Reason] = {
-    **dict.fromkeys([*TRANSIENT, None], Reason.OUTAGE),
-    **dict.fromkeys([*REFUSALS, Reason.RATE_LIMITED], Reason.RATE_LIMITED),
-    Reason.NEEDS_LOGIN: Reason.NEEDS_LOGIN,
-    Reason.OFFLINE: Reason.OFFLINE,
-}
 
 
-class NoOutcome(IgnoreRequest):
-    """The target is back in its queue, or was only a canary."""
-
-
-def host_of(request: Request) -> Host | None:
-    """The queue that a request came from, if it is for a target of the frontier."""
-    host = request.meta.get("host")
-    return host if isinstance(host, Host) else None
-
-
-class PaceMiddleware:
-    def __init__(self, pacer: Pacer, frontier: Frontier, accepted: frozenset[int]) -> None:
-        self._pacer, self._frontier, self._accepted = pacer, frontier, accepted
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        job = job_of(crawler)
-        return cls(job.pacer, job.frontier, job.options.accept or frozenset())
+class PaceMiddleware(Component):
+    def __init__(self, pacer: Pacer, frontier: Frontier, options: Options, stats: StatsCollector) -> None:
+        self._pacer, self._frontier, self._accepted, self._stats = pacer, frontier, options.accept or (), stats
 
     def process_request(self, request: Request) -> None:
-        if (host := host_of(request)) and host.closed:
-            raise FetchError(host.closed, host.closed_detail, tried=False)
+        if turn := turn_of(request):
+            if turn.is_refused:
+                raise IgnoreRequest("a spider middleware dropped the request")
+            if turn.host.closed:
+                raise FetchError(turn.host.closed, turn.host.closed_detail, tried=False)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if host := host_of(request):
+        if (turn := turn_of(request)) and not turn.is_over:
             meta = request.meta
             reason = reason_for(response.status, trouble_of(response), b"Location" in response.headers, self._accepted)
             if reason in WORKING and ("earlier" not in meta or meta["earlier"].succeeded):
-                host.worked(request.url, is_page=meta["need"] & Need.PAGE > 0)
-            if reason is Reason.REDIRECTED and host.own and self._is_down(host, request, location_of(response) or ""):
-                self._settle(request, None, "every page redirects")
+                turn.host.worked(turn.url, is_page=meta["need"] & Need.PAGE > 0)
+            if reason is Reason.REDIRECTED and turn.host.own and self._is_down(turn, location_of(response) or ""):
+                self._settle(turn, None, "every page redirects")
             elif reason is Reason.RATE_LIMITED or reason in REFUSALS:
-                self._settle(request, reason, f"status {response.status}", retry_after(response))
+                self._settle(turn, reason, f"status {response.status}", retry_after(response))
             else:
-                self._settle(request, None if meta.get("remembered") else reason)
+                self._settle(turn, None if meta.get("remembered") else reason)
         return response
 
-    def _is_down(self, host: Host, request: Request, location: str) -> bool:
+    def _is_down(self, turn: Turn, location: str) -> bool:
         """Takes note of a temporary redirect. If a canary goes where others went, their redirects said nothing."""
-        if leads_to_login(request.url, location):
-            return False  # waiting would not mend that
-        if not request.meta.get("canary"):
-            host.sent_elsewhere(request.url, location)
-        elif host.detours.is_shared(request.url, location):
-            self._frontier.request_again(host.detours.take(location))
+        if leads_to_login(turn.url, location):
+            return False  # Waiting would not mend that.
+        if not turn.is_canary:
+            turn.host.sent_elsewhere(turn.url, location)
+        elif turn.host.redirects.is_shared(turn.url, location):
+            self._frontier.request_again(turn.host.redirects.take(location))
             return True
         return False
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if isinstance(exception, FetchError) and exception.tried and exception.reason in UNANSWERED:
-            self._settle(request, exception.reason, exception.detail)
-        else:
-            self._settle(request, None)
+        if (turn := turn_of(request)) and not turn.is_over:
+            if isinstance(exception, FetchError) and exception.tried and exception.reason in UNANSWERED:
+                self._settle(turn, exception.reason, exception.detail)
+            else:
+                self._settle(turn, None)
 
-    def _settle(
-        self, request: Request, reason: Reason | None, detail: str | None = None, wait: float | None = None
-    ) -> None:
-        """Without a reason, the request says nothing about its host's health."""
-        if not (host := host_of(request)):
-            return
-        del request.meta["host"]
-        canary, now, again = request.meta.get("canary"), asyncio.get_running_loop().time(), False
-        if canary and (closing := CLOSING_REASON.get(reason)):
-            host.canary_failed(closing, detail, wait, now)
-        elif canary:
-            host.canary_answered(now)
-        elif reason is Reason.RATE_LIMITED:
-            again = host.pushed_back(request.url, wait, now)
-        elif reason in UNANSWERED or (reason in REFUSALS and host.own):
-            again = host.failed(request.url, reason, now, went_away=detail == Detail.WENT_AWAY)
-        elif reason:
-            host.answered(request.url)
-        self._pacer.release(host)
-        if again or canary:
+    def _settle(self, turn: Turn, reason: Reason | None, detail: str | None = None, wait: float | None = None) -> None:
+        again = turn.host.settle(turn.url, turn.is_canary, reason, detail, wait, asyncio.get_running_loop().time())
+        self._pacer.release(turn)
+        if again:
+            self._stats.inc_value("retry/count")
+        if again or turn.is_canary:
             raise NoOutcome

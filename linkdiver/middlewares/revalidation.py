@@ -1,46 +1,35 @@
 """Saves downloads: it answers from an interrupted run, and asks the own site whether a page has changed."""
 
-from dataclasses import replace
-from typing import Self
-
+from msgspec.structs import replace
 from scrapy import Request
-from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from linkdiver.crawl.job import job_of
 from linkdiver.crawl.previous_outcomes import PreviousOutcomes
+from linkdiver.crawl.request_source import turn_of
 from linkdiver.crawl.scope import Scope
 from linkdiver.model.document import Need
 from linkdiver.model.outcome import Outcome
-from linkdiver.net.responses import UNCHANGED
+from linkdiver.shared import Component
 
 
 def _unchanged(request: Request, outcome: Outcome) -> Response:
     request.meta["earlier"] = replace(outcome, need=request.meta["need"] | outcome.need & Need.ANCHORS)
-    return Response(request.url, flags=[UNCHANGED], request=request)
+    return Response(request.url, flags=["cached"], request=request)
 
 
-class RevalidationMiddleware:
-    def __init__(self, earlier: PreviousOutcomes, scope: Scope) -> None:
-        self._earlier, self._scope = earlier, scope
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        job = job_of(crawler)
-        if not (job.earlier.resumed or job.earlier.previous):
-            raise NotConfigured
-        return cls(job.earlier, job.scope)
+class RevalidationMiddleware(Component):
+    def __init__(self, known: PreviousOutcomes, scope: Scope) -> None:
+        self._known, self._scope = known, scope
 
     def process_request(self, request: Request) -> Response | None:
         meta = request.meta
-        if "host" not in meta or meta.get("canary"):
+        if not (turn := turn_of(request)) or turn.is_canary:
             return None
         own = self._scope.is_own(request.url)
-        if outcome := self._earlier.known(request.url, meta["need"], own):
+        if outcome := self._known.known(request.url, meta["need"], own):
             meta["remembered"] = True
             return _unchanged(request, outcome)
-        if own and (outcome := self._earlier.to_revalidate(request.url, meta["need"])):
+        if own and (outcome := self._known.to_revalidate(request.url, meta["need"])):
             meta["revalidating"] = outcome
             # A date alone would miss a file that was put back to an older version.
             name, value = (

@@ -7,10 +7,10 @@ from enum import StrEnum, auto
 from functools import lru_cache
 from typing import NamedTuple, Self
 
-from linkdiver.model.link_type import LinkType
+from linkdiver.model.link_type import LinkType, type_of_target
 
 NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)  # in <meta name=robots> and in X-Robots-Tag
-Likeness = tuple[int, int]  # see `missing_pages.likeness`
+Likeness = tuple[int, int]  # see `detect.soft_404.likeness`
 
 
 class Kind(StrEnum):
@@ -67,15 +67,17 @@ def shared_element(tag: str, attribute: str, type: LinkType | None, role: Role, 
 Row = tuple[str, str, Element, int | None, str]  # of a link: its href, URL, element, line and text
 
 
-class Link(NamedTuple):
-    href: str
-    url: str
-    tag: str
+class PageLink(NamedTuple):
+    """One occurrence of a URL on a page."""
+
+    href: str  # as written
+    url: str  # absolute, with its fragment; as written if it cannot be parsed
+    tag: str  # `a`, `link/stylesheet`, `css`, …
     attribute: str
-    type: LinkType | None
+    type: LinkType  # from the element, else from the extension
     line: int | None
     text: str
-    visible: bool
+    visible: bool  # false where the markup itself hides the element
 
 
 @dataclass(eq=False)
@@ -115,9 +117,10 @@ class Links:
         for entry, line in zip(self.entries, self.lines, strict=True):
             yield lexicon.hrefs[entry], lexicon.urls[entry], lexicon.elements[entry], line, lexicon.texts[entry]
 
-    def __iter__(self) -> Iterator[Link]:
-        for href, url, element, line, text in self.rows():
-            yield Link(href, url, element.tag, element.attribute, element.type, line, text, element.visible)
+    def __iter__(self) -> Iterator[PageLink]:
+        for href, url, (tag, attribute, link_type, _, visible), line, text in self.rows():
+            link_type = link_type or type_of_target(url.partition("#")[0])
+            yield PageLink(href, url, tag, attribute, link_type, line, text, visible)
 
 
 @dataclass(slots=True)

@@ -1,8 +1,9 @@
 """What requesting a target gave, and the reason that this amounts to."""
 
 from collections.abc import Container
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from linkdiver.model.verdict import Reason, Verdict
 
@@ -47,8 +48,7 @@ class FetchError(Exception):
         self.reason, self.detail, self.tried = reason, detail, tried and reason.own is not Verdict.SKIPPED
 
 
-@dataclass(slots=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     """A row of the `outcomes` table, which describes the fields."""
 
     url: str
@@ -56,7 +56,7 @@ class Outcome:
     content_type: str | None = None
     location: str | None = None
     verdict: Verdict | None = None
-    reason: Reason | None = None  # until it is judged: any trouble that the status does not tell
+    reason: Reason | None = None  # Until there is a verdict, this is any trouble that the status does not tell.
     detail: str | None = None
     need: int = 0
     etag: str | None = None
@@ -70,7 +70,7 @@ class Outcome:
     @property
     def leads_on(self) -> str | None:
         """The URL that a visitor ends up at instead of this one."""
-        return self.location if self.verdict is Verdict.OK else None
+        return self.location if (self.status_code or 0) < 400 else None
 
 
 def reason_for(

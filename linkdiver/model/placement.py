@@ -1,8 +1,8 @@
 """A link together with its place in a page."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from linkdiver.model.document import Document, Element, Links
 from linkdiver.model.outlinks import merged, outlink_of
@@ -33,6 +33,21 @@ class PlacedLink(NamedTuple):
     line: int | None
     text: str
     placement: Placement | None = None  # None if no element holds it, as with a script's request
+
+
+@dataclass
+class Capture:
+    """A page as a browser once showed it: in a live window, or in a stored dive."""
+
+    url: str
+    document: Document
+    links: list[PlacedLink]
+    screenshot: bytes | None = None
+
+
+def exported(placement: Placement | None) -> dict[str, Any]:
+    box = placement.box if placement else None
+    return {"source": placement.source if placement else None, "box": box._asdict() if box else None}
 
 
 def links_of(document: Document) -> list[PlacedLink]:

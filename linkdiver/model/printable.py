@@ -4,6 +4,7 @@ import re
 
 # Control characters, line separators, marks that reorder the text around them, and what XML forbids.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+ERASE_LINE = "\r\x1b[K"
 SURROGATE = re.compile("[\ud800-\udfff]")  # no encoding can hold one
 
 

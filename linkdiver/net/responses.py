@@ -4,8 +4,10 @@ import re
 import time
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
-from typing import TYPE_CHECKING, cast
+from typing import cast
 from urllib.parse import quote_from_bytes
+
+from scrapy.http import HtmlResponse, Response, TextResponse
 
 from linkdiver.detect.bot_wall import is_bot_wall
 from linkdiver.model import urls
@@ -13,11 +15,7 @@ from linkdiver.model.link_type import HTML_TYPES
 from linkdiver.model.outcome import NO_CONTENT_TYPE, REDIRECTS
 from linkdiver.model.verdict import Reason
 
-if TYPE_CHECKING:
-    from scrapy.http import Response
-
-ABANDONED = "download_stopped"  # a flag: the body was not wanted, and was not read
-UNCHANGED = "cached"  # a flag: `meta["earlier"]` holds the outcome, and the run's file its links and anchors
+ABANDONED = "download_stopped"  # This flag says that the body was not wanted, and was not read.
 FLAGGED_TROUBLE = (Reason.TOO_LARGE, Reason.TRUNCATED, Reason.WEAK_TLS)  # gravest first
 MEDIA_TYPE = re.compile(r"(?:^|,)\s*([\w.+*-]{1,100}/[\w.+*-]{1,100})", re.ASCII)
 UNKNOWN_TYPES = ("*/*", "unknown/unknown", "application/unknown")  # browsers look at the body instead
@@ -37,17 +35,23 @@ def split_content_type(header: bytes) -> tuple[str, str | None]:
     return named[-1] if named else NO_CONTENT_TYPE, charset and charset[1]
 
 
-def header(response: "Response", name: bytes) -> str | None:
-    """`name` is in title case. Scrapy's own look-up would first make sure of that, which takes five times as long."""
-    values: list[bytes] | None = dict.get(response.headers, name)
-    return values[-1].decode("latin-1") if values else None
+def response_class(media_type: str) -> type[Response]:
+    """The class on which a user's callback can call `css`, `json` and the like."""
+    if media_type in HTML_TYPES:
+        return HtmlResponse
+    return TextResponse if media_type.startswith("text/") or media_type.endswith(("xml", "json")) else Response
 
 
-def content_type_of(response: "Response") -> tuple[str, str | None]:
-    return split_content_type(b",".join(dict.get(response.headers, b"Content-Type", ())))
+def header(response: Response, name: bytes) -> str | None:
+    value = response.headers.get(name)
+    return None if value is None else value.decode("latin-1")
 
 
-def location_of(response: "Response") -> str | None:
+def content_type_of(response: Response) -> tuple[str, str | None]:
+    return split_content_type(b",".join(response.headers.getlist(b"Content-Type")))
+
+
+def location_of(response: Response) -> str | None:
     """Where a redirect leads. Browsers escape the header's raw bytes, whatever their encoding."""
     if response.status not in REDIRECTS or not (written := response.headers.get(b"Location")):
         return None
@@ -64,7 +68,7 @@ def http_time(text: str | None) -> float | None:
         return None
 
 
-def retry_after(response: "Response") -> float | None:
+def retry_after(response: Response) -> float | None:
     """The seconds that the host asks us to wait."""
     value = header(response, b"Retry-After")
     if value and re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
@@ -73,17 +77,17 @@ def retry_after(response: "Response") -> float | None:
     return None if until is None else max(0, until - (http_time(header(response, b"Date")) or time.time()))
 
 
-def trouble_of(response: "Response") -> Reason | None:
+def trouble_of(response: Response) -> Reason | None:
     """What is wrong that the status does not tell."""
     meta = response.meta
-    if "trouble" not in meta:  # several components ask
+    if "trouble" not in meta:  # Several components ask, so the answer is kept.
         meta["trouble"] = _trouble(response)
     return cast(Reason | None, meta["trouble"])
 
 
-def _trouble(response: "Response") -> Reason | None:
+def _trouble(response: Response) -> Reason | None:
     markup = response.body if content_type_of(response)[0] in HTML_TYPES else b""
-    if is_bot_wall(response.status, dict.keys(response.headers).__contains__, markup):
+    if is_bot_wall(response.status, set(response.headers).__contains__, markup):
         return Reason.BOT_WALL
     if response.status == 429 or (response.status == 503 and retry_after(response) is not None):
         return Reason.RATE_LIMITED

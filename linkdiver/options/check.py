@@ -12,12 +12,10 @@ from linkdiver.options import values
 from linkdiver.options.declaration import option
 from linkdiver.options.ignore import Ignore
 from linkdiver.query import formats
-from linkdiver.version import VERSION
 
 DEFAULT_MAX_DEPTH = 1_000
 DEFAULT_MAX_PAGES = 1_000_000
 DEFAULT_BASE_URL = "https://site.invalid/"
-DEFAULT_USER_AGENT = f"Mozilla/5.0 (compatible; linkdiver/{VERSION})"
 
 
 def read_start(value: Any) -> str | Path:
@@ -116,6 +114,7 @@ class Options:
     format: str | None = option(
         None, values.OneOf(*formats.NAMES), "FORMAT", f"Print what --fail-on matches as {', '.join(formats.NAMES)}."
     )
+    template: Path | None = option(None, values.path, "FILE", "Write report.html from this Jinja template.")
     baseline: Path | None = option(None, values.path, "OUT", "Compare with the latest run there, not the one in --out.")
     fresh: bool = option(False, values.switch, help="Download everything, even if it has not changed.")
     trust_ok: float | None = option(
@@ -142,6 +141,7 @@ class Options:
     trust_start: bool = True  # if false, the address rule holds for the start URLs too, and they do not widen it
     ordered: datetime | None = None  # the moment that the run is named after, if not its start
     report: bool = True
+    outline: bool = False  # if true, only hyperlinks are requested, and each URL is stored once for a page
 
     @cached_property
     def folder(self) -> Path | None:
@@ -167,6 +167,10 @@ class Options:
             if headers := dict(self.header) | ({"Authorization": login} if login else {}):
                 by_origin.setdefault(urls.origin_of(url), {}).update(headers)
         return by_origin
+
+    @property
+    def chosen_browser(self) -> str | None:
+        return self.browser if "browser" in self.given else None
 
     @property
     def has_credentials(self) -> bool:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from itertools import tee
 from typing import Any
 
-from linkdiver.dive.item import exported
-from linkdiver.model.placement import Box, Placement
+from linkdiver.model.placement import Box, Placement, exported
 from linkdiver.query import LinkRecord, Results
 from linkdiver.query.record import records
 from linkdiver.store.run import Run

@@ -1,24 +1,31 @@
 """Outcomes to and from their table."""
 
 import sqlite3
-from dataclasses import fields
 from operator import attrgetter
 from sys import intern
 
 from linkdiver.model.outcome import Outcome
+from linkdiver.model.redirects import hops
+from linkdiver.model.urls import Rewrites
 from linkdiver.model.verdict import Reason, Verdict
 
 COLUMNS = "status, content_type, location, verdict, reason, detail, need, etag, last_modified, fetched"
-FIELDS = [each.name for each in fields(Outcome)[1:]]  # all but the URL, in the order of COLUMNS
-row_of = attrgetter(*FIELDS)
+row_of = attrgetter(*Outcome.__struct_fields__[1:])  # These are the fields after the URL, in the order of COLUMNS.
 
 
-def load_outcomes(db: sqlite3.Connection) -> dict[str, Outcome]:
+def load_outcomes(db: sqlite3.Connection, only: str | None = None) -> dict[str, Outcome]:
+    """All of them, or that of the one target named."""
     verdicts, reasons = {each.value: each for each in Verdict}, {each.value: each for each in Reason}
-    rows = db.execute(f"SELECT url, {COLUMNS} FROM outcomes JOIN targets ON targets.id = target")
+    sql = f"SELECT url, {COLUMNS} FROM outcomes JOIN targets ON targets.id = target"
+    rows = db.execute(f"{sql} WHERE url = ?", (only,)) if only else db.execute(sql)
     return {
         url: Outcome(
             url, status, content_type and intern(content_type), location, verdicts[verdict], reasons[reason], *rest
         )
         for url, status, content_type, location, verdict, reason, *rest in rows
     }
+
+
+def stored_hops(db: sqlite3.Connection, url: str) -> list[tuple[str, Outcome | None]]:
+    """The way from a start URL to its page. `destinations` has it only if some link leads there too."""
+    return list(hops(url, lambda target: load_outcomes(db, target).get(target), Rewrites()))

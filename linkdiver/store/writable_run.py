@@ -1,18 +1,32 @@
-"""Opens the file that a run writes: a new one, a copy of the previous run's, or an interrupted run's own."""
+"""The file that a run writes: a new one, a copy of the previous run's, or an interrupted run's own."""
 
 import shutil
 import sqlite3
+import time
 from collections import Counter
+from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO
 
-from linkdiver.store.run import APPLICATION_ID, FORMAT, RunInfo
+from linkdiver.model.urls import Rewrites
+from linkdiver.store.run import APPLICATION_ID, FORMAT, Run, RunInfo
+from linkdiver.store.writer import Writer
 
 
-class Draft(NamedTuple):
-    db: sqlite3.Connection
-    uses: Counter[int]  # how many links each ref has
+class WritableRun:
+    """`lock` keeps other runs out of the folder, and `previous` is the run that `state` compares with."""
+
+    def __init__(
+        self, path: Path, info: RunInfo, uses: Counter[int], rewrites: Rewrites, lock: BinaryIO, previous: Run | None
+    ) -> None:
+        self.path, self.info, self.lock, self.previous = path, info, lock, previous
+        self.writer = Writer(_connect(path), rewrites, uses)
+        self._began = time.monotonic() - info.seconds
+
+    @property
+    def seconds(self) -> float:
+        return round(time.monotonic() - self._began, 3)
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -23,9 +37,12 @@ def _connect(path: Path) -> sqlite3.Connection:
     return db
 
 
-def new_draft(path: Path, info: RunInfo, like: Path | None) -> Draft:
-    """With `like`, it starts with that run's documents, which stay if their pages turn out unchanged."""
-    scratch = path.with_name(".draft")  # so that a file with a run's name is always a whole one
+def create_file(path: Path, info: RunInfo, like: Path | None) -> Counter[int]:
+    """With `like`, it starts with that run's documents, which stay if their pages turn out unchanged.
+
+    Returns how many links each ref has.
+    """
+    scratch = path.with_name(".draft")  # A file with a run's name must always be a whole one.
     for stale in (scratch, path.with_name(".draft-journal")):
         stale.unlink(missing_ok=True)
     try:
@@ -42,12 +59,12 @@ def new_draft(path: Path, info: RunInfo, like: Path | None) -> Draft:
         scratch.rename(path)
     finally:
         scratch.unlink(missing_ok=True)
-    return Draft(_connect(path), uses)
+    return uses
 
 
-def resumed_draft(path: Path, info: RunInfo) -> Draft:
-    db = _connect(path)
-    return Draft(db, _unjudge(db, info))
+def reopen_file(path: Path, info: RunInfo) -> Counter[int]:
+    with closing(_connect(path)) as db:
+        return _unjudge(db, info)
 
 
 def _unjudge(db: sqlite3.Connection, info: RunInfo) -> Counter[int]:

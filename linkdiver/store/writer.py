@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -57,6 +58,7 @@ class Writer:
         self._batches = [self.targets.batch, self._strings.batch, self.elements.batch, self._outcomes]
         self._batches += [self._anchors, self._documents, self._outlinks, self._links]
         self._committed = time.monotonic()
+        self.written = 0  # This counts the outcomes that this process has stored.
 
     @cached_property
     def refs(self) -> Ids[tuple[str, Element]]:
@@ -87,6 +89,7 @@ class Writer:
     def confirm(self, outcome: Outcome) -> None:
         """Stores the outcome of a target whose links and anchors are already in the file."""
         self._outcomes.values += self.targets[outcome.url], *outcomes.row_of(outcome)
+        self.written += 1
         if len(self._links.values) > COMMIT_VALUES or time.monotonic() > self._committed + COMMIT_SECONDS:
             self.commit()
 
@@ -139,6 +142,19 @@ class Writer:
             zip(map(self._urls.__getitem__, json.decode(targets)), json.decode(needs), strict=True)
         )
         return document
+
+    def refresh_of(self, page: str) -> str | None:
+        row = self.db.execute("SELECT refresh FROM anchors WHERE target = ?", (self.targets[page],)).fetchone()
+        return row[0] if row else None
+
+    def links_whose_text(self, matches: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
+        """The page and the URL of each stored link with such a text."""
+        self.db.create_function("matches", 1, matches)
+        return self.db.execute(
+            """SELECT DISTINCT targets.url, refs.url FROM links JOIN refs ON refs.id = ref
+               JOIN documents ON documents.id = document JOIN targets ON targets.id = documents.target
+               WHERE links.text IN (SELECT id FROM strings WHERE matches(text))"""
+        )
 
     def forget(self, url: str) -> None:
         """Removes a document and its links."""

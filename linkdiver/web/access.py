@@ -9,7 +9,8 @@ from ipaddress import ip_address
 
 from linkdiver.errors import InputError
 from linkdiver.model import urls
-from linkdiver.options.check import DEFAULT_USER_AGENT, Options
+from linkdiver.options.check import Options
+from linkdiver.version import DEFAULT_USER_AGENT
 
 TOKEN = re.compile(r"[!-~]{16,}")
 

@@ -1,12 +1,11 @@
-"""A page's links as they were once read: from a live window, or from a stored dive."""
+"""Reads back what a stored dive saw of its page."""
 
 import json
-from dataclasses import dataclass
 
 from linkdiver.errors import InputError
 from linkdiver.model.document import Document, Element, Kind, Role
 from linkdiver.model.link_type import LinkType
-from linkdiver.model.placement import PlacedLink
+from linkdiver.model.placement import Capture, PlacedLink
 from linkdiver.query.placed import placement_of
 from linkdiver.store.run import Run
 
@@ -16,14 +15,6 @@ LINKS = """SELECT links.id, hrefs.text, url, line, texts.text, tag, attribute, t
            JOIN refs ON refs.id = ref JOIN elements ON elements.id = element
            JOIN strings AS hrefs ON hrefs.id = href JOIN strings AS texts ON texts.id = links.text
            WHERE links.id BETWEEN ? AND ? ORDER BY links.id"""
-
-
-@dataclass
-class Capture:
-    url: str
-    document: Document  # its title and anchors
-    links: list[PlacedLink]
-    screenshot: bytes | None = None
 
 
 def screenshot_of(run: Run) -> bytes | None:

@@ -10,16 +10,16 @@ from weakref import WeakValueDictionary
 
 from starlette.exceptions import HTTPException
 
+from linkdiver.crawl.folder import Folder
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
-from linkdiver.library import site_map
 from linkdiver.library.answer import Answer
 from linkdiver.library.child import GRACE_SECONDS, ChildCheck
+from linkdiver.model.placement import Capture
 from linkdiver.model.verdict import BROKEN, Verdict
 from linkdiver.options.check import Options
 from linkdiver.web.access import Access
 from linkdiver.web.archive import PAGES, PREVIEWS, SITES, Archive
-from linkdiver.web.capture import Capture
 
 MOST_UNFINISHED = 100
 REMEMBERED = 200
@@ -66,10 +66,10 @@ class Crawl:
             self.task.cancel()
         self.cancelled_at = self.cancelled_at or time.monotonic()
 
-    def take(self, news: dict[str, Any]) -> None:
-        self.progress |= news["progress"]
-        self.progress["broken"] += sum(answer["verdict"] == BROKEN for answer in news["answers"])
-        self.answers += news["answers"][: MOST_ANSWERS - len(self.answers)]
+    def take(self, told: dict[str, Any]) -> None:
+        self.progress |= told["progress"]
+        self.progress["broken"] += sum(answer["verdict"] == BROKEN for answer in told["answers"])
+        self.answers += told["answers"][: MOST_ANSWERS - len(self.answers)]
 
 
 class Crawls:
@@ -86,21 +86,18 @@ class Crawls:
         return self._order(Kind.CHECK, options, told=[BROKEN])
 
     def map(self, options: Options) -> Crawl:
-        return self._order(Kind.MAP, options, settings=site_map.SETTINGS)
+        return self._order(Kind.MAP, options)
 
     def dive(self, options: Options, fetch: bool = False, capture: Capture | None = None) -> Crawl:
-        settings: dict[str, Any] = {"CONCURRENT_REQUESTS": FETCHES_AT_A_TIME}
-        if capture:
-            options = replace(options, start=(capture.url,))
-            settings |= {"ADDONS": {"linkdiver.web.replay.Replay": 0}, "CAPTURE": capture}
-        return self._dive(PAGES, options, settings=settings, told=list(Verdict), fetch=fetch)
+        options = replace(options, start=(capture.url,)) if capture else options
+        settings = {"CONCURRENT_REQUESTS": FETCHES_AT_A_TIME}
+        return self._dive(PAGES, options, settings=settings, told=list(Verdict), fetch=fetch, stand_in=capture)
 
     def preview(self, options: Options, folder: tuple[Path, str] | None) -> Crawl:
-        middlewares = {"linkdiver.web.preview_folder.PreviewFolderMiddleware": 150} if folder else {}
-        return self._dive(PREVIEWS, options, settings={"DOWNLOADER_MIDDLEWARES_BASE": middlewares, "FOLDER": folder})
+        return self._dive(PREVIEWS, options, stand_in=folder and Folder(*folder))
 
-    def _dive(self, shelf: str, options: Options, **order: Any) -> Crawl:
-        options = replace(options, out=self._archive.folder(shelf, options), fresh=True, report=False, keep=KEPT_DIVES)
+    def _dive(self, folder: str, options: Options, **order: Any) -> Crawl:
+        options = replace(options, out=self._archive.folder(folder, options), fresh=True, report=False, keep=KEPT_DIVES)
         return self._order(Kind.DIVE, options, spider="linkdiver.spiders.page:PageSpider", **order)
 
     def _order(self, kind: Kind, options: Options, **order: Any) -> Crawl:
@@ -139,7 +136,7 @@ async def _follow(crawl: Crawl, child: ChildCheck) -> None:
             if time.monotonic() > crawl.cancelled_at + GRACE_SECONDS:
                 child.process.kill()
         await asyncio.sleep(POLL_SECONDS)
-        for news in child.news():
-            crawl.take(news)
-    for news in child.news():
-        crawl.take(news)
+        for progress in child.progress():
+            crawl.take(progress)
+    for progress in child.progress():
+        crawl.take(progress)

@@ -20,9 +20,9 @@ from linkdiver.browser.socks_proxy import SocksProxy, rule_for
 from linkdiver.errors import InputError
 from linkdiver.extract.resolver import TooLarge
 from linkdiver.model import urls
+from linkdiver.model.placement import Capture
 from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState
-from linkdiver.web.capture import Capture
 from linkdiver.web.crawls import Crawl, Crawls
 
 HIGHLIGHT = files(__package__).joinpath("highlight.js").read_text("utf-8")

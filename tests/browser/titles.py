@@ -6,7 +6,7 @@ import sys
 from scrapy import Spider
 
 from linkdiver.browser import visit
-from linkdiver.crawl.process import run_spider
+from linkdiver.project.process import run_spider
 
 
 class FirstLoopbackAddress:

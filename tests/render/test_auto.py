@@ -2,7 +2,7 @@
 
 import pytest
 
-from linkdiver.browser.render.anchors import RENDERED_IN_VAIN
+from linkdiver.judging.unconfirmed_anchors import RENDERED_IN_VAIN
 from tests.browser.browsers import BROWSERS, Watched, needs_browser
 from tests.command import LINKDIVER, query
 from tests.render.sites import APP_FILES, NO_BROWSER, PROSE, SHELL, adds, app_routes, info_of, running, script

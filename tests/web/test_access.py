@@ -1,7 +1,8 @@
 import pytest
 
 from linkdiver.errors import InputError
-from linkdiver.options.check import DEFAULT_USER_AGENT, Options
+from linkdiver.options.check import Options
+from linkdiver.version import DEFAULT_USER_AGENT
 from linkdiver.web.access import Access
 from linkdiver.web.orders import FOR_A_SITE, options_of
 from tests.command import linkdiver

@@ -7,8 +7,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from linkdiver.browser.render.view import Extra, NoBrowser, View
-from linkdiver.crawl.fetch_job import FetchJob
+from linkdiver.crawl.probe import Probe
 from linkdiver.errors import InputError
+from linkdiver.options.check import Options
+from linkdiver.shared import build, shared
 
 if TYPE_CHECKING:
     from linkdiver.browser.render.renderer import Renderer
@@ -16,9 +18,8 @@ if TYPE_CHECKING:
 
 
 class Browsing:
-    def __init__(self, crawler: Crawler, job: FetchJob) -> None:
-        self._crawler, self._job = crawler, job
-        self._saved = job.saved
+    def __init__(self, crawler: Crawler, options: Options) -> None:
+        self._crawler, self._options = crawler, options
         self._started: Renderer | None = None
 
     @cached_property
@@ -26,7 +27,7 @@ class Browsing:
         """Why no page can be rendered."""
         from linkdiver.browser.finder import find_browser, how_to_install
 
-        if self._job.options.render == "never":
+        if self._options.render == "never":
             return "--render is never"
         name, path = (self._crawler.settings[key] for key in ("PLAYWRIGHT_BROWSER_TYPE", "BROWSER_PATH"))
         try:
@@ -36,16 +37,19 @@ class Browsing:
 
     @property
     def _renderer(self) -> "Renderer":
+        from linkdiver.browser.render.fetcher import BrowserFetcher
         from linkdiver.browser.render.renderer import Renderer
 
-        self._started = self._started or Renderer(self._crawler, self._job, self._saved)
+        if not self._started:
+            build(self._crawler, BrowserFetcher)
+            self._started = build(self._crawler, Renderer)
         return self._started
 
     @cached_property
     def routes(self) -> "Routes":
         from linkdiver.browser.render.routes import Routes
 
-        return Routes(self._renderer)
+        return Routes(self._renderer, shared(self._crawler, Probe))
 
     async def show(self, url: str, reply: Response, extra: Extra | None = None) -> View:
         """Raises NotRendered."""

@@ -2,26 +2,25 @@
 
 import asyncio
 from collections import OrderedDict, defaultdict
-from functools import cached_property
 from typing import NamedTuple
 
-from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from w3lib.http import headers_dict_to_raw
 
 from linkdiver.browser.upstream import Streams
-from linkdiver.crawl.fetch_job import FetchJob
+from linkdiver.crawl.network import Network
 from linkdiver.crawl.pacer import PER_EXTERNAL_HOST
-from linkdiver.crawl.request import request_for
-from linkdiver.middlewares.robots import RobotsMiddleware
+from linkdiver.crawl.request import InlineDownloader, request_for
+from linkdiver.crawl.robots import Robots
+from linkdiver.crawl.scope import Scope
 from linkdiver.model import urls
 from linkdiver.model.document import Need
 from linkdiver.model.link_type import LinkType, type_of_media
 from linkdiver.model.outcome import FetchError
 from linkdiver.model.verdict import Reason
 from linkdiver.net.client import Message
-from linkdiver.net.handler import HttpHandler
 from linkdiver.net.responses import content_type_of
+from linkdiver.options.check import Options
 
 CACHE_BYTES = 64 * 2**20
 CACHED_TYPES = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FONT, LinkType.IMAGE)
@@ -44,7 +43,7 @@ class BrowserRequest(NamedTuple):
 
     @property
     def is_stream(self) -> bool:
-        """Events, audio or video, which may never end."""
+        """Whether it asks for events, audio or video, which may never end."""
         return self.headers.get(b"Accept") == b"text/event-stream" or self.headers.get(b"Range") == b"bytes=0-"
 
 
@@ -60,14 +59,17 @@ def _spelled(response: Response) -> bytes:
 
 
 class BrowserFetcher:
-    def __init__(self, crawler: Crawler, job: FetchJob) -> None:
-        self._crawler, self._job = crawler, job
+    def __init__(
+        self, options: Options, scope: Scope, downloader: InlineDownloader, robots: Robots, network: Network
+    ) -> None:
+        self._options, self._scope, self._downloader = options, scope, downloader
+        self._robots, self._dialer = robots, network.dialer
         self.at_hand: dict[str, Response] = {}  # pages that are about to be loaded, and need no second download
         self.unanswered: dict[str, Reason] = {}  # why the latest request for a URL got no reply
         self._cache: OrderedDict[tuple[str, bytes | None], bytes] = OrderedDict()
         self._cached_bytes = 0
         self._turns: dict[bool, dict[str, asyncio.Semaphore]] = {
-            True: defaultdict(lambda: asyncio.Semaphore(job.options.concurrency)),
+            True: defaultdict(lambda: asyncio.Semaphore(options.concurrency)),
             False: defaultdict(lambda: asyncio.Semaphore(PER_EXTERNAL_HOST)),
         }
 
@@ -79,7 +81,7 @@ class BrowserFetcher:
         if is_get and key in self._cache:
             self._cache.move_to_end(key)
             return self._cache[key]
-        if request.is_stream or not (response := await self.download(request)):
+        if request.is_stream or not (response := await self._download(request)):
             return NO_REPLY
         reply = _spelled(response)
         is_shared = response.status == 200 and b"Set-Cookie" not in response.headers
@@ -95,18 +97,14 @@ class BrowserFetcher:
                 self._cached_bytes -= len(self._cache.popitem(last=False)[1])
         return reply
 
-    async def download(self, request: BrowserRequest) -> Response | None:
-        # Not through the engine, whose downloads cannot be cancelled and keep the crawl from ending.
-        downloader = self._crawler.engine.downloader
+    async def _download(self, request: BrowserRequest) -> Response | None:
         try:
             url = self._permitted(request.url)
             ours = request_for(url, Need.BODY).replace(
                 method=request.method, headers=_passed_on(request.headers), body=request.body
             )
-            async with self._turns[self._job.scope.is_own(url)][urls.origin_of(url)]:
-                response = await downloader.middleware.download_async(downloader.handlers.download_request_async, ours)
-            if not isinstance(response, Response):
-                return None
+            async with self._turns[self._scope.is_own(url)][urls.origin_of(url)]:
+                response = await self._downloader.download(ours)
             if Reason.TOO_LARGE in response.flags:
                 raise FetchError(Reason.TOO_LARGE)
         except FetchError as error:
@@ -117,26 +115,21 @@ class BrowserFetcher:
 
     async def upgrade(self, request: BrowserRequest) -> Streams:
         """Sends the opening request of a WebSocket, and returns its connection. Raises FetchError or OSError."""
-        url, job = self._permitted(request.url), self._job
-        if job.folder and job.scope.is_own(url):
+        url = self._permitted(request.url)
+        if self._options.folder and self._scope.is_own(url):
             raise FetchError(Reason.NOT_FOUND)
-        if robots := self._crawler.get_downloader_middleware(RobotsMiddleware):
-            await robots.process_request(request_for(url, Need.STATUS))
-        route = await self._handler.dialer.route(urls.origin_of(url))
-        transport, reader = (await self._handler.dialer.connect(route)).transport, asyncio.StreamReader()
+        await self._robots.wait_for_permission(url)
+        route = await self._dialer.route(urls.origin_of(url))
+        transport, reader = (await self._dialer.connect(route)).transport, asyncio.StreamReader()
         transport.set_protocol(protocol := asyncio.StreamReaderProtocol(reader))
         protocol.connection_made(transport)
         headers = Headers(_passed_on(request.headers) | {b"Connection": [b"Upgrade"]})
-        headers.update(job.options.origin_headers.get(urls.origin_of(url), {}))
+        headers.update(self._options.origin_headers.get(urls.origin_of(url), {}))
         transport.write(Message(url, headers.to_string() + b"\r\n").spelled(route))
         return reader, asyncio.StreamWriter(transport, protocol, reader, asyncio.get_running_loop())
 
-    @cached_property
-    def _handler(self) -> HttpHandler:
-        return HttpHandler(self._crawler)
-
     def _permitted(self, url: str) -> str:
-        target = self._job.options.rewrites.hop(url)
-        if reason := self._job.scope.reason_to_skip(target):
+        target = self._options.rewrites.hop(url)
+        if reason := self._scope.reason_to_skip(target):
             raise FetchError(reason)
         return target

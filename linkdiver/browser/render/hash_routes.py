@@ -10,16 +10,17 @@ from urllib.parse import unquote
 
 from linkdiver.browser.render.snapshot import Snapshot, take_snapshot
 from linkdiver.browser.render.traffic import SETTLING, Traffic
-from linkdiver.crawl.fetch_job import FetchJob
+from linkdiver.crawl.scope import Scope
 from linkdiver.detect.logout import is_logout
 from linkdiver.model.placement import PlacedLink
+from linkdiver.options.check import Options
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
 
 MOST_ROUTES = 1000
-IDLE_ROUTES = 5  # if the first so many change nothing, the app does not route by its hash
-UNFOLDS_ONLY = "swagger-ui"  # its routes open parts of a page that is all there
+IDLE_ROUTES = 5  # If this many routes change nothing at first, the app does not route by its hash.
+UNFOLDS_ONLY = "swagger-ui"  # Its routes only unfold parts of a page that is all there.
 ROUTE = re.compile(r"(/|![^#])[^#]*")  # a second # names a place in the view
 
 
@@ -29,10 +30,13 @@ def _route_of(url: str) -> str:
 
 
 class HashRouteCrawl:
-    """Breadth-first. It keeps what the routes have to add to the first view."""
+    """It goes breadth-first, and keeps what the routes have to add to the first view."""
 
-    def __init__(self, first: Snapshot, job: FetchJob, reload: Callable[["Page"], Awaitable[None]] | None) -> None:
-        self._first, self._job, self._address = first, job, first.url.partition("#")[0]
+    def __init__(
+        self, first: Snapshot, options: Options, scope: Scope, reload: Callable[["Page"], Awaitable[None]] | None
+    ) -> None:
+        self._options, self._scope = options, scope
+        self._first, self._address = first, first.url.partition("#")[0]
         self.links: list[PlacedLink] = []
         self.failed: list[PlacedLink] = []  # the requests of all views
         self.anchors: dict[str, list[str]] = {}  # by route
@@ -77,7 +81,7 @@ class HashRouteCrawl:
         return snapshot
 
     async def _look(self, page: "Page", traffic: Traffic) -> Snapshot:
-        self.is_settled &= await traffic.settle(self._job.options.timeout * SETTLING)
+        self.is_settled &= await traffic.settle(self._options.timeout * SETTLING)
         return await take_snapshot(page, sources=False)
 
     def _is_in_app(self, url: str) -> bool:
@@ -89,9 +93,9 @@ class HashRouteCrawl:
         return unquote(query.partition("=")[2]) in self.anchors.get(path, ())
 
     def _may_open(self, route: str) -> bool:
-        logs_out = self._job.options.has_credentials and is_logout(route)
+        logs_out = self._options.has_credentials and is_logout(route)
         is_idle = UNFOLDS_ONLY in self._first.document.anchors
-        return not (logs_out or is_idle or self._job.scope.excludes(f"{self._address}#{route}"))
+        return not (logs_out or is_idle or self._scope.excludes(f"{self._address}#{route}"))
 
     def _note(self, route: str, snapshot: Snapshot) -> None:
         self._latest, self.anchors[route] = snapshot, snapshot.document.anchors

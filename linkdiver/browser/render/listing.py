@@ -28,10 +28,10 @@ def listed(links: Iterable[PlacedLink]) -> list[PlacedLink]:
     return [link for link in kept if id(link) not in losers]
 
 
-def placed_in_html(document: Document, body: bytes, charset: str | None) -> list[PlacedLink]:
+def placed_in_html(document: Document, body: bytes) -> list[PlacedLink]:
     """A static page's links, each with the source of its element."""
     places: dict[tuple[str, str, int | None], deque[Placement]] = defaultdict(deque)
-    for number, node in enumerate(parse(body, charset).iter_elements()):
+    for number, node in enumerate(parse(body, document.encoding).iter_elements()):
         if references := list(references_of(node, visible=True)):
             source = node.html[:SOURCE_LENGTH]
             placement = Placement(number, urls.without_password(source) if document.logins else source, None)

@@ -13,6 +13,7 @@ from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout
+from linkdiver.browser.handler import BrowserHandler
 from linkdiver.browser.render.fetcher import BrowserFetcher
 from linkdiver.browser.render.hash_routes import HashRouteCrawl
 from linkdiver.browser.render.intercepting_proxy import InterceptingProxy
@@ -20,53 +21,52 @@ from linkdiver.browser.render.snapshot import take_snapshot
 from linkdiver.browser.render.traffic import SETTLING, Traffic
 from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
 from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit, browser_request
-from linkdiver.crawl.fetch_job import FetchJob
+from linkdiver.crawl.cookie_jar import Jar
+from linkdiver.crawl.scope import Scope
 from linkdiver.extract.resolver import TooLarge
-from linkdiver.middlewares.cookies import CookiesMiddleware
-from linkdiver.model.html_tree import parse
 from linkdiver.net.addresses import AddressRule
-from linkdiver.net.responses import content_type_of
+from linkdiver.options.check import Options
 from linkdiver.options.cookie_file import SavedCookie
 from linkdiver.options.saved_state import SavedState
 
-ROUTES_TIME = 1.8  # times --timeout, until the last hash route; a visit is cut off at twice
+ROUTES_TIME = 1.8  # The hash routes of a page get this many times --timeout. Its visit is cut off at twice.
 LARGEST_SCREENSHOT = {"x": 0, "y": 0, "width": 4096, "height": 16_384}
 
 
-class Showing:
+class PageVisit:
     """One page's time in the browser. After a crash it starts over."""
 
     def __init__(self, renderer: "Renderer", url: str, reply: Response, extra: Extra | None) -> None:
         self._renderer, self._url, self._reply, self._extra = renderer, url, reply, extra
-        self._seconds = renderer.job.options.timeout
+        self._seconds = renderer.options.timeout
         self._traffic: Traffic | None = None
-        self._before_routes: View | None = None  # it stands, whatever becomes of its tour
+        self._first: View | None = None  # This view is kept even if its hash routes fail.
 
     @property
-    def remains(self) -> View | None:
+    def partial_view(self) -> View | None:
         """What is known of a page whose visit has failed."""
         departure = self._traffic and self._traffic.departure
-        return self._before_routes or (View(departure=departure) if departure else None)
+        return self._first or (View(departure=departure) if departure else None)
 
     def watch(self, page: Page) -> Callable[[], None]:
         renderer = self._renderer
         renderer.fetcher.at_hand[self._url] = self._reply
-        self._before_routes, self._deadline = None, asyncio.get_running_loop().time() + self._seconds * ROUTES_TIME
-        self._traffic = Traffic(page, renderer.endless, renderer.job.scope.crawls)
+        self._first, self._deadline = None, asyncio.get_running_loop().time() + self._seconds * ROUTES_TIME
+        self._traffic = Traffic(page, renderer.endless, renderer.scope.crawls)
         return self._traffic.close
 
     async def inspect(self, page: Page) -> View:
         assert self._traffic
-        view = self._before_routes or await self._first_view(page, self._traffic)
+        view = self._first or await self._first_view(page, self._traffic)
         if view.routes:
-            self._before_routes = view
+            self._first = view
             await view.routes.go(page, self._traffic, self._deadline)
         await self._renderer.share_cookies(page)
         return view
 
     async def _reload(self, page: Page) -> None:
         self._renderer.fetcher.at_hand[self._url] = self._reply
-        await page.reload(timeout=0)  # the tour has the deadline
+        await page.reload(timeout=0)  # The crawl of the hash routes has its own deadline.
 
     async def _first_view(self, page: Page, traffic: Traffic) -> View:
         is_settled = await traffic.settle(self._seconds * SETTLING)
@@ -80,7 +80,7 @@ class Showing:
         }
         if self._extra is Extra.HASH_ROUTES:
             reload = self._reload if snapshot.url.partition("#")[0] == self._url else None
-            routes = HashRouteCrawl(snapshot, self._renderer.job, reload)
+            routes = HashRouteCrawl(snapshot, self._renderer.options, self._renderer.scope, reload)
             view.routes = routes if routes.unopened else None
         elif self._extra is Extra.DETAIL:
             with suppress(PlaywrightError):  # the links are worth having without it
@@ -90,9 +90,12 @@ class Showing:
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler, job: FetchJob, saved: SavedState) -> None:
-        self._crawler, self.job, self._saved = crawler, job, saved
-        self.fetcher = BrowserFetcher(crawler, job)
+    def __init__(
+        self, crawler: Crawler, options: Options, scope: Scope, saved: SavedState, jar: Jar, fetcher: BrowserFetcher
+    ) -> None:
+        self.options, self.scope, self.fetcher, self._saved, self._jar = options, scope, fetcher, saved, jar
+        # A page goes straight to this handler, since it is downloaded already. All that it loads goes through Scrapy.
+        self._handler = BrowserHandler(crawler)
         self.endless: set[str] = set()
         self._shared: set[SavedCookie] = set()
         self._proxy = InterceptingProxy(self.fetcher)
@@ -105,35 +108,29 @@ class Renderer:
             "storage_state": self._saved.for_browser(),
         }
         activity = files(__package__).joinpath("activity.js").read_text("utf-8")
-        return Context(AddressRule(frozenset()), options, activity)  # its gate is not used
+        return Context(AddressRule(frozenset()), options, activity)  # The rule is unused, since we bring our own proxy.
 
     async def share_cookies(self, page: Page) -> None:
         """Gives the crawl those that scripts have set, or it would be refused what the browser has loaded."""
-        jar = self._crawler.get_downloader_middleware(CookiesMiddleware)
         for each in await page.context.cookies():
             cookie = SavedCookie(each["domain"], each["path"], each["secure"], None, each["name"], each["value"])
-            # Only once, so that one which the site has since taken back stays away.
-            if jar and cookie.name and not each["httpOnly"] and cookie not in self._shared:
+            # Each is given only once, so that one which the site has since taken back stays away.
+            if cookie.name and not each["httpOnly"] and cookie not in self._shared:
                 self._shared.add(cookie)
-                jar.adopt(cookie)
+                self._jar.adopt(cookie)
 
     async def close(self) -> None:
+        await self._handler.close()
         await self._context
         self._proxy.close()
 
     async def show(self, url: str, reply: Response, extra: Extra | None = None) -> View:
         """Raises NotRendered."""
         address = url.partition("#")[0]
-        if self.job.folder:  # it names no charset, and the browser would guess otherwise than our parser has
-            content_type = f"{content_type_of(reply)[0]}; charset={parse(reply.body).encoding}"
-            reply = reply.replace(headers={b"Content-Type": content_type})
-        showing = Showing(self, address, reply, extra)
-        visit = Visit(await asyncio.shield(self._context), self.job.options.timeout, showing.inspect, showing.watch)
+        page_visit = PageVisit(self, address, reply, extra)
+        visit = Visit(await asyncio.shield(self._context), self.options.timeout, page_visit.inspect, page_visit.watch)
         try:
-            # Straight to the handler: the middlewares have seen this page, and the supply runs them for all it loads.
-            response = await self._crawler.engine.downloader.handlers.download_request_async(
-                browser_request(url, visit)
-            )
+            response = await self._handler.download_request(browser_request(url, visit))
             if NOT_SHOWN not in response.flags:
                 view: View = response.meta["inspection"]
                 view.is_settled &= INCOMPLETE not in response.flags
@@ -146,9 +143,9 @@ class Renderer:
         except (BrowserFailed, DownloadFailedError, TooLarge) as error:
             cause = str(error)
         except (ValueError, TypeError, AttributeError, IndexError):
-            cause = "its scripts keep it from being read"  # they can redefine all that ours call
+            cause = "its scripts keep it from being read"  # A page can redefine anything that our scripts call.
         finally:
             self.fetcher.at_hand.pop(address, None)
-        if remains := showing.remains:
-            return remains
+        if partial_view := page_visit.partial_view:
+            return partial_view
         raise NotRendered(cause)

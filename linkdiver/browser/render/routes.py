@@ -2,20 +2,17 @@
 
 import asyncio
 import re
-from typing import TYPE_CHECKING
 
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 
-from linkdiver.browser.render.fetcher import BrowserRequest
+from linkdiver.browser.render.renderer import Renderer
 from linkdiver.browser.render.view import NotRendered, View
 from linkdiver.crawl.folder import INDEXES
+from linkdiver.crawl.probe import Probe
+from linkdiver.detect.soft_404 import MADE_UP, is_same_view
 from linkdiver.model.urls import up_to_path
 from linkdiver.model.verdict import Reason
 
-if TYPE_CHECKING:
-    from linkdiver.browser.render.renderer import Renderer
-
-MADE_UP = "linkdivernosuchpage"
 BLOCKED = "was blocked by the browser, as happens when CORS does not allow the address of the site"
 DIGITS = re.compile(r"[0-9]+")  # clocks and counters differ from one visit to the next
 
@@ -28,24 +25,9 @@ def _pieces(view: View) -> list[str]:
     return [DIGITS.sub("", piece) for piece in (snapshot.document.title or "", *snapshot.texts, *hrefs)]
 
 
-def is_like(pieces: list[str], made_up: list[str]) -> bool:
-    """Whether two pages are the same but for where they repeat their address.
-
-    >>> unknown = ["Bakery", f"Nothing is at /{MADE_UP}."]
-    >>> is_like(["Bakery", "Nothing is at /shop/pies."], unknown), is_like(["Bakery", "Our pies."], unknown)
-    (True, False)
-    """
-
-    def matches(piece: str, model: str) -> bool:
-        parts = model.split(MADE_UP)
-        return piece == model or (len(parts) > 1 and piece.startswith(parts[0]) and piece.endswith(parts[-1]))
-
-    return len(pieces) == len(made_up) and all(map(matches, pieces, made_up))
-
-
 class Routes:
-    def __init__(self, renderer: "Renderer") -> None:
-        self._renderer = renderer
+    def __init__(self, renderer: Renderer, probe: Probe) -> None:
+        self._renderer, self._probe = renderer, probe
         self._made_up: dict[str, asyncio.Task[View | None]] = {}
         self._examples: dict[Reason | None, str] = {}  # so that the report has one sentence for all routes
 
@@ -68,7 +50,7 @@ class Routes:
         # An app may send the visitors of unknown addresses on to a real page: its home, or its login.
         if unknown.snapshot and address == up_to_path(unknown.snapshot.url):
             return False
-        if is_alike := is_like(_pieces(view), _pieces(unknown)):
+        if is_alike := is_same_view(_pieces(view), _pieces(unknown)):
             self.insist_on_data(view)
         return is_alike
 
@@ -80,10 +62,10 @@ class Routes:
             raise NotRendered(f"data such as {example} {why}")
 
     async def _show(self, url: str, shell: Response | None) -> View | None:
-        reply = shell or await self._renderer.fetcher.download(BrowserRequest(url, "GET", Headers()))
+        reply = shell or next(iter(await self._probe.replies(url)), None)
         try:
             return await self._renderer.show(url, reply) if reply and reply.status == 200 else None
         except NotRendered:
-            if shell:  # nothing else speaks for a folder's route
+            if shell:  # In a folder, only this comparison can show that a route exists.
                 raise
             return None

@@ -5,12 +5,12 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from linkdiver.detect.login import is_wall
 from linkdiver.model.document import Document, Role
 from linkdiver.model.link_type import LinkType
-from linkdiver.model.placement import PlacedLink
+from linkdiver.model.placement import Capture, PlacedLink
 from linkdiver.model.verdict import Reason
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class NotRendered(Exception):
 
 
 class NoBrowser(NotRendered):
-    """Nor will it show any other."""
+    """There is no browser, or it does not start, so no other page will be shown either."""
 
 
 @dataclass
@@ -53,9 +53,16 @@ class View:
     screenshot: bytes | None = None
     routes: "HashRouteCrawl | None" = None  # of its hash routes
 
+    @classmethod
+    def of(cls, capture: Capture) -> Self:
+        from linkdiver.browser.render.snapshot import Snapshot
+
+        snapshot = Snapshot(capture.url, capture.url, capture.document, capture.links, [], None)  # type: ignore[arg-type]
+        return cls(snapshot, screenshot=capture.screenshot)
+
     @property
     def leads_on(self) -> str | None:
-        """Where a plain request takes up the visitor's way."""
+        """Where the page sent its visitor, if the crawl can follow with a plain request."""
         departure = None if self.snapshot else self.departure
         return departure.url if departure and departure.element.role is Role.PLAIN else None
 
@@ -133,6 +140,6 @@ def with_lines(rendered: list[PlacedLink], written: list[PlacedLink]) -> tuple[l
 
 
 def _as_guess(link: PlacedLink) -> PlacedLink:
-    """Hidden, and at worst a warning."""
+    """The same link, made hidden and at worst a warning."""
     role = Role.GUESS if link.element.role is Role.PLAIN else link.element.role
     return link._replace(element=link.element._replace(role=role, visible=False))

@@ -1,0 +1,30 @@
+"""A crawl's connections, under its address rule and its proxies."""
+
+from linkdiver.crawl.scope import Scope
+from linkdiver.net.client import Client
+from linkdiver.net.dialer import Dialer
+from linkdiver.net.dns import Names, fixed_addresses
+from linkdiver.net.endpoint import Endpoint
+from linkdiver.net.proxy import read_proxies
+from linkdiver.net.tls import Weakness
+from linkdiver.options.check import Options
+
+
+class Network:
+    def __init__(self, options: Options, scope: Scope) -> None:
+        self._has_credentials, self._scope = options.has_credentials, scope
+        hosts = [Endpoint.of(url).hostname for url in options.start_urls]
+        if options.folder:
+            hosts = list(filter(fixed_addresses, hosts))  # A folder's base URL need not exist yet.
+        self._names = Names(hosts if options.trust_start else (), options.allow_private)
+        self.dialer = Dialer(self._names, read_proxies(), self._goes_on_despite)
+        self.client = Client(self.dialer, options.timeout)
+
+    def _goes_on_despite(self, origin: str, weakness: Weakness) -> bool:
+        """An unknown issuer could be an impostor, who must not be handed credentials."""
+        risky = weakness is Weakness.MISSING_INTERMEDIATE and self._has_credentials
+        return self._scope.is_own(origin + "/") and not risky
+
+    def close(self) -> None:
+        self.client.close()
+        self._names.close()

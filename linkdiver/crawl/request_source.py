@@ -1,0 +1,100 @@
+"""Joins the frontier to Scrapy: readings go in, and the requests whose turn has come go out."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Any
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+from twisted.python.failure import Failure
+
+from linkdiver.crawl.frontier import Frontier
+from linkdiver.crawl.logins import Logins
+from linkdiver.crawl.pacer import Pacer, Turn
+from linkdiver.crawl.request import as_fetch_error, request_for
+from linkdiver.crawl.scope import Scope
+from linkdiver.crawl.stop_signal import StopSignal
+from linkdiver.detect.logout import says_logout
+from linkdiver.detect.soft_404 import MissingPages
+from linkdiver.items import TargetItem
+from linkdiver.model.document import Need
+from linkdiver.model.reading import Reading
+from linkdiver.store.writable_run import WritableRun
+
+POLL_SECONDS = 0.1
+
+
+class NoOutcome(IgnoreRequest):
+    """The target is back in its queue, or was only requested as a canary."""
+
+
+def turn_of(output: object) -> Turn | None:
+    """None for anything but a request that the frontier has asked for."""
+    return output.meta.get("linkdiver_turn") if isinstance(output, Request) else None
+
+
+class RequestSource:
+    def __init__(
+        self,
+        frontier: Frontier,
+        pacer: Pacer,
+        scope: Scope,
+        missing: MissingPages,
+        logins: Logins,
+        run: WritableRun,
+        stop: StopSignal,
+    ) -> None:
+        self._frontier, self._pacer, self._scope, self._missing = frontier, pacer, scope, missing
+        self._logins, self._writer, self._stop = logins, run.writer, stop
+        self._is_waiting = False
+        self.prepare: Callable[[Request, Turn], None] | None = None  # It may change each request before it goes out.
+        if scope.has_login:  # An unchanged page will come without its links.
+            scope.avoid_logouts(run.writer.links_whose_text(says_logout))
+
+    def begin(self) -> Iterator[Request]:
+        self._frontier.begin()
+        return self.due()
+
+    def record(self, reading: Reading) -> None:
+        if document := reading.document:
+            self._logins.update(document.logins)
+            if self._scope.has_login:
+                rows = document.links.rows()
+                self._scope.avoid_logouts((reading.url, url) for _, url, _, _, text in rows if says_logout(text))
+        self._frontier.record(reading, document)
+
+    def due(self) -> Iterator[Request]:
+        while self._pacer.due and not self._stop.is_set:
+            url = (turn := self._pacer.due.popleft()).url
+            need = Need.STATUS if turn.is_canary else self._frontier.need_of(url) | self._missing.need_for(url)
+            request = request_for(url, need, linkdiver_turn=turn)
+            request.errback = self._failed
+            if self.prepare:
+                self.prepare(request, turn)
+            yield request
+
+    async def due_now_or_later(self) -> AsyncIterator[Request]:
+        """Also waits for the hosts that are paused, since no reply may come to resume them. One caller is enough."""
+        while not self._stop.is_set:
+            for request in self.due():
+                yield request
+            if self._is_waiting or not self._pacer.has_timers:
+                return
+            self._is_waiting = True
+            await self._pacer.wait_for_timer(POLL_SECONDS)
+            self._is_waiting = False
+
+    async def make_last_call(self) -> None:
+        """If nothing else is left. It reads the run's file, so the pipelines must have stored every item first."""
+        while self._frontier.awaits_last_call and not self._stop.is_set:
+            if self._writer.written < self._frontier.done:
+                await asyncio.sleep(POLL_SECONDS / 100)
+            else:
+                self._frontier.make_last_call()
+
+    def _failed(self, failure: Failure) -> Iterator[Any]:
+        error, request = failure.value, failure.request  # type: ignore[attr-defined]
+        if error and (turn := turn_of(request)) and not (isinstance(error, NoOutcome) or self._stop.is_set):
+            cause = as_fetch_error(error, turn.url)
+            status, need = 0 if cause.tried else None, request.meta["need"]
+            yield TargetItem(Reading(turn.url, status, reason=cause.reason, detail=cause.detail, need=need))

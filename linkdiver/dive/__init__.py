@@ -1,1 +1,0 @@
-"""A dive: the links of one page as a browser shows it, stored as a run of its own."""

@@ -1,0 +1,1 @@
+"""Scrapy extensions: they show progress, stop a crawl promptly, and publish the judged run."""

@@ -1,0 +1,70 @@
+"""Downloads over http and https.
+
+The stock handlers fail replies that browsers accept, respell some URLs, and cannot be told which addresses to refuse.
+"""
+
+import asyncio
+import time
+
+from scrapy import Request
+from scrapy.exceptions import DownloadCancelledError
+from scrapy.http import Response
+
+from linkdiver.crawl.network import Network
+from linkdiver.extract.read import wants_body
+from linkdiver.model.document import Need
+from linkdiver.model.verdict import Reason
+from linkdiver.net.client import Message
+from linkdiver.net.head import Head
+from linkdiver.net.responses import ABANDONED, response_class, split_content_type
+from linkdiver.shared import Component
+
+
+def _media_type(head: Head) -> str:
+    return split_content_type(head.joined(b"Content-Type"))[0]
+
+
+class HttpHandler(Component):
+    """Reads `meta["need"]` to tell whether a body is wanted. The response's flags name any trouble."""
+
+    lazy = True
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+
+    async def download_request(self, request: Request) -> Response:
+        if (awaited := request.meta.get("awaited")) is None:
+            return await self._download(request)
+        downloading = asyncio.create_task(self._download(request))
+        try:
+            await asyncio.wait([downloading, awaited], return_when=asyncio.FIRST_COMPLETED)
+            if not downloading.done():
+                raise DownloadCancelledError("nobody waits for this reply any more")
+            return downloading.result()
+        finally:
+            downloading.cancel()
+
+    async def _download(self, request: Request) -> Response:
+        need, began = request.meta.get("need", Need.BODY), time.monotonic()
+        headers = b"".join(b"%b: %b\r\n" % (name, values[-1]) for name, values in request.headers.items() if values)
+        reply, weakness = await self._network.client.send(
+            Message(request.url, headers, request.method, request.body),
+            lambda head: wants_body(need, head.status, _media_type(head)),
+        )
+        request.meta["download_latency"] = time.monotonic() - began  # AutoThrottle reads it.
+        flags, body = [], b"".join(reply.parts)
+        if reply.truncated:
+            flags.append(Reason.TRUNCATED.value)
+        elif not reply.complete:
+            flags.append(Reason.TOO_LARGE.value if reply.wanted else ABANDONED)
+            body = b""
+        if weakness:
+            flags.append(Reason.WEAK_TLS.value)
+            request.meta["detail"] = weakness.value
+        kind = Response if b"Content-Encoding" in reply.head.headers else response_class(_media_type(reply.head))
+        return kind(
+            request.url, status=reply.head.status, headers=reply.head.headers, body=body, flags=flags, request=request
+        )
+
+    async def close(self) -> None:
+        self._network.close()

@@ -1,0 +1,146 @@
+"""Completes the coverage record when a crawl has ended, and tells which earlier pages the run accounts for."""
+
+from collections import Counter
+from functools import cached_property
+
+from linkdiver.crawl.frontier import Reach
+from linkdiver.crawl.scope import Scope
+from linkdiver.detect.login import leads_to_login, shows_login
+from linkdiver.detect.soft_404 import MissingPages
+from linkdiver.detect.traps.trap import excluding, series_of
+from linkdiver.judging import gaps
+from linkdiver.judging.destination import Destinations
+from linkdiver.model.coverage import Cause, Coverage
+from linkdiver.model.document import Kind, Need
+from linkdiver.model.link_type import HTML_TYPES
+from linkdiver.model.outcome import Detail, Outcome
+from linkdiver.model.verdict import Reason, Verdict
+from linkdiver.options.check import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES, Options
+from linkdiver.store.outcomes import load_outcomes
+from linkdiver.store.writable_run import WritableRun
+
+GONE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.MOVED, Reason.REDIRECTED)
+HIDES_NOTHING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.WEAK_TLS)
+
+
+def _was_seen_in_part(outcome: Outcome) -> bool:
+    is_cut = outcome.detail == Detail.SEEN_IN_PART or outcome.reason in (Reason.TRUNCATED, Reason.UNREADABLE)
+    return is_cut or shows_login(outcome)
+
+
+class Audit:
+    def __init__(
+        self, run: WritableRun, options: Options, scope: Scope, missing: MissingPages, coverage: Coverage, reach: Reach
+    ) -> None:
+        self._run, self._options, self._scope, self._coverage, self._reach = run, options, scope, coverage, reach
+        self.outcomes = load_outcomes(run.writer.db)
+        self._trapped = {url: trap for url, trap in reach.trapped.items() if self._is_uncrawled_page(url)}
+        self.destinations = Destinations(self.outcomes, scope, options.rewrites, self._trapped, missing)
+
+    def complete_coverage(self) -> None:
+        coverage, reach = self._coverage, self._reach
+        if not reach.finished:
+            coverage.add(Cause.INTERRUPTED)
+            return
+        if self._options.folder and not reach.pages:
+            coverage.add(Cause.EMPTY_FOLDER, folder=self._options.folder)
+        starts_work = [self._check_start(start) for start in self._options.start_urls if not self._options.folder]
+        if coverage.start_failed and not reach.pages:
+            return
+        self._note_left_out()
+        self._note_sitemaps()
+        gaps.note_unverified(coverage, self.outcomes, self._scope, reach.pages)
+        gaps.note_robots(coverage, self.outcomes, reach.pages)
+        if self._scope.has_login and all(starts_work):
+            gaps.note_logins(coverage, self.outcomes, self._scope, reach.pages)
+        if self.destinations.offline:
+            coverage.add(Cause.OFFLINE)
+
+    def accounts_for(self, page: str) -> bool:
+        """Whether a page of the previous run was crawled in this one, or has gone."""
+        if outcome := self.outcomes.get(page):
+            return outcome.reason in GONE or (page in self._reach.depths and not _was_seen_in_part(outcome))
+        return self._saw_every_page and self._scope.crawls(page) and not self._scope.reason_to_skip(page)
+
+    def _is_uncrawled_page(self, url: str) -> bool:
+        outcome = self.outcomes.get(url)
+        is_page = outcome and outcome.reason is Reason.FINE and outcome.content_type in HTML_TYPES
+        return bool(is_page) and url not in self._reach.depths
+
+    def _check_start(self, start: str) -> bool:
+        """True if the start URL gave a page to crawl. Otherwise it notes why not."""
+        finding, target, outcome, chain = self.destinations.of(start)
+        is_page = target in self._reach.depths and self._run.writer.documents[target].kind is Kind.PAGE
+        login = next((location for _, location in chain if leads_to_login(start, location)), None)
+        if login := login or (is_page and self._login_instead_of(target)) or None:
+            self._coverage.add(Cause.START_AT_LOGIN, start=start, login=login.partition("?")[0])
+        elif is_page:
+            return True
+        elif finding.verdict is Verdict.OK and outcome:
+            self._coverage.add(Cause.START_NOT_HTML, start=start, media_type=outcome.content_type)
+        else:
+            status, detail = (outcome.status_code, outcome.detail) if outcome else (None, None)
+            facts = finding.reason, status and f"status {status}", chain and f"at {chain[-1][1]}", detail
+            told = ", ".join(str(fact) for fact in facts if fact)
+            self._coverage.add(Cause.START_FAILED, start=start, facts=told, advice=finding.reason.message)
+        return False
+
+    def _login_instead_of(self, page: str) -> str | None:
+        """The login that a page sends its visitors on to, or shows to one who should have been let in."""
+        if (refresh := self._run.writer.refresh_of(page)) and leads_to_login(page, refresh):
+            _, target, outcome, _ = self.destinations.of(self._options.rewrites.target(refresh))
+            # A page that we crawled and that has no form is more likely a manual about OAuth.
+            if target not in self._reach.depths or (outcome and outcome.detail == Detail.LOGIN_FORM):
+                return refresh
+        return page if self._scope.has_login and shows_login(self.outcomes[page]) else None
+
+    def _note_left_out(self) -> None:
+        left_out, add = self._reach.left_out, self._coverage.add
+        if left_out and self._options.max_depth is None and self._options.max_pages is None:
+            [(series, _)] = Counter(map(series_of, left_out)).most_common(1)
+            add(Cause.DEFAULT_LIMIT, depth=DEFAULT_MAX_DEPTH, most=DEFAULT_MAX_PAGES, cure=excluding(series))
+        elif left_out:
+            add(Cause.OWN_LIMIT, count=len(left_out))
+        for trap, count in Counter(self._trapped.values()).most_common():
+            add(
+                Cause.TRAP if trap.hides_pages else Cause.TRAP_OF_COPIES,
+                pattern=trap.pattern,
+                count=count,
+                cure=trap.cure,
+            )
+
+    def _note_sitemaps(self) -> None:
+        read, named = self._reach.depths, {self.destinations.of(url).target: url for url in self._reach.sitemaps}
+        self._run.info.sitemap = found_one = any(target in read for target in named)
+        for url in [url for target, url in named.items() if target not in read]:
+            if self._options.sitemap != "auto":
+                self._note_sitemap(Cause.SITEMAP, url)
+            elif not found_one:
+                self._note_sitemap(Cause.NO_SITEMAP_FOUND, url)
+        # One that an index lists is a link, and a mere warning on it would not tell that pages were missed.
+        for url, outcome in self.outcomes.items():
+            is_listed = outcome.need & Need.SITEMAP and url not in named
+            if is_listed and outcome.verdict is Verdict.WARNING and url not in read:
+                self._note_sitemap(Cause.SITEMAP, url)
+
+    def _note_sitemap(self, cause: Cause, url: str) -> None:
+        finding, _, outcome, _ = self.destinations.of(url)
+        self._coverage.add(cause, url=url, why=(outcome and outcome.detail) or finding.reason)
+
+    @cached_property
+    def _saw_every_page(self) -> bool:
+        """Whether a page that this run did not come to is no longer linked, rather than hidden behind a failure."""
+        previous = self._run.previous
+        if not self._coverage.is_complete or (previous and previous.info.crawl != self._run.info.crawl):
+            return False
+        unread = [
+            outcome
+            for outcome in self.outcomes.values()
+            if outcome.need & Need.PAGE
+            and (_was_seen_in_part(outcome) or not (outcome.verdict is Verdict.OK or outcome.reason in HIDES_NOTHING))
+        ]
+        if not (unread and previous) or any(outcome.reason is not Reason.ROBOTS for outcome in unread):
+            return not unread
+        # Most sites forbid some pages, which hides nothing that we knew of unless the rule is new.
+        crawled = previous.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target")
+        return {outcome.url for outcome in unread}.isdisjoint(url for (url,) in crawled)

@@ -1,0 +1,105 @@
+"""Takes a crawl that has ended through each step of judging, and leaves its file ready to be read."""
+
+from datetime import UTC, datetime
+from itertools import groupby
+
+from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.frontier import Reach
+from linkdiver.crawl.scope import Scope
+from linkdiver.detect.soft_404 import MissingPages
+from linkdiver.judging.address import note_other_base, note_other_origin
+from linkdiver.judging.audit import Audit
+from linkdiver.judging.history import History, Holder
+from linkdiver.judging.ignores import apply_ignores
+from linkdiver.judging.judge import Judge
+from linkdiver.model.coverage import ASKED_FOR, GAP, MINOR, NO_START, Cause, Coverage
+from linkdiver.model.document import Document, Kind, Links, Need
+from linkdiver.model.verdict import Verdict
+from linkdiver.options.check import Options
+from linkdiver.query.problems import PROBLEM
+from linkdiver.store.flagged import flag_links
+from linkdiver.store.run import Night
+from linkdiver.store.writable_run import WritableRun
+from linkdiver.store.writer import Writer
+
+TREND_LENGTH = 90
+NOTEWORTHY = "SELECT ref FROM findings WHERE verdict IN ('broken', 'warning', 'unverified') OR reason = 'moved'"
+
+Depths = dict[str, int | None]
+
+
+def judge_run(
+    run: WritableRun, options: Options, scope: Scope, missing: MissingPages, coverage: Coverage, reach: Reach
+) -> None:
+    info, writer, db = run.info, run.writer, run.writer.db
+    writer.commit()
+    # An interrupted run may yet come to the documents that it has not reached, but it must not show them.
+    for url in writer.documents.keys() - reach.depths.keys():
+        writer.forget(url)
+        db.execute("DELETE FROM outcomes WHERE target = ? AND need & ~?", (writer.targets[url], Need.ANCHORS))
+    audit = Audit(run, options, scope, missing, coverage, reach)
+    audit.complete_coverage()
+    judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites)
+    judge.judge_all()
+    flag_links(db, NOTEWORTHY)
+    _rank(writer, reach.depths, options)
+    if options.folder:
+        note_other_base(db, coverage, Folder(options.folder, info.start[0]), info.start[0], not options.no_external)
+    elif not info.is_dive:
+        note_other_origin(db, coverage)
+    if removed := History(db, run.previous, info.started).compare(audit.accounts_for):
+        _add_removed(removed, writer, judge, reach.depths, options)
+    apply_ignores(db, info, options.ignore, datetime.now(UTC).date(), coverage.is_complete)
+    flag_links(db, "SELECT ref FROM findings WHERE state IS NOT NULL")
+    info.gaps, info.notes = coverage.sentences(NO_START, GAP), coverage.sentences(ASKED_FOR, MINOR)
+    info.start_failed, info.resumable = coverage.start_failed, Cause.INTERRUPTED in coverage.causes
+    info.pages = reach.pages
+    _count(run)
+    info.save(db)
+    writer.commit()
+
+
+def _owner(page: str, options: Options) -> str | None:
+    return next((owner for pattern, owner in reversed(options.owners or ()) if pattern.search(page)), None)
+
+
+def _rank(writer: Writer, depths: Depths, options: Options) -> None:
+    order = sorted(depths, key=lambda url: (depths[url] is None, depths[url] or 0, url))
+    rows = sorted((writer.documents[url].id, depths[url], rank, _owner(url, options)) for rank, url in enumerate(order))
+    writer.db.executemany("UPDATE documents SET depth = ?2, rank = ?3, owner = ?4 WHERE id = ?1", rows)
+
+
+def _add_removed(
+    removed: list[tuple[Holder, str]], writer: Writer, judge: Judge, depths: Depths, options: Options
+) -> None:
+    """Puts the links that were fixed by removal back, marked `gone`, so that a query can list them."""
+    db, real_uses, first_seen = writer.db, writer.uses.copy(), {holder.url: seen for holder, seen in removed}
+    marks: list[tuple[int | None, int, str | None, int]] = []
+    for page, group in groupby((holder for holder, _ in removed), lambda holder: holder.page):
+        held = list(group)
+        links = Links.of((each.href, each.url, each.element, each.line, each.text) for each in held)
+        stored = writer.add_document(page, Document(Kind.PAGE, links), held[0].file)
+        marks.append((depths.get(page), len(depths) + len(marks), _owner(page, options), stored.id))
+    writer.flush()
+    db.executemany("UPDATE documents SET gone = 1, depth = ?, rank = ?, owner = ? WHERE id = ?", marks)
+    for ref, uses in (writer.uses - real_uses).items():
+        (url,) = db.execute("SELECT url FROM refs WHERE id = ?", (ref,)).fetchone()
+        judge.place(options.rewrites.target(url))
+        db.execute("INSERT INTO findings VALUES (?, ?, 'ok', 'ok', NULL, 'fixed', ?, 1)", (ref, uses, first_seen[url]))
+    judge.flush()
+
+
+def _count(run: WritableRun) -> None:
+    info, previous, db = run.info, run.previous, run.writer.db
+    totals = ", ".join(f"total(uses) FILTER (WHERE verdict = '{verdict}')" for verdict in Verdict)
+    counts = db.execute(f"SELECT {totals} FROM findings WHERE NOT gone").fetchone()
+    info.verdicts = {verdict.value: int(count) for verdict, count in zip(Verdict, counts, strict=True)}
+    info.links = sum(info.verdicts.values())
+    sql = f"""SELECT state, count(*) FROM (SELECT state FROM judged_refs WHERE state IS NOT NULL GROUP BY {PROBLEM})
+              GROUP BY state"""
+    states = dict(db.execute(sql))
+    new, still, fixed = (states.get(state, 0) for state in ("new", "still", "fixed"))
+    night = Night(info.started, new + still, new, fixed, bool(info.gaps))
+    info.trend = [*(previous.info.trend if previous else ()), night][-TREND_LENGTH:]
+    info.compared_with = previous.info.started if previous else None
+    info.seconds = run.seconds

@@ -1,0 +1,140 @@
+"""The coverage record: what a run did not read, and why."""
+
+from enum import Enum, auto
+from typing import Self
+
+from linkdiver.model.plural import counted
+
+
+class Weight(Enum):
+    """What a cause means for the run."""
+
+    ASKED_FOR = auto()  # The user chose to leave these pages out.
+    MINOR = auto()  # It is worth a note, but hides no page that we know of.
+    GAP = auto()  # The run is partial, so it cannot be green.
+    NO_START = auto()  # A start page gave nothing to crawl, so the run says nothing about the site.
+
+
+ASKED_FOR, MINOR, GAP, NO_START = Weight
+
+_SEE = " See {example}"
+_SHELL = "The links of {pages} that only scripts fill were not seen: {why}." + _SEE
+_LOOKALIKE = (
+    "The HTML of {pages} is that of a made-up address, and no browser told whether it is missing: {why}." + _SEE
+)
+_HTML_ONLY = "Only the HTML of {pages} was read: {why}." + _SEE
+_TRAP = "A trap: {pattern}. Pages checked but not crawled: {count:,}. Pass {cure}"
+_SITEMAP = "The sitemap {url} could not be read ({why})."
+_OTHER_BASE = (
+    "{urls}, such as {url}, would name files of this folder if it lay at {base}. If it will, pass --base-url {quoted}"
+)
+
+
+class Cause(Enum):
+    """Why something was not read, with its weight and the sentence that tells the user."""
+
+    weight: Weight
+    sentence: str
+
+    def __new__(cls, weight: Weight, sentence: str = "") -> Self:
+        cause = object.__new__(cls)
+        cause._value_, cause.weight, cause.sentence = len(cls.__members__), weight, sentence
+        return cause
+
+    OWN_LIMIT = ASKED_FOR, "Pages beyond your limit were checked, but not crawled: {count:,}."
+
+    EMPTY_FOLDER = NO_START, "{folder} holds no HTML page to check."
+    START_FAILED = NO_START, "The start page {start} could not be crawled ({facts}). {advice}"
+    START_NOT_HTML = NO_START, "The start page {start} is not HTML but {media_type}."
+    START_AT_LOGIN = NO_START, "The start page {start} leads to a login at {login}. Pass a valid -H or --cookies."
+    START_IS_SHELL = NO_START, "The start page is an empty script shell, and its links were not seen: {why}." + _SEE
+    START_SCRIPT_LOGIN = (
+        NO_START,
+        "The scripts of the start page lead to a login, and the site behind it was not seen: {why}." + _SEE,
+    )
+
+    INTERRUPTED = GAP, "The run was interrupted. Finish it with --resume."
+    DEFAULT_LIMIT = (
+        GAP,
+        "The crawl reached a default limit (--max-depth {depth} or --max-pages {most}) and left pages out. "
+        "Raise it, or, if they are an endless series, pass {cure}",
+    )
+    TRAP = GAP, _TRAP + ", or set --max-pages to crawl them all the same"
+    SITEMAP = GAP, _SITEMAP
+    ROBOTS_UNREADABLE = (
+        GAP,
+        "{origin}/robots.txt could not be read ({why}), which forbids all requests there. "
+        "Mend it, or pass --ignore-robots.",
+    )
+    THROTTLED = GAP, "The site throttled the crawl: {count:,} of its URLs went unchecked. Try a lower --concurrency."
+    OUTAGE = GAP, "The site stopped answering: {count:,} of its URLs went unchecked."
+    WORKERS_DIED = GAP, "Workers kept dying on {count:,} of the site's URLs, which went unchecked."
+    WALL = GAP, "A bot wall or a login kept us from {count:,} own URLs. Pass -H or --cookies, or --exclude them."
+    LOGIN = GAP, "{urls}, such as {url}, led to a login despite your credentials. Renew them, or --exclude those URLs."
+    MACHINE_TROUBLE = GAP, "Trouble on this machine kept {count:,} URLs from being checked: {why}."
+    OFFLINE = GAP, "No external host name could be looked up, so this machine seems to be offline."
+    OTHER_BASE = GAP, _OTHER_BASE
+    OTHER_ORIGIN = (
+        GAP,
+        "The site says that it lives at {there}, and many of its links lead there. "
+        "To check them here, pass --remap {remap}",
+    )
+    SHELL_FAILED = GAP, _SHELL
+    LOOKALIKE_FAILED = GAP, _LOOKALIKE
+    RENDERING_FAILED = GAP, _HTML_ONLY
+    ROUTES_LEFT = GAP, "Not all #/ routes of {pages} were opened: {why}." + _SEE
+
+    TRAP_OF_COPIES = MINOR, _TRAP
+    NO_SITEMAP_FOUND = MINOR, _SITEMAP
+    ROBOTS = MINOR, "robots.txt forbids {count:,} own URLs, more than were crawled. To check them, pass --ignore-robots"
+    PERHAPS_OTHER_BASE = MINOR, _OTHER_BASE
+    SHELL = MINOR, _SHELL
+    LOOKALIKE = MINOR, _LOOKALIKE
+    HTML_ONLY = MINOR, _HTML_ONLY
+    ANCHORS = (
+        MINOR,
+        "Anchors are missing from the HTML of {pages} with scripts, and no browser confirmed that: {why}." + _SEE,
+    )
+    UNSETTLED = MINOR, "Links of {pages} may have been missed: {why}." + _SEE
+
+
+class Coverage:
+    """The exit status, the summary, the report's banner and `fixed` all follow from this record.
+
+    >>> coverage = Coverage()
+    >>> for page in "/b", "/a":
+    ...     coverage.add(Cause.RENDERING_FAILED, page, why="the tab crashed")
+    >>> coverage.sentences(GAP), coverage.is_complete
+    (['Only the HTML of 2 pages was read: the tab crashed. See /a and others'], False)
+    """
+
+    def __init__(self) -> None:
+        self._pages: dict[tuple[Cause, frozenset[tuple[str, object]]], set[str]] = {}
+
+    def add(self, cause: Cause, *pages: str, **facts: object) -> None:
+        """`facts` fill the cause's sentence. Pages with the same cause and facts share one sentence."""
+        self._pages.setdefault((cause, frozenset(facts.items())), set()).update(pages)
+
+    @property
+    def causes(self) -> set[Cause]:
+        return {cause for cause, _ in self._pages}
+
+    @property
+    def start_failed(self) -> bool:
+        return any(cause.weight is NO_START for cause in self.causes)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no page was left out, by the user's choice or otherwise."""
+        return all(cause.weight is MINOR for cause in self.causes)
+
+    def sentences(self, *weights: Weight) -> list[str]:
+        return [
+            cause.sentence.format(
+                pages=counted(len(pages), "page"),
+                example=min(pages, default="") + " and others" * (len(pages) > 1),
+                **dict(facts),
+            )
+            for (cause, facts), pages in self._pages.items()
+            if cause.weight in weights
+        ]

@@ -1,0 +1,86 @@
+"""Makes the parts of a crawl and shares them, so that Scrapy can build the components that ask for them.
+
+Each function raises InputError, before any request, if something that the user named cannot be used.
+"""
+
+from functools import partial
+from pkgutil import resolve_name
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from linkdiver.browser.render.browsing import Browsing
+from linkdiver.crawl.cookie_jar import Jar
+from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.frontier import Frontier
+from linkdiver.crawl.logins import Logins
+from linkdiver.crawl.network import Network
+from linkdiver.crawl.opening import open_run
+from linkdiver.crawl.pacer import Pacer
+from linkdiver.crawl.probe import Probe
+from linkdiver.crawl.request import InlineDownloader
+from linkdiver.crawl.request_source import RequestSource
+from linkdiver.crawl.result import CheckResult
+from linkdiver.crawl.robots import Robots
+from linkdiver.crawl.scope import Scope
+from linkdiver.crawl.stop_signal import StopSignal
+from linkdiver.detect.soft_404 import MissingPages
+from linkdiver.extract.pool import ParserPool
+from linkdiver.judging.unconfirmed_anchors import UnconfirmedAnchors
+from linkdiver.model.coverage import Coverage
+from linkdiver.model.document import Need
+from linkdiver.options.check import Options
+from linkdiver.options.saved_state import SavedState
+from linkdiver.reading.body import load_unchanged, parse
+from linkdiver.reading.outline import outline
+from linkdiver.reading.reader import Reader, Step
+from linkdiver.reading.render import RenderStep
+from linkdiver.reading.soft_404 import Soft404Step
+from linkdiver.shared import build, share, shared
+from linkdiver.store.output_dir import OutputDir
+from linkdiver.store.writable_run import WritableRun
+
+
+def share_fetching(crawler: Crawler, options: Options, jar: type[Jar] = Jar) -> None:
+    """The parts that requests need. A worker has no others but its Reader."""
+    saved = SavedState.read(options.cookies, options.storage_state)
+    share(crawler, options, saved, Coverage(), StopSignal(), Logins())
+    for kind in Scope, Network, jar, InlineDownloader, Robots, Probe:
+        build(crawler, kind)
+    crawler.signals.connect(build(crawler, Browsing).close, signals.spider_closed)
+
+
+def share_run(crawler: Crawler, options: Options) -> None:
+    """Opens the run's file, and adds the parts that choose what to request."""
+    if options.template:
+        resolve_name("linkdiver.reports.rendering:user_template")(options.template)
+    frontier = Frontier(options, shared(crawler, Scope), build(crawler, Pacer).add)
+    share(crawler, *open_run(options), frontier, MissingPages(), CheckResult())
+    build(crawler, RequestSource)
+    if options.folder:
+        share(crawler, folder := Folder(options.folder, options.start_urls[0]))
+        frontier.add_unlinked(folder.pages(OutputDir(options.out).report), Need.PAGE)
+    elif options.sitemap == "auto":
+        shared(crawler, Robots).on_sitemaps = frontier.add_sitemaps
+
+
+def parsing_step(crawler: Crawler, options: Options) -> Step:
+    pool = ParserPool(options.rewrites)
+    crawler.signals.connect(pool.close, signals.spider_closed)
+    return partial(parse, pool)
+
+
+def share_reader(crawler: Crawler, options: Options, rendering: type[RenderStep]) -> None:
+    """The Reader of a check or a dive. In a shared crawl, it is the workers that parse and render."""
+    parsing = [] if options.redis else [parsing_step(crawler, options)]
+    share(crawler, Reader(*parsing))  # Soft404Step takes this one, to read the pages that it compares.
+    steps: list[Step] = [partial(load_unchanged, shared(crawler, WritableRun).writer), *parsing]
+    steps += [] if options.folder else [build(crawler, Soft404Step)]
+    steps += [] if options.redis else [build(crawler, rendering)]
+    steps += [outline] if options.outline else []
+    share(crawler, Reader(*steps))
+    if options.render != "never":
+        anchors, browsing = build(crawler, UnconfirmedAnchors), shared(crawler, Browsing)
+        shared(crawler, Frontier).last_call = lambda: anchors.pages_to_render(
+            lambda: None if options.redis else browsing.obstacle
+        )
