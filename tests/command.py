@@ -6,10 +6,16 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from functools import cached_property
+from io import StringIO
 from pathlib import Path
+
+from linkdiver.query import Results, formats, parse
+from linkdiver.store.output_dir import OutputDir
+from tests import forking
 
 ROOT = Path(__file__).parent.parent
 LINKDIVER = [sys.executable, "-m", "linkdiver"]
+READ_AT_START = ("PYTHON", "LC_", "LANG")  # Only a new Python heeds the variables that begin like this.
 
 
 def environment(**extra):
@@ -17,23 +23,37 @@ def environment(**extra):
     return {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")} | extra
 
 
-def linkdiver(*arguments, cwd=None, env=None, timeout=120):
-    result = subprocess.run(
-        [*LINKDIVER, *map(str, arguments)],
+def _run(module, arguments, cwd, env, timeout):
+    command, extra = [module, *map(str, arguments)], {name: str(value) for name, value in (env or {}).items()}
+    # macOS's system libraries are not safe to use after a fork.
+    if sys.platform == "linux" and not any(name.startswith(READ_AT_START) for name in extra):
+        return forking.run(command, cwd, environment(**extra), timeout)
+    return subprocess.run(
+        [sys.executable, "-m", *command],
         cwd=cwd,
-        env=environment(**env or {}),
+        env=environment(**extra),
         capture_output=True,
         text=True,
         timeout=timeout,
     )
+
+
+def linkdiver(*arguments, cwd=None, env=None, timeout=120):
+    result = _run("linkdiver", arguments, cwd, env, timeout)
     assert "Traceback" not in result.stderr, result.stderr
     return result
 
 
+def scrapy(*arguments, cwd=None, env=None, timeout=120):
+    return _run("scrapy", arguments, cwd, env, timeout)
+
+
 def query(out, text=""):
-    result = linkdiver("query", out, text, "--format", "jsonl")
-    assert result.returncode == 0, result.stderr
-    return [json.loads(line) for line in result.stdout.split("\n") if line]
+    """The links that `linkdiver query OUT TEXT --format jsonl` prints, read without starting a process."""
+    lines = StringIO()
+    with OutputDir(out).open() as run:
+        formats.write("jsonl", Results(run, parse(text)), lines)
+    return [json.loads(line) for line in lines.getvalue().split("\n") if line]
 
 
 @dataclass

@@ -1,3 +1,4 @@
+import compileall
 import os
 
 import pytest
@@ -10,6 +11,13 @@ pytest_plugins = ["tests.chromium"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile linkdiver again."""
+    if not hasattr(config, "workerinput"):
+        for folder in ("linkdiver", "spiders", "pipelines", "reports"):
+            compileall.compile_dir(command.ROOT / folder, quiet=2)
 
 
 @pytest.hookimpl(wrapper=True)

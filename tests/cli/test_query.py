@@ -6,7 +6,7 @@ import pytest
 
 from linkdiver.query import LinkRecord, formats
 from linkdiver.query.fields import FIELDS
-from tests.command import LINKDIVER, ROOT, environment, linkdiver, query
+from tests.command import LINKDIVER, ROOT, environment, linkdiver
 from tests.query.stored import BROKEN, link, store
 
 OLD = "20250101-000000-000"
@@ -102,7 +102,8 @@ def test_a_checked_folder_can_be_questioned(check, tmp_path):
     (tmp_path / "site/index.html").write_text('<a href="shop.html">Shop</a>\n<img src="logo.png" alt="Logo">')
     (tmp_path / "site/shop.html").write_text('\n\n<a href="/">Home</a> <a href="mailto:a@bakery.test">Write</a>')
     out = check("site").out
-    assert [(found["group"], found["text"], found["depth"]) for found in query(out, "{status_code}")] == [
+    lines = linkdiver("query", out, "{status_code}", "--format", "jsonl").stdout.splitlines()
+    assert [(found["group"], found["text"], found["depth"]) for found in map(json.loads, lines)] == [
         ("200", "Shop", 0),
         ("200", "Home", 1),
         ("404", "Logo", 0),
