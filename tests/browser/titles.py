@@ -6,6 +6,7 @@ import sys
 from scrapy import Spider
 
 from linkdiver.browser import visit
+from linkdiver.project import components
 from linkdiver.project.process import run_spider
 
 
@@ -22,7 +23,11 @@ def is_banned(request):
 
 class Titles(Spider):
     name = "titles"
-    custom_settings = visit.SETTINGS
+
+    @classmethod
+    def update_settings(cls, settings):
+        components.install(settings)
+        components.install_browser(settings, None)
 
     async def start(self):
         context = visit.Context(FirstLoopbackAddress())

@@ -1,11 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 from scrapy import Request
-from scrapy.http import Response
 
-from linkdiver.cluster.cookie_log import PER_DOMAIN, CookieLog, SetCookie
-from linkdiver.middlewares.cookies import CookiesMiddleware
-from linkdiver.middlewares.remote_worker import SharedCookiesMiddleware
+from linkdiver.cluster.cookie_log import PER_DOMAIN, CookieLog, SetCookie, SharedJar
+from linkdiver.crawl.cookie_jar import Jar
+from linkdiver.options.saved_state import SavedState
 
 URLS = ["https://bakery.test/", "https://bakery.test/shop/a", "https://www.bakery.test/", "https://mill.test/"]
 ATTRIBUTES = ["", "; Path=/", "; path=/shop", "; Domain=bakery.test", "; Max-Age=0", "; Path=/; Max-Age=0"]
@@ -14,18 +13,18 @@ VISITS = st.tuples(st.integers(0, 2), *map(st.sampled_from, (URLS, ["a=1", "a=2"
 
 def visit(jar, url, line):
     """The cookies that were sent."""
-    jar.process_request(request := Request(url))
-    jar.process_response(request, Response(url, headers={"Set-Cookie": line}))
+    jar.add_to(request := Request(url))
+    jar.set(url, [line.encode()])
     return sorted((request.headers.get("Cookie") or b"").split(b"; "))
 
 
 @given(st.lists(VISITS, max_size=25))
 def test_workers_send_the_cookies_that_one_machine_would(visits):
-    alone, workers, log = CookiesMiddleware([]), [SharedCookiesMiddleware([]) for _ in range(3)], CookieLog()
+    alone, workers, log = Jar(SavedState([], [])), [SharedJar(SavedState([], [])) for _ in range(3)], CookieLog()
     for number, url, pair, attributes in visits:
         workers[number].learn(log.bearing_on(url))
         assert visit(workers[number], url, pair + attributes) == visit(alone, url, pair + attributes)
-        log.add(workers[number].news())
+        log.add(workers[number].take_new())
 
 
 def test_a_site_that_sets_ever_new_cookies_cannot_swell_the_tasks():

@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkdiver.crawl.host import Host
-from linkdiver.middlewares.pace import CLOSING_REASON
 from linkdiver.model import limits
 from linkdiver.model.outcome import reason_for
 from linkdiver.model.verdict import Reason
@@ -39,20 +38,11 @@ def play(reply, urls=URLS, own=True, latency=0.05, seed=0):
             heapq.heappush(under_way, (now + seconds, url, status))
             continue
         now, url, status = heapq.heappop(under_way)
-        if not settle(host, url, status, now) and url != "home":
+        reason = None if isinstance(status, Reason) else reason_for(status)
+        if not host.settle(url, url == "home", reason, None, None, now) and url != "home":
             results[url] = status
         host.active -= 1
     return Played(results, now, hits)
-
-
-def settle(host, url, status, now):
-    if isinstance(status, Reason):
-        return False
-    if status == 200:
-        return host.canary_answered(now) if url == "home" else host.answered(url)
-    if url == "home":
-        return host.canary_failed(CLOSING_REASON[reason_for(status)], None, None, now)
-    return host.pushed_back(url, None, now) if status == 429 else host.failed(url, reason_for(status), now)
 
 
 def ban(after, seconds):
@@ -154,7 +144,7 @@ def test_a_host_that_pushes_back_gets_fewer_requests_at_a_time():
     host = Host(6, False, 2)
     host.queue.extend(URLS)
     assert len(list(iter(lambda: host.take(0), None))) == 6
-    host.pushed_back("u0", 2, now=0)
+    host.settle("u0", False, Reason.RATE_LIMITED, None, wait=2, now=0)
     host.active = 0
     assert host.take(1.9) is None
     assert len(list(iter(lambda: host.take(2), None))) == 3

@@ -8,7 +8,8 @@ import pytest
 
 from linkdiver.crawl.scope import Scope
 from linkdiver.judging.destination import is_offline
-from linkdiver.judging.gaps import gaps_in
+from linkdiver.judging.gaps import note_unverified
+from linkdiver.model.coverage import Coverage
 from linkdiver.model.outcome import Detail, FetchError, Outcome
 from linkdiver.model.verdict import Reason
 from linkdiver.net.dialer import Route, explain
@@ -142,4 +143,5 @@ def test_trouble_on_this_machine_is_not_the_fault_of_the_host(number, addresses,
     if is_ours:
         outcome = Outcome(url, 0, verdict=error.reason.own, reason=error.reason, detail=error.detail)
         assert error.reason is Reason.OFFLINE
-        assert any(gaps_in({url: outcome}, Scope(Options(start=("https://own.test/",))), 1)) is is_gap
+        note_unverified(coverage := Coverage(), {url: outcome}, Scope(Options(start=("https://own.test/",))), 1)
+        assert coverage.is_complete is not is_gap
