@@ -1,8 +1,8 @@
-"""Targets that worked a moment ago, and so can show whether their host still answers."""
+"""A canary is a target that worked a moment ago. Requesting it again shows whether its host still answers."""
 
 from collections import deque
 
-KEPT = 3  # one may stop working for reasons of its own, as a link that is good for one visit does
+KEPT = 3  # Several are kept, since one may stop working by itself, as a single-use link does.
 
 
 class Canaries:
@@ -15,7 +15,7 @@ class Canaries:
 
     @property
     def best(self) -> str | None:
-        """A page if there is one, since other files may come from a cache while the site is down."""
+        """A page is preferred, since other files may come from a cache while the site is down."""
         known = self._pages or self._files
         return known[-1] if known else None
 

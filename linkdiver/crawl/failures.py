@@ -1,4 +1,4 @@
-"""One host's failed targets: how far their failures are to be believed, and the rounds in which they are tried again.
+"""Tracks one host's failed targets: whether each failure is believed, and the rounds in which they are retried.
 
 A firewall that throttles us says 403, as an object store does of a missing file. So on the own site a failure is only
 *proven* once the host has answered a later request.
@@ -7,8 +7,8 @@ A firewall that throttles us says 403, as an object store does of a missing file
 import random
 from collections import Counter
 
-FAILURES_TO_DOUBT = 6  # unproven targets, before we ask whether the host still answers
-MOST_FAILURES_TO_DOUBT = 256
+FAILURES_TO_DOUBT = 6  # A few failures are normal, but this many unproven ones call for a canary request.
+MOST_FAILURES_TO_DOUBT = 256  # That number doubles up to this while canaries work, so that they stay cheap.
 
 
 class Failures:
@@ -17,16 +17,16 @@ class Failures:
         self.unproven: Counter[str] = Counter()
         self._answers_to_prove = 0
         self._enough_to_doubt = FAILURES_TO_DOUBT
-        self.held: list[str] = []  # for the next round
-        self.round: list[str] = []  # what is left of this one
-        self.taken: set[str] = set()  # in this round
+        self.held: list[str] = []  # These targets wait for the next round of retries.
+        self.round: list[str] = []  # These are still to be retried in the current round.
+        self.taken: set[str] = set()  # These have been retried in the current round.
 
     def __contains__(self, url: str) -> bool:
         return url in self.unproven or url in self.proven or url in self.taken
 
     def add(self, url: str, under_way: int) -> None:
         self.unproven[url] += 1
-        self._answers_to_prove = under_way  # one more than the other requests under way can give
+        self._answers_to_prove = under_way  # The other requests under way give one answer fewer than this.
 
     @property
     def raise_doubt(self) -> bool:
@@ -40,19 +40,19 @@ class Failures:
             self.prove()
 
     def prove(self) -> None:
-        if self.raise_doubt:  # in vain, so this host has many targets that fail on their own
+        if self.raise_doubt:  # The host was up after all, so it just has many broken targets.
             self._enough_to_doubt = min(MOST_FAILURES_TO_DOUBT, self._enough_to_doubt * 2)
         self.proven.update(self.unproven)
         self.unproven.clear()
 
     def dismiss(self) -> None:
-        """The latest failures say nothing about their targets."""
+        """Forgets the unproven failures, since the whole host was failing, and doubts the next ones sooner."""
         self.unproven.clear()
         self._enough_to_doubt = FAILURES_TO_DOUBT // 2
 
     def take(self) -> str:
         if not self.round:
-            # Shuffled, so that a round's first targets are a fair sample, and no target is always behind the others.
+            # Shuffling makes a round's first targets a fair sample, and keeps any target from always being last.
             self.round, self.held, self.taken = random.sample(self.held, len(self.held)), [], set()
         self.taken.add(url := self.round.pop())
         return url

@@ -1,4 +1,4 @@
-"""--max-pages and --max-depth: which pages may be crawled."""
+"""Decides which pages may be crawled under --max-pages and --max-depth."""
 
 from linkdiver.crawl.target import UNLINKED, Target
 from linkdiver.options.check import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES
@@ -18,7 +18,7 @@ class PageLimits:
         self._turned_away: set[Target] = set()
 
     def holds_back(self, node: Target) -> bool:
-        """Admits a page if it can. True if the page has to wait; one that was turned away before does not."""
+        """Admits a page if it can. Returns True if it must wait: a page that was turned away waits only if it fits."""
         fits = self._room > 0 and not self._too_deep(node)
         if node.is_start or (fits and not self.in_rounds):
             self._admit(node)
@@ -36,7 +36,7 @@ class PageLimits:
         return level
 
     def revoke(self, node: Target) -> None:
-        """It has turned out not to be a page to crawl."""
+        """Frees the place of an admitted target that has turned out not to be a page to crawl."""
         node.admitted, self._room = False, self._room + 1
 
     def turn_away_waiting(self) -> set[Target]:
@@ -45,7 +45,7 @@ class PageLimits:
         return waiting
 
     def left_out(self) -> list[str]:
-        """The pages that a limit kept from being crawled."""
+        """Returns the pages that a limit kept from being crawled."""
         return [node.url for node in self._turned_away if not node.kind and not node.has_met_page]
 
     def _too_deep(self, node: Target) -> bool:

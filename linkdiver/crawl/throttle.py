@@ -1,17 +1,17 @@
-"""How fast one host is asked: it slows by halves, speeds up by small steps, and pauses. Time is passed in."""
+"""Sets the pace for one host: it halves on trouble and recovers in small steps. Callers pass in the time."""
 
 from linkdiver.model import limits
 
-SHORTEST_BACKOFF, LONGEST_BACKOFF = 0.5, 8.0
-SHORTEST_PAUSE = 0.2
-SHORTEST_GAP, GAP_TO_LET_ONE_THROUGH = 0.02, 0.25
+SHORTEST_BACKOFF, LONGEST_BACKOFF = 0.5, 8.0  # Pauses double up to a cap, so that several tries fit into our wait.
+SHORTEST_PAUSE = 0.2  # Even "Retry-After: 0" gets a pause, so that we do not ask in a tight loop.
+SHORTEST_GAP, GAP_WHEN_STALLED = 0.02, 0.25  # A gap starts small, but jumps if the host still refuses us.
 
 
 class Throttle:
     def __init__(self, most: int) -> None:
         self._most = most
         self.at_a_time = float(most)
-        self.gap = 0.0  # between requests, for a host to which even one at a time is too many
+        self.gap = 0.0  # These seconds separate requests if even one at a time is too fast for the host.
         self.paused_until = 0.0
         self._backoff = SHORTEST_BACKOFF
         self._stalled_since: float | None = None
@@ -26,14 +26,14 @@ class Throttle:
         self.at_a_time = max(1, self.at_a_time / 2)
 
     def slow_down(self) -> None:
-        if self._stalled_since is not None:  # the last time did not help, and patience would not last for small steps
-            self.at_a_time, self.gap = 1, min(LONGEST_BACKOFF, max(GAP_TO_LET_ONE_THROUGH, self.gap * 2))
+        if self._stalled_since is not None:  # Slowing down has not helped, and small steps would take too long.
+            self.at_a_time, self.gap = 1, min(LONGEST_BACKOFF, max(GAP_WHEN_STALLED, self.gap * 2))
         elif self.at_a_time < 2:
             self.gap = min(LONGEST_BACKOFF, max(SHORTEST_GAP, self.gap * 2))
         self.narrow()
 
     def pause(self, wait: float | None, now: float) -> bool:
-        """For `wait`, or longer each time. False if that would be longer without progress than we will wait."""
+        """Pauses for `wait` seconds, or else for longer each time. Returns False if it is time to give up instead."""
         if self._stalled_since is None:
             self._stalled_since = now
         if wait is None and now >= self.paused_until - self.gap:
@@ -45,7 +45,7 @@ class Throttle:
         return True
 
     def heard(self, progress: bool) -> None:
-        """The host has answered. Only progress renews our patience."""
+        """Notes that the host has answered. Only `progress` restarts the time after which we give up."""
         self._backoff = SHORTEST_BACKOFF
         if progress:
             self._stalled_since = None

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-# Cloudflare, AWS WAF, Vercel and SiteGround.
+# Cloudflare, AWS WAF, Vercel and SiteGround mark their challenges with these headers.
 HEADERS = (b"Cf-Mitigated", b"X-Amzn-Waf-Action", b"X-Vercel-Mitigated", b"Sg-Captcha")
-# Whole titles only, since a page may well write about these things.
+# Only a whole title counts, since an ordinary page may have one of these phrases in its title.
 TITLE = re.compile(
     rb"""<title[^<>]*>\s*(
         just\ a\ moment | attention\ required!\ \|\ cloudflare | one\ moment,\ please | ddos-guard
@@ -18,9 +18,9 @@ TITLE = re.compile(
 )
 # Ordinary pages load some of these too, so they count only with a status that turns us away.
 SCRIPT = re.compile(rb"_cf_chl_opt|captcha-delivery\.com|_Incapsula_Resource|px-captcha|/\.well-known/sgcaptcha/")
-# The bare pages of Sucuri, Imperva and Akamai, which come with any status.
+# Sucuri, Imperva and Akamai send a tiny page with one of these strings, under any status.
 STUBS = (b",sucuri_cloudproxy_js=", b">Request unsuccessful. Incapsula incident ID", b'"/_sec/verify?provider=')
-LARGEST_WALL, LARGEST_STUB = 64 * 2**10, 4 * 2**10
+LARGEST_WALL, LARGEST_STUB = 64 * 2**10, 4 * 2**10  # Challenges are small, so a larger body is real content.
 
 
 def is_bot_wall(status: int, has_header: Callable[[bytes], bool], body: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a page with scripts is a shell: one that has next to nothing until they have run."""
+"""Recognises a shell: a page that shows next to nothing until its scripts have run."""
 
 from collections.abc import Iterator
 
@@ -7,26 +7,27 @@ import turbohtml
 from linkdiver.model.html_tree import APP_TAGS, Landmarks, Node, lowered, words_in
 from linkdiver.model.link_type import CONTACT_SCHEMES
 
-WORDS_IN_A_SHELL, WORDS_WHILE_LOADING = 30, 8
-MARGINS = "nav,header,footer,aside"
-NO_WAY_ON = ("#", "javascript:", *CONTACT_SCHEMES)
+WORDS_IN_A_SHELL = 30  # A shell may ask its visitor to enable JavaScript, but real content takes more words.
+WORDS_WHILE_LOADING = 8  # A placeholder such as "Loading, please wait" fits in this many words.
+AROUND_CONTENT = "nav,header,footer,aside"
+NOT_TO_A_PAGE = ("#", "javascript:", *CONTACT_SCHEMES)
 APP_IDS = {
     *("root", "app", "app-root", "react-root", "react-app", "__next", "__nuxt", "___gatsby", "q-app", "svelte"),
     *("swagger-ui", "redoc-container"),
 }
-LEFT_TO_THE_CLIENT = "BAILOUT_TO_CLIENT_SIDE_RENDERING"  # Next.js marks with it what it has not prerendered
+LEFT_TO_THE_CLIENT = "BAILOUT_TO_CLIENT_SIDE_RENDERING"  # Next.js marks the parts that it did not prerender.
 
 
-def _has_way_on(root: turbohtml.Document | Node) -> bool:
+def _links_to_a_page(root: turbohtml.Document | Node) -> bool:
     return any(
-        not (lowered(node, "href") or lowered(node, "src") or "#").startswith(NO_WAY_ON)
+        not (lowered(node, "href") or lowered(node, "src") or "#").startswith(NOT_TO_A_PAGE)
         and not node.closest("noscript")
         for node in root.iter_elements(("a", "frame", "iframe"))
     )
 
 
 def _mount_points(tree: turbohtml.Document, landmarks: Landmarks, anchors: list[str]) -> Iterator[Node]:
-    """The elements that frameworks draw an app in."""
+    """Yields the elements in which frameworks draw an app."""
     for name in APP_IDS.intersection(anchors):
         # A heading or a link's anchor may have such a name too.
         if (node := tree.select_one(f"#{name}")) and node.tag in ("div", "main"):
@@ -35,14 +36,14 @@ def _mount_points(tree: turbohtml.Document, landmarks: Landmarks, anchors: list[
         yield from landmarks[tag]
 
 
-def _is_vacant(node: Node) -> bool:
-    return not _has_way_on(node) and words_in(node) <= WORDS_WHILE_LOADING and not node.select_one("input,canvas")
+def _is_empty(node: Node) -> bool:
+    return not _links_to_a_page(node) and words_in(node) <= WORDS_WHILE_LOADING and not node.select_one("input,canvas")
 
 
 def is_shell(tree: turbohtml.Document, landmarks: Landmarks, anchors: list[str]) -> bool:
-    """It has hardly a word, and either no way on, or an app that is yet to be drawn between its margins."""
-    if any(map(_is_vacant, _mount_points(tree, landmarks, anchors))):
-        return words_in(tree, MARGINS) < WORDS_IN_A_SHELL
+    """A shell has hardly any text, and either an empty mount point or no link to another page."""
+    if any(map(_is_empty, _mount_points(tree, landmarks, anchors))):
+        return words_in(tree, AROUND_CONTENT) < WORDS_IN_A_SHELL
     if any(node.attr("data-dgst") == LEFT_TO_THE_CLIENT for node in landmarks["template"]):
-        return words_in(tree, MARGINS) <= WORDS_WHILE_LOADING  # most mark no more than an unseen widget
-    return not _has_way_on(tree) and words_in(tree) < WORDS_IN_A_SHELL
+        return words_in(tree, AROUND_CONTENT) <= WORDS_WHILE_LOADING  # The mark often covers only a small widget.
+    return not _links_to_a_page(tree) and words_in(tree) < WORDS_IN_A_SHELL

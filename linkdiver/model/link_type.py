@@ -1,4 +1,4 @@
-"""What kind of thing a link leads to, as told by a media type or a file extension."""
+"""Tells what kind of thing a link leads to, from a media type or a file extension."""
 
 import posixpath
 from enum import StrEnum, auto
@@ -42,7 +42,7 @@ TYPE_BY_MEDIA_PREFIX = {
     ),
 }
 
-# Web formats that Python's own table lacks in some supported version.
+# Python's own table lacks these formats in some of the versions that we support.
 NEWER_EXTENSIONS = {
     ".js": "text/javascript",
     ".mjs": "text/javascript",
@@ -115,7 +115,7 @@ def type_of_media(media_type: str) -> LinkType:
 
 
 def type_of_target(url: str, media_type: str | None = None) -> LinkType:
-    """The type of a target, from its reply if that was a success, else from its address.
+    """Tells a target's type from the media type of a successful reply, or else from its address.
 
     >>> [str(type_of_target(url)) for url in ("https://a.test/menu.pdf?v=2", "https://a.test", "mailto:a@a.test")]
     ['document', 'page', 'contact']

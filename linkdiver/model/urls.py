@@ -1,4 +1,4 @@
-"""URLs as browsers read them, and the target that each one stands for."""
+"""Reads URLs as browsers do, and finds the target that each one stands for."""
 
 import re
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ THIS_MACHINE = re.compile(r"(([\w.-]+\.)?localhost|127(\.[0-9]+){3}|\[::1])(:[0-
 def parse(url: str) -> can_ada.URL | None:
     try:
         return can_ada.parse(url)
-    except (ValueError, TypeError):  # TypeError: a lone surrogate
+    except (ValueError, TypeError):  # A lone surrogate raises the TypeError.
         return None
 
 
 def spelled(url: can_ada.URL) -> str:
-    """Chromium escapes two more characters in a path than the library does.
+    """Writes a URL as Chromium does, which escapes two more characters in a path than can_ada.
 
     >>> spelled(can_ada.parse("https://a.test/a|b^c?d|e"))
     'https://a.test/a%7Cb%5Ec?d|e'
@@ -30,7 +30,7 @@ def spelled(url: can_ada.URL) -> str:
 
 
 def join(base: str, reference: str) -> str | None:
-    r"""The absolute form of a reference, or None if a browser could not parse it.
+    r"""Returns the absolute form of a reference, or None if a browser could not parse it.
 
     >>> join("https://a.test/x/y", " ..\\a b?c#d"), join("https://a.test/", "http://[oops")
     ('https://a.test/a%20b?c#d', None)
@@ -42,12 +42,12 @@ def join(base: str, reference: str) -> str | None:
 
 
 def is_web(url: str) -> bool:
-    """Whether this is an address that we could request."""
+    """Tells whether this is an address that we could request."""
     return url.startswith(WEB_SCHEMES) and can_ada.can_parse(url)
 
 
 def origin_of(url: str) -> str:
-    """The origin of a web URL that `join` has spelled.
+    """Returns the origin of an http or https URL, which must be normalised as by `join`.
 
     >>> origin_of("https://a.test:8443/x?y")
     'https://a.test:8443'
@@ -65,7 +65,7 @@ def host_of(url: str) -> str | None:
 
 
 def is_this_machine(address: str) -> bool:
-    """For a URL without its scheme.
+    """Tells whether a URL, given without its scheme, names localhost or a loopback address.
 
     >>> [is_this_machine(address) for address in ("shop.localhost:80/a", "[::1]", "localhost.a.test/")]
     [True, True, False]
@@ -90,7 +90,7 @@ def folder_of(url: str) -> str:
 
 
 def without_password(text: str) -> str:
-    """For text that may not be a valid URL.
+    """Removes the user name and password from text that need not be a valid URL.
 
     >>> without_password("http://ann:salt@[oops")
     'http://[oops'
@@ -99,7 +99,7 @@ def without_password(text: str) -> str:
 
 
 def as_shown(typed: str) -> str:
-    """An address that a user has got wrong, for a message. All before an @ may be a password.
+    """Makes a mistyped address safe for an error message. Anything before an @ may be a password, so it is hidden.
 
     >>> as_shown("ann:s/a#lt@a.test/"), as_shown("a.test:x")
     ('…@a.test/', 'a.test:x')
@@ -109,7 +109,7 @@ def as_shown(typed: str) -> str:
 
 
 def split_login(url: str) -> tuple[str, str | None]:
-    """A URL without its user name and password, and the Authorization header that they stand for.
+    """Returns a URL without its user name and password, and the Authorization header that they stand for.
 
     >>> split_login("https://ann:s%40lt@a.test/")
     ('https://a.test/', 'Basic YW5uOnNAbHQ=')
@@ -127,7 +127,7 @@ def split_login(url: str) -> tuple[str, str | None]:
 
 @dataclass(frozen=True)
 class Rewrites:
-    """The user's rules for which target a URL stands for: --strip-param and --remap."""
+    """Applies --strip-param and --remap, the user's rules for which target a URL stands for."""
 
     strip_params: tuple[str, ...] = ()
     remaps: tuple[tuple[re.Pattern[str], str], ...] = ()
@@ -142,12 +142,12 @@ class Rewrites:
             from w3lib.url import url_query_cleaner
 
             target = url_query_cleaner(target, self.strip_params, remove=True, unique=False)
-            for name in self.strip_params:  # as in /shop;jsessionid=1
+            for name in self.strip_params:  # A parameter may also be in the path: /shop;jsessionid=1.
                 target = re.sub(rf";{re.escape(name)}=[^/;?&]*", "", target)
         return target
 
     def hop(self, url: str) -> str:
-        """The target of a redirect. It keeps its parameters, since a server that adds one would add it for ever."""
+        """Returns a redirect's target. No parameter is stripped, since the server would redirect to add it again."""
         # Servers never see the fragment, so /faq#billing and /faq#login need only one fetch.
         target = url.partition("#")[0]
         for pattern, replacement in self.remaps:

@@ -1,13 +1,13 @@
-// Runs before a page's own scripts, so that we can ask later whether they have finished.
+// This runs before a page's own scripts, so that we can ask later whether they have finished.
 (() => {
   if (window !== top) return;
-  const LONGEST_TIMER = 3000;
+  const LONGEST_TIMER = 3000; // Longer timers seldom draw the page, and waiting for them would slow every render.
   const timers = new Set();
   const whenIdle = requestIdleCallback.bind(window);
   let changed = 0, hasShadows = false;
 
   const observer = new MutationObserver((records) => {
-    // Animations change these two for ever.
+    // Changes to style and class do not count, since animations make them for ever.
     if (records.some(({ attributeName }) => attributeName !== "style" && attributeName !== "class")) {
       changed = performance.now();
     }

@@ -1,10 +1,10 @@
-// Writes the page out as HTML, with open shadow roots in place, for the extractor that also reads static pages.
+// This writes the page out as HTML, with open shadow roots in place, for the extractor that also reads static pages.
 // Each element has one line break, inside a tag, so the line that a link is reported on names its element.
 () => {
   const RAW = new Set(["style", "noscript"]);
   const UNREAD = new Set(["script", "iframe", "noembed", "noframes", "xmp"]);
   const NAME = /^(?!plaintext$)[a-z][^\s"'<>/=]*$/i;
-  // A form's fields hide the form's own properties of the same name.
+  // Properties are read through the prototype, since a form's fields hide its properties of the same name.
   const get = (type, name, node) => Reflect.get(type.prototype, name, node);
   const escape = (text) => text.replace(/[&<"\r\n]/g, (character) => `&#${character.charCodeAt(0)};`);
   const oneLine = (text) => text.replace(/[\r\n\f]/g, " ");
@@ -21,7 +21,7 @@
     return attributes;
   }
 
-  // Light children follow the shadow root, unless a slot has shown them by then.
+  // An element's own children come after those of its shadow root, unless a slot there has already placed them.
   function childrenOf(element) {
     const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     const shadow = get(Element, "shadowRoot", element);
@@ -51,7 +51,7 @@
     written.add(node);
   }
 
-  // Answers are strings, which cross to Python many times faster than lists do.
+  // Results are joined into strings, which reach Python many times faster than lists do.
   return {
     elements,
     read: () => [
@@ -65,7 +65,7 @@
       const boxes = [], sources = [];
       for (const index of indexes.match(/\d+/g) ?? []) {
         const element = elements[index], box = Element.prototype.getBoundingClientRect.call(element);
-        const { offsetWidth = box.width, offsetHeight = box.height } = element; // SVG has no offset sizes
+        const { offsetWidth = box.width, offsetHeight = box.height } = element; // SVG has no offset sizes.
         boxes.push([+(offsetWidth > 0 && offsetHeight > 0), box.x + scrollX, box.y + scrollY, box.width, box.height]);
         sources.push(sourceLength ? get(Element, "outerHTML", element).slice(0, sourceLength).replace(/\0/g, "") : "");
       }

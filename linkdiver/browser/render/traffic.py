@@ -1,4 +1,4 @@
-"""Watches what one page requests: to know when it has settled, and what it could not get."""
+"""Watches one page's requests, to tell when the page has settled and what it could not get."""
 
 import asyncio
 import re
@@ -14,13 +14,13 @@ from linkdiver.model.placement import PlacedLink
 if TYPE_CHECKING:
     from playwright.async_api import Page, Request, Response
 
-SETTLING = 0.7  # the part of --timeout that a loaded page has to settle; the rest is for reading it
-QUIET_SECONDS = 0.2
-PATIENCE_SECONDS = 3.2  # with timers and changes that never end, since the last answer from a new address
-POLLING = 20  # a page that asks one address more often than this is not waiting for it
+SETTLING = 0.7  # A loaded page gets this share of --timeout to settle, which leaves time to read it.
+QUIET_SECONDS = 0.2  # Scripts need a moment to act on an answer, so a page must be idle for this long.
+BUSY_SECONDS = 3.2  # Some pages never rest. This outlasts the longest timer that activity.js waits for.
+MOST_POLLS = 20  # A page that asks one address more often than this is polling it, so we stop waiting.
 IS_STILL = "milliseconds => window[Symbol.for('linkdiver.isStill')]?.(milliseconds) ?? true"
 DATA = ("fetch", "xhr")
-ABORTED = ("net::ERR_ABORTED", "NS_BINDING_ABORTED")  # by the page itself
+ABORTED = ("net::ERR_ABORTED", "NS_BINDING_ABORTED")  # The page itself cancelled such a request.
 PREFETCH_HEADERS = {"purpose", "sec-purpose", "next-router-prefetch", "x-middleware-prefetch"}
 # Next.js loads the page itself if its data fails, and docsify looks for _sidebar.md and the like in each folder.
 OPTIONAL = re.compile(r"[?&]_rsc=|/_\w+\.md($|\?)")
@@ -39,7 +39,7 @@ def _address(request: "Request") -> str:
 
 
 def _is_speculative(request: "Request") -> bool:
-    """Whether the page asks ahead of need, or for something that it can do without."""
+    """Tells whether this is a prefetch, or a request for something that the page can do without."""
     return bool(PREFETCH_HEADERS & request.headers.keys() or OPTIONAL.search(request.url))
 
 
@@ -59,19 +59,19 @@ def _breaks_cors(response: "Response") -> bool:
 
 
 class Traffic:
-    """`endless` holds the addresses that a page has waited for in vain, so that the next need not."""
+    """Pages share `endless`, the addresses that never answered, so that only the first page waits for each."""
 
     def __init__(self, page: "Page", endless: set[str], is_crawled: Callable[[str], bool]) -> None:
         self._page, self._endless, self._is_crawled = page, endless, is_crawled
         self._now = asyncio.get_running_loop().time
         self._pending: set[Request] = set()
         self._asked: Counter[str] = Counter()
-        self._last_answer = self._last_news = self._now()
-        self._stylesheets: set[str] = set()  # those whose links the crawl reads anyway
+        self._last_answer = self._last_new_answer = self._now()
+        self._stylesheets: set[str] = set()  # The crawl reads the links in these stylesheets anyway.
         self._failed: dict[str, PlacedLink] = {}
         self._navigations: list[PlacedLink] = []
-        self.missed_data: dict[str, bool] = {}  # where each failed GET of a script ended, and whether with a reply
-        self.errors: set[str] = set()  # those that no script caught
+        self.missed_data: dict[str, bool] = {}  # This tells for each failed fetch or XHR whether it had a reply.
+        self.errors: set[str] = set()  # These are the messages of uncaught exceptions.
         self._listeners: dict[Any, Any] = {
             "request": self._on_request,
             "response": self._on_response,
@@ -91,24 +91,24 @@ class Traffic:
 
     @property
     def departure(self) -> PlacedLink | None:
-        """The first other address that the page sent its visitor to."""
+        """Returns the first navigation that led away from the page's own address."""
         places = [(link.url.partition("#")[0], link) for link in self._navigations]
         return next((link for place, link in places if place != places[0][0]), None)
 
     def expect_more(self) -> None:
-        """The page is about to show another view, and what it has asked for so far says nothing about that."""
+        """Resets the counts of requests, since the page is about to show another view."""
         self._asked.clear()
         self._last_answer = self._now()
 
     async def settle(self, seconds: float) -> bool:
-        """Waits until no request, timer or change is under way. False if an answer was still due at the end."""
-        self._last_news = self._now()
+        """Waits until no request, timer or change is under way. Returns False if a request is still unanswered."""
+        self._last_new_answer = self._now()
         deadline = self._now() + seconds
         while self._now() < deadline:
             if self._is_quiet():
-                out_of_patience = self._now() > self._last_news + PATIENCE_SECONDS
-                # Asked even then, since it lets a browser that has fallen behind catch up.
-                if (await self._page.evaluate(IS_STILL, QUIET_SECONDS * 1000) or out_of_patience) and self._is_quiet():
+                time_is_up = self._now() > self._last_new_answer + BUSY_SECONDS
+                # The page is asked even when time is up, since that lets a browser that has fallen behind catch up.
+                if (await self._page.evaluate(IS_STILL, QUIET_SECONDS * 1000) or time_is_up) and self._is_quiet():
                     break
             await asyncio.sleep(QUIET_SECONDS / 4)
         else:
@@ -119,12 +119,12 @@ class Traffic:
         awaited = any(_address(request) not in self._endless for request in self._pending)
         return not awaited and self._now() >= self._last_answer + QUIET_SECONDS
 
-    def _is_ours(self, request: "Request") -> bool:
-        """A frame is a page of its own."""
+    def _is_from_main_frame(self, request: "Request") -> bool:
+        """Requests from frames are left out, since the crawl treats a frame as a page of its own."""
         return urls.is_web(request.url) and request.frame == self._page.main_frame
 
     def _on_request(self, request: "Request") -> None:
-        if not self._is_ours(request):
+        if not self._is_from_main_frame(request):
             return
         if request.is_navigation_request():
             self._pending.clear()
@@ -132,7 +132,7 @@ class Traffic:
                 self._navigations.append(_link(request, "navigation", LinkType.PAGE))
         elif request.resource_type in TYPE_BY_RESOURCE:
             self._asked[_address(request)] += 1
-            if self._asked[_address(request)] <= POLLING or request.resource_type not in DATA:
+            if self._asked[_address(request)] <= MOST_POLLS or request.resource_type not in DATA:
                 self._pending.add(request)
             if request.resource_type == "stylesheet" and self._is_crawled(request.url):
                 self._stylesheets.add(request.url)
@@ -155,7 +155,7 @@ class Traffic:
             self.missed_data[request.url] = has_reply
         while request.redirected_from:
             request = request.redirected_from
-        is_favicon = request.url == urls.origin_of(request.url) + "/favicon.ico"  # which no one asked for
+        is_favicon = request.url == urls.origin_of(request.url) + "/favicon.ico"  # The browser asks for it unprompted.
         if not is_favicon and request.headers.get("referer") not in self._stylesheets:
             self._failed[request.url] = _link(request, request.resource_type, TYPE_BY_RESOURCE[request.resource_type])
 
@@ -164,4 +164,4 @@ class Traffic:
             self._pending.remove(request)
             self._last_answer = self._now()
             if self._asked[_address(request)] == 1:
-                self._last_news = self._last_answer
+                self._last_new_answer = self._last_answer

@@ -1,4 +1,4 @@
-"""Endless series of addresses. A page in one is checked but not crawled, and the run names the cure."""
+"""A trap is an endless series of URLs. Its pages are checked but not crawled, and the run says how to avoid it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,11 +15,11 @@ from linkdiver.model.document import Document, Need
 @dataclass
 class Traps:
     detectors: list[Detector]
-    caught: dict[str, Trap] = field(default_factory=dict)  # by URL
+    caught: dict[str, Trap] = field(default_factory=dict)  # The keys are the URLs that were not crawled.
 
     @classmethod
     def of(cls, bounded: bool) -> "Traps":
-        """Most detectors count pages as they come. Under a limit of the user's, order must not matter, and it ends."""
+        """If the user has `bounded` the crawl, it ends anyway, so the order-dependent detectors are left out."""
         return cls([Nesting(bounded), Repeats(), *(() if bounded else (Sessions(), Facets(), Calendars()))])
 
     def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
@@ -27,11 +27,11 @@ class Traps:
             detector.learn(url, document, is_known)
 
     def need_for(self, url: str) -> int:
-        """What `learn` needs of this page, beside its links."""
+        """Returns what must be read of this page for `learn`, besides its links."""
         return Need.LIKENESS | Need.ANEW if any(detector.suspects(url) for detector in self.detectors) else 0
 
     def catches(self, url: str) -> bool:
-        """Asked when a page is about to be requested."""
+        """Tells whether a page that is about to be requested is in a trap, and if so records that in `caught`."""
         for detector in self.detectors:
             if trap := detector.catches(url):
                 self.caught[url] = trap

@@ -1,4 +1,4 @@
-"""A path segment that comes over and over: /a/b/a/b/a/b/a/."""
+"""Detects a path segment that comes over and over: /a/b/a/b/a/b/a/."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -6,7 +6,9 @@ from collections.abc import Callable
 from linkdiver.detect.traps.trap import Detector, Trap, excluding, literal
 from linkdiver.model.document import Document
 
-SUSPICIOUS, REPEATS, TOO_MANY = 3, 4, 8  # real pages do have four, as in the reference of a nested schema
+# Real paths can have a segment four times, as in the reference of a nested schema. So texts are compared from three
+# repeats on, four are a trap only if copies were found, and eight are a trap whatever the text.
+REPEATS_TO_COMPARE, REPEATS_OF_A_COPY, REPEATS_OF_ANY_PAGE = 3, 4, 8
 
 
 def repeated_segment(url: str, times: int) -> str | None:
@@ -24,20 +26,20 @@ def repeated_segment(url: str, times: int) -> str | None:
 class Repeats(Detector):
     def __init__(self) -> None:
         self._texts: set[int] = set()
-        self._copied: set[str] = set()  # segments whose repetition has only led to the same page again
+        self._copied: set[str] = set()  # Repeating one of these segments has led to a copy of a page.
 
     def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
-        if document.likeness and (segment := repeated_segment(url, SUSPICIOUS)):
+        if document.likeness and (segment := repeated_segment(url, REPEATS_TO_COMPARE)):
             if document.likeness[1] in self._texts:
                 self._copied.add(segment)
             self._texts.add(document.likeness[1])
 
     def suspects(self, url: str) -> bool:
-        return repeated_segment(url, SUSPICIOUS) is not None
+        return repeated_segment(url, REPEATS_TO_COMPARE) is not None
 
     def catches(self, url: str) -> Trap | None:
-        segment = repeated_segment(url, REPEATS)
-        if not segment or not (segment in self._copied or repeated_segment(url, TOO_MANY)):
+        segment = repeated_segment(url, REPEATS_OF_A_COPY)
+        if not segment or not (segment in self._copied or repeated_segment(url, REPEATS_OF_ANY_PAGE)):
             return None
         cure = excluding(f"/{literal(segment)}/(.*/)?{literal(segment)}(/|$)")
         return Trap(f"paths repeat the segment '{segment}'", cure, hides_pages=segment not in self._copied)

@@ -1,15 +1,15 @@
-"""A parameter whose value is new on every page, which makes the same few pages look like ever more."""
+"""Detects a parameter whose value is new on every page, which makes the same few pages shape like ever more."""
 
 import re
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from linkdiver.detect.traps.trap import DOUBTFUL_PAGES, Detector, Trap, text_of
+from linkdiver.detect.traps.trap import SIMILAR_PAGES, Detector, Trap, text_of
 from linkdiver.model.document import Document
 
-COPIES = 10
-# A page number is not one: it is short, and has another kind of name. The last is ASP.NET's /(S(id))/.
+COPIES = 10  # A few copies may be chance, but this many that each offer new values show a session id.
+# A session id has a telling name, or a value too long for a page number, or is ASP.NET's /(S(id))/ in the path.
 CANDIDATE = re.compile(
     r"[?&;](?:([\w.-]*(?:sid|sess|token)[\w.-]*)=[^&;?]|([\w.-]+)=[^&;?]{8})|/(\()[A-Z]\(", re.IGNORECASE
 )
@@ -28,7 +28,7 @@ def _without(name: str, url: str) -> str:
 
 
 def _trap(name: str, url: str, hides_pages: bool) -> Trap:
-    if name == IN_PATH and (segment := re.search(SEGMENT, url)):  # the server would send us back to get one
+    if name == IN_PATH and (segment := re.search(SEGMENT, url)):  # Without an id, the server would redirect us.
         cure = f"--remap {shlex.quote(f'{SEGMENT} {segment[0]}')}"
         return Trap("a session id in the path changes from page to page", cure, hides_pages)
     return Trap(f"the parameter '{name}' changes from page to page", f"--strip-param {shlex.quote(name)}", hides_pages)
@@ -36,26 +36,24 @@ def _trap(name: str, url: str, hides_pages: bool) -> Trap:
 
 class Sessions(Detector):
     def __init__(self) -> None:
-        self._looks: set[int] = set()
-        self._alike: Counter[str] = Counter()  # pages with the title and the links of another
-        self._copies: Counter[str] = Counter()  # and with its text, too
-        # For each session parameter, the pages that we have had, without it.
+        self._seen: set[int] = set()
+        self._alike: Counter[str] = Counter()  # This counts, by parameter, pages with another's title and links.
+        self._copies: Counter[str] = Counter()  # This counts those among them that have its text too.
+        # Each session parameter has its trap, and the URLs crawled since then with the parameter removed.
         self._caught: dict[str, tuple[Trap, set[str]]] = {}
 
     def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
         for name in _names(url):
             outlinks = {outlink: _without(name, outlink) for outlink in document.outlinks}
-            look = hash((_without(name, url), document.title, frozenset(outlinks.values())))
-            text = hash((look, text_of(url, document)))
-            if look in self._looks and any(
-                outlink != bare and not is_known(outlink) for outlink, bare in outlinks.items()
-            ):
+            shape = hash((_without(name, url), document.title, frozenset(outlinks.values())))
+            text = hash((shape, text_of(url, document)))
+            if shape in self._seen and any(link != bare and not is_known(link) for link, bare in outlinks.items()):
                 self._alike[name] += 1
-                self._copies[name] += text in self._looks
+                self._copies[name] += text in self._seen
                 is_proven = self._copies[name] == COPIES
-                if name not in self._caught and (is_proven or self._alike[name] == DOUBTFUL_PAGES):
+                if name not in self._caught and (is_proven or self._alike[name] == SIMILAR_PAGES):
                     self._caught[name] = _trap(name, url, hides_pages=not is_proven), set()
-            self._looks.update((look, text))
+            self._seen.update((shape, text))
 
     def suspects(self, url: str) -> bool:
         return bool(self._alike) and any(name in self._alike for name in _names(url))

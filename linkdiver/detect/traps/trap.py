@@ -1,4 +1,4 @@
-"""What each detector provides."""
+"""Defines a trap and the interface of a detector, and builds the options that avoid a trap."""
 
 import re
 import shlex
@@ -7,28 +7,28 @@ from typing import NamedTuple, Protocol
 
 from linkdiver.model.document import Document
 
-DOUBTFUL_PAGES = 300  # that look like part of a trap though their texts differ, before they are taken for one
+SIMILAR_PAGES = 300  # Similar pages whose texts differ may be real, so it takes this many to call them a trap.
 
 
 class Trap(NamedTuple):
-    pattern: str  # in plain words
-    cure: str  # options
-    hides_pages: bool  # whether real pages may be among those left out
+    pattern: str  # This describes the trap to the user.
+    cure: str  # These command-line options avoid it.
+    hides_pages: bool  # If real pages may be among those left out, the run cannot be green.
 
 
 class Detector(Protocol):
     def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
-        """Sees each crawled page, before its leads become known."""
+        """Sees each crawled page, before its links count as known."""
 
     def suspects(self, url: str) -> bool:
-        """Whether `learn` will need this page's likeness, to tell a copy from a real page that only looks like one."""
+        """Tells whether `learn` will need a digest of this page's text, to tell a copy from a similar real page."""
         return False
 
     def catches(self, url: str) -> Trap | None: ...
 
 
 def text_of(url: str, document: Document) -> int | str:
-    """What a page shares with its copies. One whose likeness was not read is a copy of none."""
+    """Returns a digest of the page's text. If none was made, the URL stands in, so the page equals no other."""
     return document.likeness[1] if document.likeness else url
 
 
@@ -41,7 +41,7 @@ def excluding(pattern: str) -> str:
 
 
 def series_of(url: str) -> str:
-    r"""A regexp for the URLs that differ from this one only in their numbers.
+    r"""Returns a regexp for the URLs that differ from this one only in their numbers.
 
     >>> print(series_of("https://a1.test/cal.php?y=2031&m=05"))
     /cal\.php\?y=-?[0-9]+&m=-?[0-9]+$
