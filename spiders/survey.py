@@ -18,9 +18,9 @@ from twisted.python.failure import Failure
 from linkdiver.browser import visit
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout, ProxyFailed
 from linkdiver.browser.finder import find_browser, how_to_install
-from linkdiver.browser.socks_proxy import rule_for
 from linkdiver.errors import InputError
 from linkdiver.model import urls
+from linkdiver.net.dns import rule_for
 from linkdiver.options.declaration import from_spider_arguments, read_options
 from linkdiver.survey.findings import Load, Page, Site
 from linkdiver.survey.options import SurveyOptions
@@ -87,21 +87,21 @@ class SurveySpider(Spider):
         context = visit.Context(await rule_for(listed.start, self.options.allow_private))
         return self._request(SiteSurvey(Site(listed.hostname), route, context), listed.start)
 
-    def _request(self, tour: SiteSurvey, url: str) -> Request:
+    def _request(self, survey: SiteSurvey, url: str) -> Request:
         screenshots = None
         if self.options.screenshots:
-            folder = self.progress.output.path.with_suffix("") / quote(tour.site.hostname, safe="")[:200]
-            screenshots = folder / str(len(tour.site.pages) + 1)
+            folder = self.progress.output.path.with_suffix("") / quote(survey.site.hostname, safe="")[:200]
+            screenshots = folder / str(len(survey.site.pages) + 1)
         inspect = partial(self._inspector.inspect, screenshots=screenshots)
         return visit.browser_request(
             url,
-            visit.Visit(tour.context, self.options.timeout, inspect),
+            visit.Visit(survey.context, self.options.timeout, inspect),
             callback=self._loaded,
             errback=self._failed,
-            cb_kwargs={"tour": tour, "url": url},
+            cb_kwargs={"survey": survey, "url": url},
         )
 
-    async def _loaded(self, response: Response, tour: SiteSurvey, url: str) -> AsyncIterator[Request | Site]:
+    async def _loaded(self, response: Response, survey: SiteSurvey, url: str) -> AsyncIterator[Request | Site]:
         final = urls.join(url, response.url) or url
         if visit.NOT_SHOWN in response.flags:
             # An error status is a page like any other, even with no body. A download is not a page.
@@ -110,8 +110,8 @@ class SurveySpider(Spider):
             inspection = response.meta["inspection"]
             load = Load.INCOMPLETE if visit.INCOMPLETE in response.flags else Load.COMPLETE
             page = Page(final, load, inspection.subdocuments, inspection.results)
-            tour.route.arrived(final, inspection.links)
-        async for following in self._go_on(tour, page):
+            survey.route.arrived(final, inspection.links)
+        async for following in self._go_on(survey, page):
             yield following
 
     async def _failed(self, failure: Failure) -> AsyncIterator[Request | Site]:
@@ -122,16 +122,16 @@ class SurveySpider(Spider):
             raise CloseSpider(reason)
         logger.debug("%s: %r", given["url"], error)
         url = error.url if isinstance(error, PageTimeout) else given["url"]
-        async for following in self._go_on(given["tour"], Page(url, LOADS.get(type(error), Load.ERROR))):
+        async for following in self._go_on(given["survey"], Page(url, LOADS.get(type(error), Load.ERROR))):
             yield following
 
-    async def _go_on(self, tour: SiteSurvey, page: Page) -> AsyncIterator[Request | Site]:
-        tour.site.pages.append(page)
-        if url := tour.route.next_url():
-            yield self._request(tour, url)
+    async def _go_on(self, survey: SiteSurvey, page: Page) -> AsyncIterator[Request | Site]:
+        survey.site.pages.append(page)
+        if url := survey.route.next_url():
+            yield self._request(survey, url)
             return
-        yield tour.site
-        await self.crawler.signals.send_catch_log_async(visit.context_finished, context=tour.context)
+        yield survey.site
+        await self.crawler.signals.send_catch_log_async(visit.context_finished, context=survey.context)
         if listed := next(self.progress.waiting, None):
             yield await self._begin(listed)
 

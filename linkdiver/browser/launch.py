@@ -1,9 +1,13 @@
-"""How each browser is started: sandboxed, quiet, and with no way onto the network but a context's gate."""
+"""How each browser is started: sandboxed, quiet, and with no way onto the network but a context's proxy."""
 
 import os
+import shutil
+import socket
+import tempfile
 from typing import Any
 
-from linkdiver.browser.finder import Browser
+from linkdiver.browser.finder import Browser, find_browser, how_to_install
+from linkdiver.errors import InputError
 
 # Chromium heeds only the last --disable-features, so ours must repeat Playwright's.
 PLAYWRIGHTS_DISABLED = (
@@ -13,7 +17,7 @@ PLAYWRIGHTS_DISABLED = (
     *("AvoidCorsURLLoaderRestartOnRedirect", "AutoDeElevate", "AimEnabled", "msForceBrowserSignIn"),
     "msEdgeUpdateLaunchServicesPreferredVersion",
 )
-# Processes and frames that Chromium makes ahead of need: two thirds of the cost of a context.
+# These make processes and frames ahead of need, which is two thirds of the cost of a context.
 WASTEFUL = (
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI"),
     *("SpareRendererForSitePerProcess", "RenderDocument"),
@@ -24,7 +28,7 @@ CHROMIUM_SWITCHES = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 FIREFOX_PREFERENCES = {
-    "network.proxy.allow_hijacking_localhost": True,  # or loopback would go round the gate
+    "network.proxy.allow_hijacking_localhost": True,  # or loopback would go round the proxy
     "network.proxy.failover_direct": False,
     "network.dns.disablePrefetch": True,
     "network.http.http3.enable": False,
@@ -35,6 +39,22 @@ FIREFOX_PREFERENCES = {
     "network.protocol-handler.external-default": False,  # mailto: and the like start no other program
     "dom.security.https_first": False,  # load the URL that was asked for
 }
+
+
+class Launch:
+    """Finds a browser, or raises InputError. Start it with `options`, and close this once it has ended."""
+
+    def __init__(self, name: str | None, path: str | None = None) -> None:
+        if not (browser := find_browser(name, path)):
+            raise InputError(how_to_install(name))
+        self.name, self._scratch = browser.name, tempfile.mkdtemp(prefix="linkdiver-")
+        self._dead_end = socket.socket()  # bound but never listening, so that it refuses every connection
+        self._dead_end.bind(("127.0.0.1", 0))
+        self.options = launch_options(browser, f"socks5://127.0.0.1:{self._dead_end.getsockname()[1]}", self._scratch)
+
+    def close(self) -> None:
+        self._dead_end.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 def launch_options(browser: Browser, dead_end: str, scratch: str) -> dict[str, Any]:

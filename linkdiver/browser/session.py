@@ -1,12 +1,9 @@
-"""One life of a driver and its browser: scrapy-playwright's handler, with a deadline on every step.
+"""A driver and its browser from start to end. It is scrapy-playwright's handler, with a deadline on every step.
 
 This leans on scrapy-playwright's private methods, which is why its version is pinned.
 """
 
 import asyncio
-import shutil
-import socket
-import tempfile
 from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -19,14 +16,15 @@ from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler  # type: ignore[import-untyped]
 
-from linkdiver.browser.errors import BrowserFailed, PageTimeout, TabOccupied
-from linkdiver.browser.finder import find_browser, how_to_install
-from linkdiver.browser.launch import launch_options
+from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout, TabOccupied
+from linkdiver.browser.launch import Launch
 from linkdiver.browser.loading import Loading, NoDocument
 from linkdiver.browser.processes import Processes
-from linkdiver.browser.socks_proxy import SocksProxy, destination_of
+from linkdiver.browser.socks_proxy import SocksProxy
 from linkdiver.browser.tab import NO_INTERRUPTIONS, OpenContext, Tab
 from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit
+from linkdiver.errors import InputError
+from linkdiver.net.endpoint import Endpoint
 
 T = TypeVar("T")
 
@@ -41,15 +39,20 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         crawler.signals.disconnect(self._maybe_launch_in_thread, signals.engine_started)
-        self.config.max_pages_per_context = 10**9  # the handler counts turns; this limit leaks when a page is cancelled
+        self._spider, settings = crawler.spider, crawler.settings
+        try:
+            self._setup = Launch(settings["PLAYWRIGHT_BROWSER_TYPE"], settings["BROWSER_PATH"])
+        except InputError as error:
+            raise BrowserUnavailable(str(error)) from None
+        self.config.browser_type_name = self._setup.name
+        self.config.launch_options = self._setup.options | self.config.launch_options
+        # BrowserHandler limits the tabs instead, since this limit loses a place whenever a page is cancelled.
+        self.config.max_pages_per_context = 10**9
         self._contexts: dict[Context, OpenContext] = {}
         self._processes: Processes | None = None
         self._ended: asyncio.Future[None] = asyncio.Future()
         self._is_closing = False
-        self._contexts_left = 0
-        self._scratch = tempfile.mkdtemp(prefix="linkdiver-")
-        self._dead_end = socket.socket()  # bound but never listening, so that it refuses every connection
-        self._dead_end.bind(("127.0.0.1", 0))
+        self._contexts_left = max(CONTEXTS_PER_BROWSER[self._setup.name], 2 * settings.getint("BROWSER_TABS"))
 
     @property
     def is_alive(self) -> bool:
@@ -63,15 +66,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         return not self.is_alive or not (self._contexts or self._contexts_left)
 
     async def start(self) -> None:
-        settings = self._crawler.settings
-        browser = find_browser(settings["PLAYWRIGHT_BROWSER_TYPE"], settings["BROWSER_PATH"])
-        if not browser:
-            raise BrowserFailed(how_to_install(settings["PLAYWRIGHT_BROWSER_TYPE"]))
-        dead_end = f"socks5://127.0.0.1:{self._dead_end.getsockname()[1]}"
-        self.config.browser_type_name = browser.name
-        self._contexts_left = max(CONTEXTS_PER_BROWSER[browser.name], 2 * settings.getint("BROWSER_TABS"))
-        self.config.launch_options = launch_options(browser, dead_end, self._scratch) | self.config.launch_options
-        await self._chore(self._start(), START_SECONDS)
+        await self._browser_step(self._start(), START_SECONDS)
 
     async def _start(self) -> None:
         await self._launch()
@@ -87,7 +82,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     async def take_tab(self, request: Request, context: OpenContext, new: bool) -> Tab:
         if context.idle and not new:
             return context.idle.pop()
-        return await self._chore(self._open_tab(request, context), START_SECONDS)
+        return await self._browser_step(self._open_tab(request, context), START_SECONDS)
 
     async def render(self, request: Request, tab: Tab) -> Response:
         is_reusable = False
@@ -103,19 +98,18 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             raise BrowserFailed("the driver stopped") from error
         finally:
             with suppress(BrowserFailed):
-                await self._put_away(tab, is_reusable, request.meta["visit"])
+                await self._release_tab(tab, is_reusable, request.meta["visit"])
 
     async def _load(self, request: Request, tab: Tab, loading: Loading) -> Response:
         # Intercepting requests turns the browser's cache off, so it is done only for a spider that has a use for it.
         intercepts = self.abort_request or self.process_request_headers
-        lent = request.replace(
+        with_tab = request.replace(
             meta=request.meta | {"playwright_page": tab.page, "playwright_include_page": True, "loading": loading}
         )
-        spider = self._crawler.spider
         work = (
-            self._download_request_with_retry(lent, spider)
+            self._download_request_with_retry(with_tab, self._spider)
             if intercepts
-            else self._download_request_with_page(lent, tab.page, spider)
+            else self._download_request_with_page(with_tab, tab.page, self._spider)
         )
         try:
             response: Response = await self._within(work, 2 * request.meta["visit"].seconds, tab.crashed)
@@ -125,14 +119,14 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             raise PageTimeout(loading.url) from None
         except (PlaywrightError, NoDocument) as error:
             await self._within(asyncio.sleep(0.1), 1, tab.crashed)  # news of a crash can follow the error it caused
-            known = tab.context.gate.failures.get(destination_of(loading.url))
+            known = tab.context.proxy.failures.get(Endpoint.of(loading.url).authority)
             if not tab.is_empty and loading.was_cut_off(explained=bool(known)):
                 raise TabOccupied from None
             if reply := loading.reply:
                 return Response(reply.url, reply.status, reply.headers, flags=[NOT_SHOWN])
             raise known or DownloadFailedError(_first_line(error)) from None
-        for key in lent.meta.keys() & {"inspection", "redirect_urls", "redirect_reasons"}:
-            request.meta[key] = lent.meta[key]
+        for key in with_tab.meta.keys() & {"inspection", "redirect_urls", "redirect_reasons"}:
+            request.meta[key] = with_tab.meta[key]
         response.request = request
         if not loading.is_complete:
             response.flags.append(INCOMPLETE)
@@ -146,38 +140,38 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
 
     async def open_context(self, context: Context) -> OpenContext:
         if context not in self._contexts:
-            gate = SocksProxy(context.rule)
-            options = CONTEXT_OPTIONS | {"proxy": {"server": await gate.open()}} | context.options
-            self._contexts[context] = OpenContext(str(id(context)), gate, options)
+            proxy = SocksProxy(context.rule)
+            options = CONTEXT_OPTIONS | {"proxy": await proxy.open()} | context.options
+            self._contexts[context] = OpenContext(str(id(context)), proxy, options)
             self._contexts_left -= 1
         return self._contexts[context]
 
     async def _open_tab(self, request: Request, context: OpenContext) -> Tab:
         meta = {"playwright_context": context.name, "playwright_context_kwargs": context.options}
-        page: Page = await self._create_page(request.replace(meta=meta), self._crawler.spider)
+        page: Page = await self._create_page(request.replace(meta=meta), self._spider)
         await page.add_init_script(f"{NO_INTERRUPTIONS};\n{request.meta['visit'].context.script}")
         return Tab(page, context)
 
-    async def _put_away(self, tab: Tab, is_reusable: bool, visit: Visit) -> None:
+    async def _release_tab(self, tab: Tab, is_reusable: bool, visit: Visit) -> None:
         tab.pages += 1
-        if tab.crashed.done() and self.config.browser_type_name == "firefox":
+        if tab.crashed.done() and self._setup.name == "firefox":
             self._end()  # Playwright has it shut down after any crash, and no page should be given to it meanwhile
         if is_reusable and tab.pages < PAGES_PER_TAB:
-            # Emptying costs a quarter of a small page, but a watcher would blame the next page for all this one does.
-            tab.is_empty = bool(visit.watch) or self.config.browser_type_name == "firefox"
+            # Emptying costs a quarter of a small page, but without it `watch` would see this page's late requests.
+            tab.is_empty = bool(visit.watch) or self._setup.name == "firefox"
             with suppress(BrowserFailed, PlaywrightError, TimeoutError):
                 if tab.is_empty:
                     await self._within(tab.empty(), CLOSE_SECONDS / 2, tab.crashed)
                 tab.context.idle.append(tab)
                 return
-        await self._chore(tab.page.close(), CLOSE_SECONDS)
+        await self._browser_step(tab.page.close(), CLOSE_SECONDS)
 
     async def close_context(self, context: Context) -> None:
         if opened := self._contexts.pop(context, None):
-            opened.gate.close()
+            opened.proxy.close()
             if wrapper := self.context_wrappers.get(opened.name):
                 with suppress(BrowserFailed):
-                    await self._chore(wrapper.context.close(), CLOSE_SECONDS)
+                    await self._browser_step(wrapper.context.close(), CLOSE_SECONDS)
 
     async def _within(self, work: Awaitable[T], seconds: float, *crashes: "asyncio.Future[None]") -> T:
         """Unlike `asyncio.timeout`, this does not wait for the cancellation, which a stuck driver never confirms."""
@@ -195,8 +189,8 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         finally:
             task.cancel()
 
-    async def _chore(self, work: Awaitable[T], seconds: float) -> T:
-        """A step that no site has a part in. A browser that fails it is of no more use."""
+    async def _browser_step(self, work: Awaitable[T], seconds: float) -> T:
+        """Runs a step that no site can influence. If it fails, the browser is at fault and is ended."""
         try:
             return await self._within(work, seconds)
         except Exception as error:  # Playwright reports a dead driver with the base class
@@ -217,20 +211,19 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         self._is_closing = True
         if self.is_alive and hasattr(self, "browser"):
             with suppress(BrowserFailed):
-                await self._chore(self.browser.close(), CLOSE_SECONDS)
+                await self._browser_step(self.browser.close(), CLOSE_SECONDS)
         self._end()
         while self._contexts:
-            self._contexts.popitem()[1].gate.close()
+            self._contexts.popitem()[1].proxy.close()
         if provider := getattr(self, "browser_provider", None):
             await asyncio.wait([_detach(provider.close())], timeout=CLOSE_SECONDS)
         if self._processes:
             await asyncio.to_thread(self._processes.tidy_up, CLOSE_SECONDS)
-        self._dead_end.close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._setup.close()
 
 
 def _detach(work: Awaitable[T]) -> "asyncio.Future[T]":
-    """A task that may be abandoned without asyncio logging its exception."""
+    """Starts a task that may be abandoned without asyncio logging its exception."""
     task = asyncio.ensure_future(work)
     task.add_done_callback(lambda _: task.cancelled() or task.exception())
     return task

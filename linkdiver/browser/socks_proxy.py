@@ -1,127 +1,106 @@
-"""The address rule in the browser: a SOCKS 5 proxy on loopback, through which a context makes every connection.
+"""A SOCKS 5 proxy on loopback, through which a browser context makes every connection with the crawl's dialler.
 
 Playwright's request interception would not do: it sees no redirect, no WebSocket and no resolved address.
 """
 
 import asyncio
+import re
 import socket
-from collections import OrderedDict
-from collections.abc import Sequence
-from contextlib import closing, suppress
-from urllib.parse import urlsplit
+from contextlib import suppress
+from functools import partial
 
-import aiohappyeyeballs
+from playwright.async_api import ProxySettings
 from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError, DownloadFailedError
 
 from linkdiver.browser.errors import AddressRefused, ProxyFailed
-from linkdiver.browser.upstream import Rewrite, Streams, introduce, proxy_for, uses_proxy
+from linkdiver.browser.loopback_server import LoopbackServer
+from linkdiver.browser.upstream import HANG_UPS, PIECE_BYTES, TLS_HANDSHAKE, Rewrite, Streams, join, streams_of
+from linkdiver.model.outcome import FetchError
+from linkdiver.model.verdict import Reason
 from linkdiver.net.addresses import AddressRule
+from linkdiver.net.dialer import Dialer
+from linkdiver.net.dns import Names, is_localhost
+from linkdiver.net.endpoint import Endpoint
+from linkdiver.net.head import BadReply
+from linkdiver.net.proxy import Proxy, proxy_for, read_proxies
 
 NO_LOGIN = b"\x05\x00"
 CONNECTED, FAILED = (b"\x05%c\x00\x01" % code + bytes(6) for code in (0, 4))
 ADDRESS_TYPES = {1: (socket.AF_INET, 4), 4: (socket.AF_INET6, 16)}  # the only other type is a name
-ERRORS: dict[type, type[Exception]] = {
-    socket.gaierror: CannotResolveHostError,
-    ConnectionRefusedError: DownloadConnectionRefusedError,
+REQUEST_LINE = re.compile(rb"\A([A-Z]+ )(/\S* HTTP/1\.1\r\n)")
+ERRORS: dict[Reason, type[Exception]] = {
+    Reason.NO_SUCH_HOST: CannotResolveHostError,
+    Reason.REFUSED: DownloadConnectionRefusedError,
+    Reason.PRIVATE_ADDRESS: AddressRefused,
 }
-FAILURES_KEPT = 1000
-PIECE = 2**16
-HANG_UPS = (OSError, EOFError, RuntimeError, ValueError, asyncio.LimitOverrunError)
-
-Addresses = Sequence[aiohappyeyeballs.AddrInfoType]
 
 
-class SocksProxy:
+class SocksProxy(LoopbackServer):
     def __init__(self, rule: AddressRule) -> None:
-        self._rule = rule
-        self._connections: set[asyncio.Task[None]] = set()
-        # A browser only says that its proxy failed; the reason is kept here, by host and port.
-        self.failures: OrderedDict[tuple[str, int], Exception] = OrderedDict()
+        super().__init__()
+        self._names = Names((), False, rule=rule)
+        self._dialer, self._proxies = Dialer(self._names, {}), read_proxies()
+        # A browser only says that its proxy failed, so the reason is kept here, by `Endpoint.authority`.
+        self.failures: dict[str, Exception] = {}
 
-    async def open(self) -> str:
-        """Starts listening, and returns the proxy's URL."""
-        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
-        return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+    async def open(self) -> ProxySettings:
+        """Starts listening, and returns Playwright's `proxy` option."""
+        return {"server": f"socks5://{await self.listen(self._serve)}"}
 
     def close(self) -> None:
-        self._server.close()
-        for connection in self._connections:
-            connection.cancel()
-
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        connection = asyncio.create_task(self._serve(reader, writer))
-        self._connections.add(connection)
-        connection.add_done_callback(self._connections.discard)
-        connection.add_done_callback(lambda _: writer.close())
+        super().close()
+        self._names.close()
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(*HANG_UPS):
-            host, port = await _read_destination(reader, writer)
-            self.failures.pop((host, port), None)
-            try:
-                (site_reader, site_writer), rewrite = await self._connect(host, port, reader, writer)
-            except (OSError, UnicodeError, AddressRefused, ProxyFailed) as error:
-                self._remember(host, port, error)
-                writer.write(FAILED)
+            authority = await _read_destination(reader, writer)
+            plain, secure = Endpoint.of(f"http://{authority}"), Endpoint.of(f"https://{authority}")
+            if not (self._proxy_for(plain) or self._proxy_for(secure)):
+                if site := await self._dial(plain):
+                    writer.write(CONNECTED)
+                    await join((reader, writer), site)
+                else:
+                    writer.write(FAILED)
                 return
-            await asyncio.gather(copy_stream(reader, site_writer, rewrite), copy_stream(site_reader, writer, bytes))
-
-    async def _connect(
-        self, host: str, port: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> tuple[Streams, Rewrite]:
-        if not uses_proxy(host):
-            site = await self._dial(host, port)
+            # http and https may have different proxies, and only the browser's first bytes tell which this is.
             writer.write(CONNECTED)
-            return site, bytes
-        # The user's proxy resolves names, so only an address that is spelled out can be judged here.
-        with suppress(socket.gaierror):
-            self._allowed(host, socket.getaddrinfo(host, port, flags=socket.AI_NUMERICHOST))
-        writer.write(CONNECTED)
-        opening = await reader.read(PIECE)  # it tells http from https, which may have different proxies
-        proxy = proxy_for(opening)
-        site, rewrite = await introduce(proxy, host, port, opening) if proxy else (await self._dial(host, port), bytes)
-        site[1].write(rewrite(opening))
-        return site, rewrite
+            opening = await reader.read(PIECE_BYTES)
+            endpoint = secure if opening.startswith(TLS_HANDSHAKE) else plain
+            if opening and (site := await self._dial(endpoint)):
+                rewrite = _rewrite_for(endpoint, self._proxy_for(endpoint))
+                site[1].write(rewrite(opening))
+                await join((reader, writer), site, rewrite)
 
-    async def _dial(self, host: str, port: int) -> Streams:
-        allowed = self._allowed(host, await _resolve(host, port))
-        connection = await aiohappyeyeballs.start_connection(allowed, happy_eyeballs_delay=0.25)
-        return await asyncio.open_connection(sock=connection)
+    def _proxy_for(self, endpoint: Endpoint) -> Proxy | None:
+        """A browser never asks a proxy for localhost."""
+        return None if is_localhost(endpoint.hostname) else proxy_for(endpoint, self._proxies)
 
-    def _allowed(self, host: str, found: Addresses) -> Addresses:
-        if allowed := [info for info in found if self._rule.permits(info[4][0])]:
-            return allowed
-        raise AddressRefused(f"{host} is on a private address")
-
-    def _remember(self, host: str, port: int, error: Exception) -> None:
-        if not isinstance(error, DownloadFailedError):
-            cause, error = error, ERRORS.get(type(error), DownloadFailedError)(f"{host}: {error}")
-            error.__cause__ = cause.with_traceback(None)
-        self.failures[host, port] = error.with_traceback(None)
-        if len(self.failures) > FAILURES_KEPT:
-            self.failures.popitem(last=False)
+    async def _dial(self, endpoint: Endpoint) -> Streams | None:
+        """Returns None if it fails, and then `failures` says why."""
+        self.failures.pop(endpoint.authority, None)
+        proxy = self._proxy_for(endpoint)
+        try:
+            return streams_of(await self._dialer.open(await self._dialer.route(endpoint.origin, proxy)))
+        except (OSError, BadReply) as error:
+            failure: Exception = DownloadFailedError(f"{endpoint.host}: {error}")
+        except FetchError as error:
+            failure = ERRORS.get(error.reason, DownloadFailedError)(f"{endpoint.host}: {error.detail or error.reason}")
+            if proxy and error.reason is Reason.OFFLINE:
+                failure = ProxyFailed(f"the proxy {proxy.endpoint.hostname} cannot be reached, or asks for a login")
+        self.failures[endpoint.authority] = failure
+        return None
 
 
-async def rule_for(url: str, allow_private: bool) -> AddressRule:
-    """The rule for a visit that starts at this URL."""
-    found: Addresses = []
-    with suppress(OSError, UnicodeError):  # loading the page will tell of this
-        found = await _resolve(*destination_of(url))
-    return AddressRule.for_start((info[4][0] for info in found), allow_private)
+def _rewrite_for(endpoint: Endpoint, proxy: Proxy | None) -> Rewrite:
+    """Outside a tunnel, a proxy needs the whole URL and its login in each request."""
+    if not proxy or endpoint.secure:
+        return bytes
+    # A browser sends a request only once the last is answered, so each begins a piece.
+    return partial(REQUEST_LINE.sub, lambda line: line[1] + endpoint.origin.encode() + line[2] + proxy.header)
 
 
-def destination_of(url: str) -> tuple[str, int]:
-    parts = urlsplit(url)
-    return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
-
-
-async def _resolve(host: str, port: int) -> Addresses:
-    name = "localhost" if host.endswith(".localhost") else host  # as browsers resolve it
-    return await asyncio.get_running_loop().getaddrinfo(name, port, type=socket.SOCK_STREAM)
-
-
-async def _read_destination(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> tuple[str, int]:
-    """The opening of RFC 1928."""
+async def _read_destination(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> str:
+    """Goes through the opening of RFC 1928, and returns the host and port that the browser asks for."""
     _, methods = await reader.readexactly(2)
     await reader.readexactly(methods)
     writer.write(NO_LOGIN)
@@ -130,12 +109,5 @@ async def _read_destination(reader: asyncio.StreamReader, writer: asyncio.Stream
         family, size = ADDRESS_TYPES[kind]
         host = socket.inet_ntop(family, await reader.readexactly(size))
     else:
-        host = (await reader.readexactly(ord(await reader.readexactly(1)))).decode("ascii")
-    return host.strip("[]"), int.from_bytes(await reader.readexactly(2))
-
-
-async def copy_stream(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, rewrite: Rewrite) -> None:
-    with closing(writer), suppress(*HANG_UPS):
-        while piece := await reader.read(PIECE):
-            writer.write(rewrite(piece))
-            await writer.drain()
+        host = (await reader.readexactly(ord(await reader.readexactly(1)))).decode("ascii").strip("[]")
+    return f"{f'[{host}]' if ':' in host else host}:{int.from_bytes(await reader.readexactly(2))}"

@@ -10,7 +10,7 @@ from playwright.async_api import Page
 
 from linkdiver.browser.socks_proxy import SocksProxy
 
-# The answers of a visitor who wants none of it. The browsers' own pop-up blockers take automation for a user's
+# This script declines every pop-up and dialog. The browsers' own pop-up blockers take automation for a user's
 # gesture, and in Firefox a real dialog can hold up other tabs. Playwright dismisses any that gets past this.
 NO_INTERRUPTIONS = "open = prompt = () => null; confirm = () => false; alert = print = () => {}"
 
@@ -18,9 +18,9 @@ NO_INTERRUPTIONS = "open = prompt = () => null; confirm = () => false; alert = p
 @dataclass
 class OpenContext:
     name: str
-    gate: SocksProxy
+    proxy: SocksProxy
     options: dict[str, Any]
-    idle: list["Tab"] = field(default_factory=list)  # a new tab costs a new process: several times a small page
+    idle: list["Tab"] = field(default_factory=list)  # kept, since a new tab costs several times a small page
 
 
 class Tab:
@@ -34,7 +34,7 @@ class Tab:
         page.on("popup", _close_popup)
 
     async def empty(self) -> None:
-        """Done from within, so that the tab keeps its process, and a script that never ends on leaving is noticed."""
+        """Has the page leave by itself, so that the tab keeps its process and an endless script is noticed."""
         async with self.page.expect_navigation(url="about:blank"):
             with suppress(PlaywrightError):  # the page may be gone before it answers
                 await self.page.evaluate("location.replace('about:blank')")

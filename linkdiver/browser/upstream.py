@@ -1,54 +1,36 @@
-"""Hands a browser's connection on to the proxy that http_proxy or https_proxy names."""
+"""Joins a connection that the browser has made to one that leads to a site."""
 
 import asyncio
-import re
 from collections.abc import Callable
-from functools import partial
-from urllib.parse import SplitResult, unquote, urlsplit
-from urllib.request import getproxies_environment, proxy_bypass
+from contextlib import closing, suppress
 
-from w3lib.http import basic_auth_header
+from linkdiver.net.connection import Connection
 
-from linkdiver.browser.errors import ProxyFailed
-
-TLS_HANDSHAKE = b"\x16"
-REQUEST_LINE = re.compile(rb"\A([A-Z]+ )(/\S* HTTP/1\.1\r\n)")
+TLS_HANDSHAKE = b"\x16"  # the first byte that a TLS client sends
+PIECE_BYTES = 2**16
+HANG_UPS = (OSError, EOFError, RuntimeError, ValueError, asyncio.LimitOverrunError)
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 Rewrite = Callable[[bytes], bytes]
 
 
-def uses_proxy(host: str) -> bool:
-    is_local = host.rstrip(".").rpartition(".")[2] == "localhost"  # which browsers never ask a proxy for
-    return bool({"http", "https"} & getproxies_environment().keys()) and not is_local and not proxy_bypass(host)
+def streams_of(connection: Connection) -> Streams:
+    """Takes over a connection that the dialler has opened, for traffic other than one request and its reply."""
+    transport, reader = connection.transport, asyncio.StreamReader()
+    transport.set_protocol(protocol := asyncio.StreamReaderProtocol(reader))
+    protocol.connection_made(transport)
+    if not connection.reusable:  # the server has hung up already, and the new protocol would never be told
+        reader.feed_eof()
+    return reader, asyncio.StreamWriter(transport, protocol, reader, asyncio.get_running_loop())
 
 
-def proxy_for(opening: bytes) -> SplitResult | None:
-    """The proxy for a connection that begins with these bytes."""
-    url = getproxies_environment().get("https" if opening.startswith(TLS_HANDSHAKE) else "http")
-    return urlsplit(url if "://" in url else f"http://{url}") if url else None
+async def join(browser: Streams, site: Streams, rewrite: Rewrite = bytes) -> None:
+    """Copies both ways until either side hangs up. `rewrite` is applied to each piece that the browser sends."""
+    await asyncio.gather(_copy(browser[0], site[1], rewrite), _copy(site[0], browser[1], bytes))
 
 
-async def introduce(proxy: SplitResult, host: str, port: int, opening: bytes) -> tuple[Streams, Rewrite]:
-    """A connection to the proxy, and what to do to each piece that the browser sends on it."""
-    secure = proxy.scheme == "https"
-    try:
-        reader, writer = await asyncio.open_connection(
-            proxy.hostname, proxy.port or (443 if secure else 80), ssl=secure
-        )
-    except OSError as error:
-        raise ProxyFailed(f"the proxy {proxy.hostname} cannot be reached: {error}") from None
-    authority = (f"[{host}]:{port}" if ":" in host else f"{host}:{port}").encode()
-    login = b""
-    if proxy.username:
-        header = basic_auth_header(unquote(proxy.username), unquote(proxy.password or ""))
-        login = b"Proxy-Authorization: %s\r\n" % header
-    if not opening.startswith(TLS_HANDSHAKE):
-        # A browser sends a request only once the last is answered, so each begins a piece.
-        origin = b"http://" + authority.removesuffix(b":80")
-        return (reader, writer), partial(REQUEST_LINE.sub, lambda line: line[1] + origin + line[2] + login)
-    writer.write(b"CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n" % (authority, authority, login))
-    if not re.match(rb"\S+ 2", await reader.readuntil(b"\r\n\r\n")):
-        writer.close()
-        raise OSError("the proxy refused the connection")
-    return (reader, writer), bytes
+async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, rewrite: Rewrite) -> None:
+    with closing(writer), suppress(*HANG_UPS):
+        while piece := await reader.read(PIECE_BYTES):
+            writer.write(rewrite(piece))
+            await writer.drain()

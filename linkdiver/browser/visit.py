@@ -32,7 +32,7 @@ class Context:
     """Pages that share cookies, storage and cache."""
 
     rule: AddressRule
-    options: dict[str, Any] = field(default_factory=dict)  # for Playwright's `new_context`; a proxy replaces the gate
+    options: dict[str, Any] = field(default_factory=dict)  # for Playwright's `new_context`; `proxy` replaces SocksProxy
     script: str = ""  # runs in each document before the document's own
 
 

@@ -12,10 +12,11 @@ from linkdiver.model.verdict import Reason
 from linkdiver.net.connection import Closed, Connection, Reply
 from linkdiver.net.dialer import Dialer, Route
 from linkdiver.net.head import BadReply, Head
+from linkdiver.net.proxy import Proxy
 from linkdiver.net.sockets import socket_share
 from linkdiver.net.tls import Weakness
 
-IDLE_ORIGINS = 64  # that we keep connections to, about six each
+IDLE_ORIGINS = 64  # We keep about six idle connections to each of so many origins.
 
 
 class Message(NamedTuple):
@@ -23,6 +24,8 @@ class Message(NamedTuple):
     headers: bytes  # whole lines
     method: str = "GET"  # only a page's own scripts use another
     body: bytes = b""
+    proxy: Proxy | None = None  # replaces the proxy that the environment names
+    timeout: float | None = None  # replaces the client's
 
     def spelled(self, route: Route) -> bytes:
         target, headers = self.url[len(route.endpoint.origin) :], self.headers
@@ -43,9 +46,10 @@ class Client:
 
     async def send(self, message: Message, wants_body: Callable[[Head], bool]) -> tuple[Reply, Weakness | None]:
         """Raises FetchError if there is no reply."""
-        route = await self._dialer.route(urls.origin_of(message.url))
+        # Waiting for DNS is not charged to the timeout, since it may be our own queue of look-ups that is slow.
+        route = await self._dialer.route(urls.origin_of(message.url), message.proxy)
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(message.timeout or self._timeout):
                 return await self._exchange(route, message.spelled(route), wants_body), route.weakness
         except TimeoutError:
             raise FetchError(Reason.TIMEOUT) from None

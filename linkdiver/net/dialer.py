@@ -15,13 +15,15 @@ from linkdiver.net.connection import Connection
 from linkdiver.net.dns import Names
 from linkdiver.net.endpoint import Endpoint
 from linkdiver.net.head import BadReply
-from linkdiver.net.proxy import Proxy, is_exempt
+from linkdiver.net.proxy import Proxy, proxy_for
 
-# Trouble on our side, which is never the site's fault.
+# These errors arise on this machine, and are never the site's fault.
 OUR_ERRORS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.ENETDOWN)
 NO_ROUTE = (errno.ENETUNREACH, errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL)
 # Behind a proxy, our own resolver may know no public names and be slow to say so.
 PROXIED_LOOKUP_SECONDS = 2
+
+Tolerance = Callable[[str, tls.Weakness], bool]  # whether to talk to an origin despite a weakness of its TLS
 
 
 class Route:
@@ -30,7 +32,7 @@ class Route:
     def __init__(self, endpoint: Endpoint, proxy: Proxy | None) -> None:
         self.endpoint, self.proxy = endpoint, proxy
         self.addresses: list[str] | None = None
-        self.weaknesses: tuple[tls.Weakness, ...] = ()  # that we have decided to put up with
+        self.weaknesses: tuple[tls.Weakness, ...] = ()  # those that we have decided to put up with
         self.reached = False
 
     @property
@@ -39,18 +41,15 @@ class Route:
 
 
 class Dialer:
-    def __init__(
-        self, names: Names, proxies: dict[bool, Proxy], goes_on_despite: Callable[[str, tls.Weakness], bool]
-    ) -> None:
+    def __init__(self, names: Names, proxies: dict[bool, Proxy], goes_on_despite: Tolerance = lambda *_: False) -> None:
         self._names, self._proxies, self._goes_on_despite = names, proxies, goes_on_despite
-        self._routes: dict[str, Route] = {}
+        self._routes: dict[tuple[str, Proxy | None], Route] = {}
 
-    async def route(self, origin: str) -> Route:
-        """Waiting for DNS is not charged to a request's timeout, since it may be our queue that is slow."""
-        if not (route := self._routes.get(origin)):
+    async def route(self, origin: str, proxy: Proxy | None = None) -> Route:
+        """Looks up the host and applies the address rule. `proxy` replaces the one that the environment names."""
+        if not (route := self._routes.get((origin, proxy))):
             endpoint = Endpoint.of(origin)
-            proxy = self._proxies.get(endpoint.secure)
-            route = self._routes[origin] = Route(endpoint, None if not proxy or is_exempt(endpoint) else proxy)
+            route = self._routes[origin, proxy] = Route(endpoint, proxy or proxy_for(endpoint, self._proxies))
         if route.addresses is None:
             route.addresses = await (
                 self._vetted(route) if route.proxy else self._names.permitted(route.endpoint.hostname)
@@ -67,8 +66,9 @@ class Dialer:
             return []
 
     async def connect(self, route: Route) -> Connection:
+        """Opens a connection that is ready for a request, which for https takes a TLS handshake."""
         while True:  # a handshake shows only one weakness at a time
-            connection = await (self._via(route.proxy, route) if route.proxy else self._direct(route))
+            connection = await self.open(route)
             route.reached, tolerating = True, route.weaknesses
             try:
                 if route.endpoint.secure:
@@ -82,16 +82,19 @@ class Dialer:
             if weakness not in route.weaknesses:
                 route.weaknesses += (weakness,)
 
-    async def _direct(self, route: Route) -> Connection:
+    async def open(self, route: Route) -> Connection:
+        """Opens a connection and leaves TLS to the caller. For https, a proxy is asked for a tunnel."""
+        if route.proxy:
+            return await self._via(route.proxy, route)
         try:
-            return await _open(route.addresses or [], route.endpoint.port)
+            return await _open_socket(route.addresses or [], route.endpoint.port)
         except OSError as error:
             raise explain(error, route) from None
 
     async def _via(self, proxy: Proxy, route: Route) -> Connection:
         try:
             addresses = await self._names.addresses(proxy.endpoint.hostname)
-            connection = await _open(addresses, proxy.endpoint.port)
+            connection = await _open_socket(addresses, proxy.endpoint.port)
             if proxy.endpoint.secure:
                 await _secure(connection, proxy.endpoint)
         except (OSError, FetchError):
@@ -109,7 +112,7 @@ class Dialer:
 
 
 def explain(error: OSError, route: Route) -> Exception:
-    """Whose fault it is that no connection came about."""
+    """Turns a failure to connect into an error that says whether the site or this machine is at fault."""
     if error.errno in OUR_ERRORS:
         return FetchError(Reason.OFFLINE, errno.errorcode[error.errno])
     if error.errno in NO_ROUTE and all(":" in address for address in route.addresses or ()):
@@ -120,7 +123,7 @@ def explain(error: OSError, route: Route) -> Exception:
     return error
 
 
-async def _open(addresses: list[str], port: int) -> Connection:
+async def _open_socket(addresses: list[str], port: int) -> Connection:
     candidates: list[aiohappyeyeballs.AddrInfoType] = [
         (socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_STREAM, 0, "", (address, port))
         for address in addresses

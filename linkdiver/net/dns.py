@@ -4,14 +4,19 @@ import asyncio
 import socket
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from ipaddress import ip_address
 
 from linkdiver.model.outcome import Detail, FetchError
 from linkdiver.model.verdict import Reason
 from linkdiver.net.addresses import AddressRule
+from linkdiver.net.endpoint import Endpoint
 
 NO_SUCH_NAME = (socket.EAI_NONAME, socket.EAI_NODATA)
+
+
+def is_localhost(hostname: str) -> bool:
+    return f".{hostname}".rstrip(".").endswith(".localhost")
 
 
 def fixed_addresses(hostname: str) -> list[str] | None:
@@ -20,7 +25,7 @@ def fixed_addresses(hostname: str) -> list[str] | None:
     >>> fixed_addresses("::1"), fixed_addresses("app.localhost"), fixed_addresses("a.test")
     (['::1'], ['127.0.0.1', '::1'], None)
     """
-    if f".{hostname}".rstrip(".").endswith(".localhost"):  # as in browsers
+    if is_localhost(hostname):  # browsers do not look these up either
         return ["127.0.0.1", "::1"]
     try:
         return [str(ip_address(hostname))]
@@ -45,11 +50,15 @@ class Names:
     """We connect to the very addresses that were checked, so a name cannot change its answer in between."""
 
     def __init__(
-        self, start_hosts: Iterable[str], allow_private: bool, look_up: Callable[[str], list[str]] = ask_the_system
+        self,
+        start_hosts: Iterable[str],
+        allow_private: bool,
+        look_up: Callable[[str], list[str]] = ask_the_system,
+        rule: AddressRule | None = None,  # by default, it follows from the addresses of the start hosts
     ) -> None:
         self._start_hosts, self._allow_private, self._look_up = set(start_hosts), allow_private, look_up
         self._answers: dict[str, asyncio.Future[list[str]]] = {}
-        self._rule: AddressRule | None = None
+        self._rule = rule
         self._threads = ThreadPoolExecutor(32, "dns")
 
     async def permitted(self, hostname: str) -> list[str]:
@@ -57,12 +66,12 @@ class Names:
         addresses = await self.addresses(hostname)
         if hostname in self._start_hosts:
             return addresses
-        rule = self._rule = self._rule or await self._rule_of_start()
+        rule = self._rule = self._rule or await self.rule_of_start()
         if permitted := list(filter(rule.permits, addresses)):
             return permitted
         raise FetchError(Reason.PRIVATE_ADDRESS)
 
-    async def _rule_of_start(self) -> AddressRule:
+    async def rule_of_start(self) -> AddressRule:
         addresses: list[str] = []
         for hostname in self._start_hosts:
             with suppress(FetchError):
@@ -74,6 +83,8 @@ class Names:
             return fixed
         if hostname not in self._answers:
             self._answers[hostname] = asyncio.wrap_future(self._threads.submit(self._look_up, hostname))
+            # Everyone may have stopped waiting by the time it fails, and asyncio would then log the error.
+            self._answers[hostname].add_done_callback(lambda answer: answer.cancelled() or answer.exception())
         try:
             return await asyncio.shield(self._answers[hostname])
         except FetchError as error:
@@ -83,3 +94,9 @@ class Names:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+async def rule_for(url: str, allow_private: bool) -> AddressRule:
+    """The rule for a visit that starts at this URL."""
+    with closing(Names([Endpoint.of(url).hostname], allow_private)) as names:
+        return await names.rule_of_start()

@@ -1,4 +1,4 @@
-"""Which proxy the environment names for a host."""
+"""Which proxy a request goes through."""
 
 import os
 from contextlib import suppress
@@ -15,21 +15,34 @@ class Proxy(NamedTuple):
     header: bytes  # a Proxy-Authorization line, or empty
 
 
+def proxy_at(address: str, authorization: str | None = None, name: str = "the proxy") -> Proxy:
+    r"""Raises InputError. A login in the address is used unless there is a Proxy-Authorization value.
+
+    >>> proxy_at("ann:salt@proxy.test:3128").header
+    b'Proxy-Authorization: Basic YW5uOnNhbHQ=\r\n'
+    """
+    url, login = urls.split_login(address if "://" in address else f"http://{address}")
+    if not urls.is_web(url):
+        raise InputError(f"{name} is not an http or https URL: {urls.as_shown(url)}")
+    login = authorization or login
+    return Proxy(Endpoint.of(url), f"Proxy-Authorization: {login}\r\n".encode() if login else b"")
+
+
 def _variable(name: str) -> str:
     return os.environ.get(name, os.environ.get(name.upper(), "")).strip()
 
 
 def read_proxies() -> dict[bool, Proxy]:
-    """By whether the URLs that they serve are https."""
-    proxies = {}
-    for scheme in ("http", "https"):
-        if value := _variable(f"{scheme}_proxy") or _variable("all_proxy"):
-            url, login = urls.split_login(value if "://" in value else f"http://{value}")
-            if not urls.is_web(url):
-                raise InputError(f"the proxy for {scheme} is not an http or https URL: {urls.as_shown(url)}")
-            header = f"Proxy-Authorization: {login}\r\n" if login else ""
-            proxies[scheme == "https"] = Proxy(Endpoint.of(url), header.encode())
-    return proxies
+    """The proxies that the environment names. The key is true for that of https URLs."""
+    return {
+        scheme == "https": proxy_at(address, name=f"the proxy for {scheme}")
+        for scheme in ("http", "https")
+        if (address := _variable(f"{scheme}_proxy") or _variable("all_proxy"))
+    }
+
+
+def proxy_for(endpoint: Endpoint, proxies: dict[bool, Proxy]) -> Proxy | None:
+    return proxies.get(endpoint.secure) if proxies and not is_exempt(endpoint) else None
 
 
 def is_exempt(endpoint: Endpoint, no_proxy: str | None = None) -> bool:

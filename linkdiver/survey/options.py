@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from linkdiver.browser.finder import PROGRAMS
+from linkdiver.net.proxy import read_proxies
 from linkdiver.options import values
 from linkdiver.options.declaration import option
 
@@ -28,3 +29,6 @@ class SurveyOptions:
     script: Path | None = option(None, values.path, "FILE", "Run this JavaScript function in each page too.")
     frames: bool = option(False, values.switch, help="Also look inside frames.")
     screenshots: bool = option(False, values.switch, help="Save a picture of each visible cross-origin subdocument.")
+
+    def __post_init__(self) -> None:
+        read_proxies()  # A proxy variable that cannot be used is reported now, before any file is written.

@@ -30,7 +30,7 @@ class LiveServer(Server):
             await super()._serve(sockets)
 
     async def announce(self) -> None:
-        context = await self._open.enter_async_context(opened_context(self._options, self._scratch))
+        context = await self._open.enter_async_context(opened_context(self._options))
         self.state.window = window = Window(context, self._options, self.state.crawls, self._scratch)
         try:
             crawl = await window.dive(str(self._options.start[0]), self._fetch)

@@ -2,9 +2,8 @@
 
 import asyncio
 import json
-import socket
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -13,13 +12,13 @@ from playwright.async_api import BrowserContext, Page, async_playwright
 from playwright.async_api import Error as PlaywrightError
 from starlette.exceptions import HTTPException
 
-from linkdiver.browser.finder import find_browser, how_to_install
-from linkdiver.browser.launch import launch_options
+from linkdiver.browser.launch import Launch
 from linkdiver.browser.render.snapshot import Snapshot, take_snapshot
-from linkdiver.browser.socks_proxy import SocksProxy, rule_for
+from linkdiver.browser.socks_proxy import SocksProxy
 from linkdiver.errors import InputError
 from linkdiver.extract.resolver import TooLarge
 from linkdiver.model import urls
+from linkdiver.net.dns import rule_for
 from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState
 from linkdiver.web.capture import Capture
@@ -95,30 +94,25 @@ class Window:
 
 
 @asynccontextmanager
-async def opened_context(options: Options, scratch: Path) -> AsyncIterator[BrowserContext]:
-    """With one blank window, on the right half of the screen where the browser allows it."""
-    name = options.browser if "browser" in options.given else None
-    if not (found := find_browser(name)):
-        raise InputError(how_to_install(name))
-    state = SavedState.read(options.cookies, options.storage_state).for_browser()
-    gate = SocksProxy(await rule_for(options.start_urls[0], options.allow_private))
+async def opened_context(options: Options) -> AsyncIterator[BrowserContext]:
+    """Opens one blank window, on the right half of the screen where the browser allows it."""
     async with AsyncExitStack() as stack:
+        launch = stack.enter_context(closing(Launch(options.browser if "browser" in options.given else None)))
+        state = SavedState.read(options.cookies, options.storage_state).for_browser()
+        socks = SocksProxy(await rule_for(options.start_urls[0], options.allow_private))
         playwright = await stack.enter_async_context(async_playwright())
-        proxy = await gate.open()
-        stack.callback(gate.close)
-        dead_end = stack.enter_context(socket.socket())  # never listening, so the browser's own requests go nowhere
-        dead_end.bind(("127.0.0.1", 0))
-        launch = launch_options(found, f"socks5://127.0.0.1:{dead_end.getsockname()[1]}", str(scratch))
+        proxy = await socks.open()
+        stack.callback(socks.close)
         try:
-            browser = await playwright[found.name].launch(headless=False, **launch)
+            browser = await playwright[launch.name].launch(headless=False, **launch.options)
         except PlaywrightError:
-            raise InputError(f"{found.name} could not open a window; --live needs a display") from None
+            raise InputError(f"{launch.name} could not open a window; --live needs a display") from None
         context = await browser.new_context(
-            proxy={"server": proxy}, no_viewport=True, storage_state=state, user_agent=options.user_agent
+            proxy=proxy, no_viewport=True, storage_state=state, user_agent=options.user_agent
         )
         context.on("dialog", lambda _: None)  # or Playwright would dismiss it before the user sees it
         page = await context.new_page()
-        if found.name == "chromium":
+        if launch.name == "chromium":
             await _move_aside(page)
         yield context
 

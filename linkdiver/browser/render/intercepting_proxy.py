@@ -6,18 +6,15 @@ Playwright's request interception would not do: it sees no redirect, no prefetch
 import asyncio
 import secrets
 import socket
-from collections.abc import Coroutine
 from contextlib import suppress
-from functools import partial
-from typing import Any
 
 from scrapy.http import Headers
 from w3lib.http import basic_auth_header, headers_raw_to_dict
 
+from linkdiver.browser.loopback_server import LoopbackServer
 from linkdiver.browser.render.certificate import throwaway_context
 from linkdiver.browser.render.fetcher import BrowserFetcher, BrowserRequest
-from linkdiver.browser.socks_proxy import HANG_UPS, copy_stream
-from linkdiver.browser.upstream import TLS_HANDSHAKE, Streams
+from linkdiver.browser.upstream import HANG_UPS, TLS_HANDSHAKE, Streams, join
 from linkdiver.model import limits, urls
 from linkdiver.model.outcome import FetchError
 
@@ -26,37 +23,18 @@ LOG_IN = b'HTTP/1.1 407 Log in\r\nProxy-Authenticate: Basic realm="linkdiver"\r\
 USER = "linkdiver"
 
 
-async def _join(one: Streams, other: Streams) -> None:
-    await asyncio.gather(copy_stream(one[0], other[1], bytes), copy_stream(other[0], one[1], bytes))
-
-
-class InterceptingProxy:
+class InterceptingProxy(LoopbackServer):
     def __init__(self, fetcher: BrowserFetcher) -> None:
+        super().__init__()
         self._fetcher, self._tls = fetcher, throwaway_context()
         # Requests get the user's logins on their way, so no one else on this machine may send any.
         self._password = secrets.token_hex()
-        self._tasks: set[asyncio.Task[None]] = set()
 
     async def open(self) -> dict[str, str]:
         """Starts listening, and returns Playwright's `proxy` option."""
-        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=limits.URL_LENGTH)
-        port = self._server.sockets[0].getsockname()[1]
-        return {"server": f"http://127.0.0.1:{port}", "username": USER, "password": self._password}
+        return {"server": f"http://{await self.listen(self._serve)}", "username": USER, "password": self._password}
 
-    def close(self) -> None:
-        self._server.close()
-        for task in self._tasks:
-            task.cancel()
-
-    def _start(self, work: Coroutine[Any, Any, None], writer: asyncio.StreamWriter) -> None:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
-        task.add_done_callback(lambda _: writer.close())
-
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, origin: str = "") -> None:
-        self._start(self._serve(reader, writer, origin), writer)
-
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, origin: str) -> None:
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, origin: str = "") -> None:
         """`origin` is empty outside a tunnel, where each request names its own."""
         with suppress(*HANG_UPS, FetchError):
             opening = b""
@@ -73,9 +51,8 @@ class InterceptingProxy:
                 elif not (url := urls.join(origin + target, "")):
                     return None
                 elif b"Upgrade" in headers:
-                    return await _join(
-                        (reader, writer), await self._fetcher.upgrade(BrowserRequest(url, method, headers))
-                    )
+                    site = await self._fetcher.upgrade(BrowserRequest(url, method, headers))
+                    return await join((reader, writer), site)
                 else:
                     opening = await self._answer(BrowserRequest(url, method, headers, body), reader, writer)
 
@@ -102,7 +79,9 @@ class InterceptingProxy:
         inner = await asyncio.open_connection(sock=near)
         inner[1].write(opening)
         origin, reader = f"{'https' if tls else 'http'}://{authority}", asyncio.StreamReader(limits.URL_LENGTH)
-        protocol = asyncio.StreamReaderProtocol(reader, partial(self._accept, origin=origin))
-        self._start(_join(browser, inner), inner[1])
+        protocol = asyncio.StreamReaderProtocol(
+            reader, lambda _, writer: self.start(self._serve(reader, writer, origin), writer)
+        )
+        self.start(join(browser, inner), inner[1])
         await asyncio.get_running_loop().connect_accepted_socket(lambda: protocol, far, ssl=tls)
         await inner[1].wait_closed()
