@@ -7,6 +7,7 @@ from typing import Any
 
 import tinycss2
 
+from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.resolver import Reference, Resolver
 from linkdiver.model import limits
 from linkdiver.model.document import Document, Element, Kind, Role
@@ -76,8 +77,8 @@ def css_references(css: str) -> tuple[Reference, ...]:
     return tuple(_urls(tinycss2.parse_component_value_list(_without_plain_rules(css), skip_comments=True), IMAGE))
 
 
-def read_stylesheet(body: bytes, url: str, charset: str | None, resolver: Resolver) -> Document:
-    css, encoding = tinycss2.bytes.decode_stylesheet_bytes(body, charset)
+def read_stylesheet(order: ParseOrder, resolver: Resolver) -> Document:
+    css, encoding = tinycss2.bytes.decode_stylesheet_bytes(order.body, order.charset)
     document = Document(Kind.STYLESHEET)
-    resolver.fill(document, css_references.__wrapped__(css), url, url, encoding.name)
+    resolver.fill(document, css_references.__wrapped__(css), order.url, order.url, encoding.name)
     return document

@@ -90,7 +90,7 @@ def _link(node: Node) -> Meaning:
 
 
 def runs(script: Node) -> bool:
-    """False for one that only holds data."""
+    """Whether a browser runs this <script>. It does not if the element only holds data."""
     declared = lowered(script, "type")
     return declared in ("", "module", "text/javascript") or type_of_media(declared) is LinkType.SCRIPT
 
@@ -163,6 +163,6 @@ RULES: dict[str, tuple[Rule, ...]] = {
     "use": _SVG_IMAGE,
     "feImage": _SVG_IMAGE,
 }
-# On any element.
+# These two apply to any element.
 ONCLICK = Rule("onclick", _always(None, Role.GUESS), handler)
 BACKGROUND = Rule("background", _only_if(lambda node: node.tag in ("body", "table", "tr", "td", "th"), LinkType.IMAGE))

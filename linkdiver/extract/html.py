@@ -6,6 +6,7 @@ from linkdiver.detect.login import is_login_form
 from linkdiver.detect.shell import is_shell
 from linkdiver.detect.soft_404 import likeness
 from linkdiver.extract.elements import refresh, runs
+from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.references import references_in
 from linkdiver.extract.resolver import Resolver
 from linkdiver.model import urls
@@ -43,7 +44,10 @@ def read_page(
     compare: bool = False,
     refresh_header: str | None = None,
 ) -> Document:
-    """A page with its anchors and, unless `links` is false, its links. With `compare`, its likeness too."""
+    """Reads a page's anchors and, unless `links` is false, its links. With `compare`, its likeness too.
+
+    If the markup is text already, `charset` still says how the queries of its links are spelled.
+    """
     tree = parse(markup, charset)
     if refresh_header and (head := tree.find("head")):
         head.append(Node("meta", {"http-equiv": "refresh", "content": refresh_header}))
@@ -51,7 +55,7 @@ def read_page(
     base = base_of(tree, url) if landmarks["base"] else url
     named = tree.select("[id],a[name]")
     names = [node.attr("id") for node in named] + [node.attr("name") for node in named if node.tag == "a"]
-    document = Document(Kind.PAGE, encoding=tree.encoding or "UTF-8", anchors=list(filter(None, names)))
+    document = Document(Kind.PAGE, encoding=tree.encoding or charset or "UTF-8", anchors=list(filter(None, names)))
     document.has_scripts = any(map(runs, landmarks["script"]))
     document.is_shell = document.has_scripts and is_shell(tree, landmarks, document.anchors)
     _describe(document, landmarks, url, base)
@@ -63,3 +67,7 @@ def read_page(
         shown = [node.attr("src") or "" for node in tree.select("img,video,iframe")]
         document.likeness = likeness(" ".join([*tree.remove("script,style,noscript").strings, *shown]), url)
     return document
+
+
+def read_html(order: ParseOrder, resolver: Resolver) -> Document:
+    return read_page(order.body, order.url, order.charset, resolver, order.links, order.likeness, order.refresh)

@@ -1,6 +1,6 @@
 """Parses on the other cores.
 
-`ProcessPoolExecutor` would not do: one crash fails all its work, it cannot stop a task that hangs, and its processes
+`ProcessPoolExecutor` would not do: one crash fails all its work, it cannot stop a pending that hangs, and its processes
 outlive a parent that is killed.
 """
 
@@ -21,10 +21,10 @@ from linkdiver.model.verdict import Reason
 
 BACKLOG_FOR_ANOTHER = 4 * 2**20  # bytes that wait for each parser before one more is started
 SOCKET_BUFFER = 4 * 2**20  # so that a parser does not wait while the crawl is busy
-# Or glibc hands each page's tree back to the kernel, and takes page faults to get it again.
+# Without these, glibc hands each page's tree back to the kernel, and takes page faults to get it again.
 KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(32 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(16 * 2**20)}
 
-Task = tuple[ParseOrder, asyncio.Future[Parsed]]
+Pending = tuple[ParseOrder, asyncio.Future[Parsed]]
 _warm: list[tuple["subprocess.Popen[bytes]", socket.socket]] = []
 
 
@@ -49,22 +49,22 @@ def warm_up() -> None:
 
 
 class Parser(asyncio.Protocol):
-    """One process, which answers its orders in turn."""
+    """One parser process, which reads the bodies that it is sent in turn."""
 
     def __init__(self, pool: "ParserPool") -> None:
         self._pool, self._buffer, self._receiver = pool, bytearray(), Receiver()
         self._process, connection = _warm.pop() if _warm else _start_process()
         self._transport: asyncio.WriteTransport | None = None
-        self._tasks: deque[Task] = deque()
+        self._pending: deque[Pending] = deque()
         self.backlog = 0
         self._connecting = asyncio.create_task(
             asyncio.get_running_loop().create_connection(lambda: self, sock=connection)
         )
 
-    def submit(self, task: Task) -> None:
-        self._tasks.append(task)
-        self.backlog += len(task[0].body)
-        self._send(*framed(task[0]))
+    def submit(self, pending: Pending) -> None:
+        self._pending.append(pending)
+        self.backlog += len(pending[0].body)
+        self._send(*framed(pending[0]))
 
     def _send(self, *parts: bytes) -> None:
         if self._transport and not self._transport.is_closing():
@@ -73,7 +73,7 @@ class Parser(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = transport  # type: ignore[assignment]
         self._send(pickle.dumps(self._pool.rewrites))
-        for order, _ in self._tasks:
+        for order, _ in self._pending:
             self._send(*framed(order))
 
     def data_received(self, data: bytes) -> None:
@@ -84,16 +84,16 @@ class Parser(asyncio.Protocol):
             del buffer[:end]
 
     def _answer(self, answer: Parsed) -> None:
-        order, future = self._tasks.popleft()
+        order, future = self._pending.popleft()
         self.backlog -= len(order.body)
         if not future.done():
             future.set_result(answer)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.stop()
-        if self._tasks:  # the first is the one that it died of
+        if self._pending:  # it died while reading the first, so that one is not tried again
             self._answer(FetchError(Reason.UNREADABLE, "the parser crashed or ran out of time"))
-        self._pool.replace(self, self._tasks)
+        self._pool.replace(self, self._pending)
 
     def stop(self) -> None:
         self._process.kill()
@@ -112,17 +112,17 @@ class ParserPool:
         self._submit((order, future))
         return future
 
-    def _submit(self, task: Task) -> None:
+    def _submit(self, pending: Pending) -> None:
         parser = min(self._parsers, key=lambda each: each.backlog, default=None)
         if not parser or (parser.backlog > BACKLOG_FOR_ANOTHER and len(self._parsers) < self._most):
             self._parsers.append(parser := Parser(self))
-        parser.submit(task)
+        parser.submit(pending)
 
-    def replace(self, dead: Parser, unanswered: deque[Task]) -> None:
+    def replace(self, dead: Parser, unanswered: deque[Pending]) -> None:
         if dead in self._parsers:
             self._parsers.remove(dead)
-            for task in unanswered:
-                self._submit(task)
+            for pending in unanswered:
+                self._submit(pending)
 
     def close(self) -> None:
         while self._parsers:

@@ -1,6 +1,7 @@
-"""Chooses how a reply's body is read."""
+"""The table of readers: which kind of document a reply's body is, and which function reads it."""
 
 import re
+from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,14 +27,28 @@ class ParseOrder(NamedTuple):
     refresh: str | None = None  # the header, which does what <meta http-equiv=refresh> does
 
 
+class Reader(NamedTuple):
+    needs: int  # it reads a body if any of these is wanted
+    media_types: Container[str] | None  # None stands for any
+    function: str  # by name, since only a parser process should load the parsers; it takes an order and a Resolver
+
+
+# The first that fits is used.
+READERS = {
+    Kind.SITEMAP: Reader(Need.SITEMAP, None, "linkdiver.extract.sitemap:read_sitemap"),
+    Kind.STYLESHEET: Reader(Need.STYLESHEET | Need.PAGE, ("text/css",), "linkdiver.extract.css:read_stylesheet"),
+    Kind.PAGE: Reader(Need.PAGE | Need.ANCHORS, HTML_TYPES, "linkdiver.extract.html:read_html"),
+}
+
+
 def kind_to_read(need: int, media_type: str, body: bytes | None = None) -> Kind | None:
-    """As what this body is to be read, if at all. Without the body: as what it may be."""
-    if need & Need.SITEMAP:
-        return Kind.SITEMAP
-    if media_type == "text/css":
-        return Kind.STYLESHEET if need & (Need.STYLESHEET | Need.PAGE) else None
-    unnamed = media_type == NO_CONTENT_TYPE and (body is None or LOOKS_LIKE_HTML.match(body))
-    return Kind.PAGE if need & (Need.PAGE | Need.ANCHORS) and (media_type in HTML_TYPES or unnamed) else None
+    """The kind of document to read this body as, if it is to be read. Without the body, the kind that it may be."""
+    if media_type == NO_CONTENT_TYPE and (body is None or LOOKS_LIKE_HTML.match(body)):
+        media_type = "text/html"
+    for kind, (needs, media_types, _) in READERS.items():
+        if need & needs and (media_types is None or media_type in media_types):
+            return kind
+    return None
 
 
 def wants_body(need: int, status: int, media_type: str) -> bool:
@@ -42,7 +57,7 @@ def wants_body(need: int, status: int, media_type: str) -> bool:
 
 @lru_cache(512)
 def needs_met(need: int, media_type: str) -> int:
-    """All that a successful request has given, or that no further request could give."""
+    """The needs that a successful request has met, and those that no further request could meet."""
     if kind_to_read(need, media_type) is Kind.STYLESHEET:
         need |= Need.STYLESHEET | Need.PAGE
     if need & Need.PAGE:

@@ -19,14 +19,14 @@ from linkdiver.model.outlinks import Outlink, merged, outlink_of
 Reference = tuple[str, Element, int | None, str]  # href, element, line, text
 Written = tuple[str, Element, str]  # a reference without its line
 Address = tuple[str, Element]  # an href, perhaps cut after its "#", and its element
-Resolved = tuple[str, Element, Outlink | None]  # what it means
+Resolved = tuple[str, Element, Outlink | None]  # the URL that an Address stands for, and its target
 
 BLOCKED_IF_MIXED = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FRAME)
 LEXICON_BYTES = 12 * 2**20  # some 30,000 entries; more would be found again too rarely to pay for their memory
-BYTES_BESIDE_URL = 300  # of an entry
+BYTES_BESIDE_URL = 300  # the memory that an entry takes without its URL
 WITHOUT_LINE, LINE = itemgetter(0, 1, 3), itemgetter(2)
-NOT_PLAIN = re.compile(r"[^!#-;=?-_a-~]")  # in a fragment
-WAY_OUT = re.compile(r"(?:\.\./)+|/|https?://")  # of a folder, at the start of an href
+NOT_PLAIN = re.compile(r"[^!#-;=?-_a-~]")  # what a browser would escape in a fragment
+WAY_OUT = re.compile(r"(?:\.\./)+|/|https?://")  # the prefix of an href that leaves its folder
 
 
 class TooLarge(Exception):
@@ -42,7 +42,7 @@ class Known:
 
 
 def _reached(folder: str, way_out: str) -> str:
-    """All that matters of a folder to the hrefs that leave it in this way.
+    """The folder that hrefs with this prefix start from. They mean the same on all pages that share it.
 
     >>> [_reached("https://a.test/b/c/", way_out) for way_out in ("../", "../../../", "/")]
     ['https://a.test/b/', 'https://a.test/', 'https://a.test/']
@@ -67,7 +67,7 @@ class Resolver:
         self._known: dict[tuple[str, str, str, bool], Known] = defaultdict(Known)
 
     def fill(self, document: Document, references: Sequence[Reference], url: str, base: str, encoding: str) -> None:
-        """Gives the document at `url` its links and leads."""
+        """Gives the document at `url` its links, and the targets to request for them."""
         if len(references) > limits.LINKS_PER_PAGE:
             raise TooLarge(f"more than {limits.LINKS_PER_PAGE:,} links")
         if self._url_bytes + self._remembered * BYTES_BESIDE_URL > self._most_bytes:
@@ -111,7 +111,7 @@ class Resolver:
                     logins[self._target(url)] = login
                 if shown != start:
                     href = shown + fragment
-                elif not way_out and url.startswith(page):  # as `#…`, `?…` and all else that depends on the page must
+                elif not way_out and url.startswith(page):  # it may depend on the page, as `#…` and `?…` do
                     on_page[address] = resolved
                 else:
                     home.addresses[address], home.entries[written] = resolved, entry

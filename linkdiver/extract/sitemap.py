@@ -3,6 +3,10 @@
 import gzip
 import io
 
+import webencodings
+from lxml import etree
+
+from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.resolver import Reference, Resolver, TooLarge
 from linkdiver.model import limits
 from linkdiver.model.document import Document, Element, Kind
@@ -12,8 +16,6 @@ ELEMENT_BY_PARENT = {"url": Element("url", "loc"), "sitemap": Element("sitemap",
 
 
 def _from_xml(body: bytes) -> list[Reference]:
-    from lxml import etree
-
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
     # Servers often print a blank line or a warning before the declaration, which XML forbids.
     try:
@@ -33,19 +35,20 @@ def _from_xml(body: bytes) -> list[Reference]:
     ]
 
 
-def _from_lines(body: bytes) -> list[Reference]:
-    lines = enumerate(map(str.strip, body.decode("utf-8-sig", "replace").replace("\0", "").splitlines()), 1)
+def _from_lines(text: str) -> list[Reference]:
+    lines = enumerate(map(str.strip, text.splitlines()), 1)
     entries = [(line, ELEMENT_BY_PARENT["url"], number, "") for number, line in lines if line[:4].lower() == "http"]
     if not entries:
         raise ValueError("it is not a sitemap")
     return list(entries)
 
 
-def read_sitemap(body: bytes, url: str, resolver: Resolver) -> Document:
-    if body.startswith(b"\x1f\x8b"):
+def read_sitemap(order: ParseOrder, resolver: Resolver) -> Document:
+    if (body := order.body).startswith(b"\x1f\x8b"):
         body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(limits.BODY_BYTES + 1)
         if len(body) > limits.BODY_BYTES:
             raise TooLarge(f"more than {limits.BODY_BYTES >> 20} MB")
+    text, _ = webencodings.decode(body, "utf-8")  # XML may declare another encoding, so its parser gets the bytes
     document = Document(Kind.SITEMAP)
-    resolver.fill(document, _from_xml(body) if b"<" in body else _from_lines(body), url, url, "UTF-8")
+    resolver.fill(document, _from_xml(body) if "<" in text else _from_lines(text), order.url, order.url, "UTF-8")
     return document

@@ -27,7 +27,7 @@ class Failure(Struct, array_like=True, tag=True):
 class Success(Struct, array_like=True, tag=True):
     document: Document  # the lexicon of its links holds only the new entries, without their elements
     start: int  # the number of the first of them; 0 begins a new lexicon
-    elements: list[Element]  # the different ones
+    elements: list[Element]  # of the new entries, each once
     element_of_entry: list[int]
 
 
@@ -36,7 +36,7 @@ class Sender:
         self._lexicon, self._sent = Lexicon(), 0
 
     def message(self, answer: Parsed) -> Success | Failure:
-        """The document is of no use afterwards."""
+        """This changes the document, which must not be used afterwards."""
         if isinstance(answer, FetchError):
             return Failure(answer.reason, answer.detail)
         if not answer.links:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from types import NoneType
 
 import turbohtml
+import webencodings
 from tinycss2 import serialize_identifier
 
 from linkdiver.exception import TagNotExists
@@ -44,7 +45,7 @@ class Markup:
         self._root = self._tree if start_tag is None else self._first(start_tag)
         self.base = Link(base_url, "", None) if base_url else self._written_base()
         self._base_url = self.base.link if self.base else None
-        self._resolve_against = absolute_base(self._base_url) if make_absolute else None
+        self._make_absolute = make_absolute
 
     def _first(self, tag: str) -> turbohtml.Element:
         for node in self._tree.select(serialize_identifier(tag)) if tag else ():
@@ -53,8 +54,10 @@ class Markup:
         raise TagNotExists(f"the markup has no <{tag}> element")
 
     def _spells(self, tag: str) -> bool:
-        """The parser makes up an html, head, body or tbody where the markup has none, or has it too late."""
-        text = self._source if isinstance(self._source, str) else self._source.decode("latin-1")
+        """Whether the tag is written. The parser makes up an html, head, body or tbody that is missing or too late."""
+        text = self._source
+        if isinstance(text, bytes):
+            text, _ = webencodings.decode(text, self._tree.encoding or "utf-8")
         return bool(re.search(rf"<{re.escape(tag)}[\s/>]", text, re.IGNORECASE))
 
     def _written_base(self) -> Link | None:
@@ -65,7 +68,7 @@ class Markup:
 
     def found(self) -> Iterator[tuple[str, str, turbohtml.Element]]:
         """Each URL, with its attribute and its element."""
-        attrs, base = self._attrs, self._resolve_against
+        attrs, base = self._attrs, absolute_base(self._base_url) if self._make_absolute else None
         nodes = self._root.select(_having_any(attrs)) if attrs else []
         # The parser repeats an unclosed <a> and moves things out of tables. Positions give back what was written.
         written = {node.position or (0, index): node for index, node in enumerate(nodes)}

@@ -1,8 +1,9 @@
-"""A page's tree, and the few elements in it that speak of the whole page."""
+"""A page's tree, and the few elements in it that describe the whole page."""
 
 import re
 
 import turbohtml
+import webencodings
 
 from linkdiver.model import limits, urls
 
@@ -16,11 +17,9 @@ Landmarks = dict[str, list[Node]]
 
 
 def parse(markup: str | bytes, charset: str | None = None) -> turbohtml.Document:
-    """The tree that a browser would build."""
-    try:
-        return turbohtml.parse(markup, encoding=charset, allow_declarative_shadow_roots=False)
-    except LookupError:  # browsers ignore a charset that they do not know
-        return parse(markup)
+    """The tree that a browser would build. As in a browser, a charset that is not in the standard is ignored."""
+    encoding = charset if charset and webencodings.lookup(charset) else None
+    return turbohtml.parse(markup, encoding=encoding, allow_declarative_shadow_roots=False)
 
 
 def lowered(node: Node, attribute: str) -> str:
@@ -32,7 +31,7 @@ def tidy(text: str) -> str:
 
 
 def words_in(root: turbohtml.Document | Node, besides: str = "") -> int:
-    """How many a visitor can read, apart from those in the elements that a selector names."""
+    """Counts the words that a visitor can read, apart from those in the elements that a selector names."""
 
     def words(node: turbohtml.Document | Node) -> int:
         return len(UNSPACED.sub(" w ", node.text).split())

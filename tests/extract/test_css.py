@@ -4,11 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkdiver.extract.css import IMAGE, _urls, css_references, read_stylesheet
+from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.resolver import Resolver
+from linkdiver.model.document import Kind
 
 
 def read(css):
-    return list(read_stylesheet(css.encode(), "https://a.test/css/s.css", None, Resolver()).links)
+    order = ParseOrder(Kind.STYLESHEET, "https://a.test/css/s.css", css.encode(), None, True)
+    return list(read_stylesheet(order, Resolver()).links)
 
 
 @pytest.mark.parametrize(

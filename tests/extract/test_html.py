@@ -131,6 +131,9 @@ def test_the_first_base_counts_wherever_it_stands():
         ("<a href=?&#x65E5;>".encode("cp1252"), "latin1", "page?%26%2326085%3B"),
         ("\ufeff<a href=é?é>".encode("utf-16-le"), "windows-1252", "%C3%A9?%C3%A9"),
         ("<a href=é>".encode(), "no-such-charset", "%C3%A9"),
+        ("<meta charset=latin1><a href=?é>".encode("cp1252"), "utf-32", "page?%E9"),
+        ("<a href=é?é>", "windows-1252", "%C3%A9?%E9"),
+        ("<a href=é?é>", "UTF-16LE", "%C3%A9?%C3%A9"),
     ],
 )
 def test_the_page_encoding_spells_the_query_alone(body, charset, url):

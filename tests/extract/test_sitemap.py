@@ -2,18 +2,22 @@ import gzip
 
 import pytest
 
+from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.resolver import Resolver, TooLarge
 from linkdiver.extract.sitemap import read_sitemap
 from linkdiver.model import limits
+from linkdiver.model.document import Kind
 
 XML = """<?xml version="1.0" encoding="UTF-8"?>
 <urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:image="http://img.test/">
 <url><loc> https://a.test/café?a=1&amp;b=2 </loc><image:image><image:loc>no.png</image:loc></image:image></url>
 <url><loc><![CDATA[https://a.test/two]]></loc></url></urlset>"""
+LIST = "https://a.test/café?a=1&b=2\r\nhttps://a.test/two\r\n"
 
 
 def entries(body):
-    return [link.url for link in read_sitemap(body, "https://a.test/sitemap.xml", Resolver()).links]
+    order = ParseOrder(Kind.SITEMAP, "https://a.test/sitemap.xml", body, None, True)
+    return [link.url for link in read_sitemap(order, Resolver()).links]
 
 
 @pytest.mark.parametrize(
@@ -26,6 +30,7 @@ def entries(body):
         XML.replace("UTF-8", "ISO-8859-1").encode("latin-1"),
         XML.replace("loc>", "LOC>").encode(),
         "Our pages\r\n\r\nhttps://a.test/café?a=1&b=2\r\nhttps://a.test/two\r\n".encode("utf-8-sig"),
+        *(f"\ufeff{LIST}".encode(encoding) for encoding in ("utf-8", "utf-16-le", "utf-16-be")),
     ],
 )
 def test_a_sitemap_reads_the_same_however_it_was_saved(body):

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from w3lib.encoding import resolve_encoding
-
 from linkdiver.extract.html import read_page
 from linkdiver.extract.resolver import Resolver, TooLarge
 from linkdiver.model import limits, urls
 from linkdiver.model.document import Document
 from linkdiver.model.placement import SOURCE_LENGTH, Box, PlacedLink, Placement, links_of
+from linkdiver.model.printable import SURROGATE
 
 if TYPE_CHECKING:
     from playwright.async_api import JSHandle, Page
@@ -34,11 +33,8 @@ async def take_snapshot(page: "Page", sources: bool = True) -> Snapshot:
     url, loaded_from, charset, markup, texts = await handle.evaluate("snapshot => snapshot.read()")
     if len(markup) > limits.BODY_BYTES:
         raise TooLarge(f"more than {limits.BODY_BYTES // 2**20} MB of markup")
-    # A link's query is spelled in the page's own encoding.
-    charset = "UTF-8" if charset.startswith("UTF") else charset
-    body = markup.encode(resolve_encoding(charset) or "ascii", "xmlcharrefreplace")
     url = urls.split_login(url)[0]
-    document = read_page(body, url.partition("#")[0], charset, Resolver())
+    document = read_page(SURROGATE.sub("\ufffd", markup), url.partition("#")[0], charset, Resolver())
     # Where a script has nested what HTML cannot, the parser moves elements and makes copies, which have no line.
     found = sorted((link for link in links_of(document) if link.line), key=lambda link: link.line or 0)
     numbers = [(link.line or 0) - 1 for link in found]
