@@ -1,14 +1,16 @@
 """The `extract_*` functions, and the `Document` that holds the same links as objects."""
 
 from collections.abc import Callable, Iterable
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from linkdiver.library.link import Link
 from linkdiver.library.links import Links
 from linkdiver.library.markup import Markup
 
+T = TypeVar("T", covariant=True)
 
-class _Extractor(Protocol):
+
+class _Extractor(Protocol[T]):
     def __call__(
         self,
         html_markup: str | bytes,
@@ -19,10 +21,12 @@ class _Extractor(Protocol):
         unique: bool = False,
         make_absolute: bool = False,
         strict: bool = False,
-    ) -> list[str]: ...
+    ) -> T: ...
 
 
-def _extractor(name: str, keep: Callable[[Link], bool] | None, summary: str) -> _Extractor:
+def _function(name: str, doc: str, read: Callable[[Markup, bool, bool], T]) -> _Extractor[T]:
+    """Makes a public function with the options that all share. `read` is given the markup, `unique` and `strict`."""
+
     def extract(
         html_markup: str | bytes,
         *,
@@ -32,18 +36,23 @@ def _extractor(name: str, keep: Callable[[Link], bool] | None, summary: str) -> 
         unique: bool = False,
         make_absolute: bool = False,
         strict: bool = False,
-    ) -> list[str]:
-        markup = Markup(html_markup, base_url, attrs, start_tag, make_absolute)
-        if keep:
-            urls = [link.link for link in markup.links(strict) if keep(link)]
-        else:
-            urls = [url for url, _, _ in markup.found()]
+    ) -> T:
+        return read(Markup(html_markup, base_url, attrs, start_tag, make_absolute), unique, strict)
+
+    extract.__name__ = extract.__qualname__ = name
+    extract.__doc__ = doc
+    return extract
+
+
+def _extractor(name: str, keep: Callable[[Link], bool] | None, summary: str) -> _Extractor[list[str]]:
+    def read(markup: Markup, unique: bool, strict: bool) -> list[str]:
+        urls = (
+            [link.link for link in filter(keep, markup.links(strict))] if keep else [url for url, *_ in markup.found()]
+        )
         # Repeats go last, so that an image is not lost because a hyperlink to it came first.
         return list(dict.fromkeys(urls)) if unique else urls
 
-    extract.__name__ = extract.__qualname__ = name
-    extract.__doc__ = f"{summary}, as strings in document order."
-    return extract
+    return _function(name, f"{summary}, as strings in document order.", read)
 
 
 extract_urls = _extractor("extract_urls", None, "All the URLs in the markup")
@@ -58,21 +67,11 @@ extract_webpage_urls = _extractor("extract_webpage_urls", Link.is_webpage, "The 
 extract_hyperlink_urls = _extractor("extract_hyperlink_urls", Link.is_hyperlink, "The URLs on <a>")
 extract_resource_urls = _extractor("extract_resource_urls", Link.is_resource, "The URLs in src, on <link> or <script>")
 extract_weblink_urls = _extractor("extract_weblink_urls", Link.is_weblink, "The http, https and ftp URLs")
-
-
-def extract_base_url(
-    html_markup: str | bytes,
-    *,
-    base_url: str | None = None,
-    attrs: Iterable[str] | None = None,
-    start_tag: str | None = None,
-    unique: bool = False,
-    make_absolute: bool = False,
-    strict: bool = False,
-) -> str | None:
-    """`base_url`, else the first `<base href>`, else None. It takes the other functions' options, to no effect."""
-    base = Markup(html_markup, base_url, attrs, start_tag, make_absolute=False).base
-    return base.link if base else None
+extract_base_url = _function(
+    "extract_base_url",
+    "`base_url`, else the first `<base href>`, else None. It takes the other functions' options, to no effect.",
+    lambda markup, *_: markup.base.link if markup.base else None,
+)
 
 
 class Document(Links):

@@ -7,6 +7,11 @@ from linkdiver.library.arguments import list_of
 from linkdiver.library.link import Link
 
 
+def _getter(test: Callable[[Link], bool]) -> Callable[["Links"], list[Link]]:
+    """Makes a method that returns the links of one kind."""
+    return lambda links: list(filter(test, links))
+
+
 class Links(Sequence[Link]):
     def __init__(self, links: Iterable[Link]) -> None:
         self._links = list_of("links", links, Link)
@@ -30,9 +35,6 @@ class Links(Sequence[Link]):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self}>"
 
-    def _those(self, test: Callable[[Link], bool]) -> list[Link]:
-        return list(filter(test, self))
-
     def get_links(self) -> list[Link]:
         return list(self)
 
@@ -45,43 +47,20 @@ class Links(Sequence[Link]):
     get_absoulute_links = get_absolute_links  # surflink's spelling
 
     def get_valid_links(self, strict: bool = True) -> list[Link]:
-        return self._those(lambda link: link.is_valid(strict))
+        return [link for link in self if link.is_valid(strict)]
 
-    def get_linked(self) -> list[Link]:
-        return self._those(Link.is_linked)
-
-    def get_hyperlinks(self) -> list[Link]:
-        return self._those(Link.is_hyperlink)
-
-    def get_resources(self) -> list[Link]:
-        return self._those(Link.is_resource)
-
-    def get_weblinks(self) -> list[Link]:
-        return self._those(Link.is_weblink)
-
-    def get_images(self) -> list[Link]:
-        return self._those(Link.is_image)
-
-    def get_audios(self) -> list[Link]:
-        return self._those(Link.is_audio)
-
-    def get_videos(self) -> list[Link]:
-        return self._those(Link.is_video)
-
-    def get_stylesheets(self) -> list[Link]:
-        return self._those(Link.is_stylesheet)
-
-    def get_javascripts(self) -> list[Link]:
-        return self._those(Link.is_javascript)
-
-    def get_scripts(self) -> list[Link]:
-        return self._those(Link.is_script)
-
-    def get_htmls(self) -> list[Link]:
-        return self._those(Link.is_html)
-
-    def get_webpages(self) -> list[Link]:
-        return self._those(Link.is_webpage)
+    get_linked = _getter(Link.is_linked)
+    get_hyperlinks = _getter(Link.is_hyperlink)
+    get_resources = _getter(Link.is_resource)
+    get_weblinks = _getter(Link.is_weblink)
+    get_images = _getter(Link.is_image)
+    get_audios = _getter(Link.is_audio)
+    get_videos = _getter(Link.is_video)
+    get_stylesheets = _getter(Link.is_stylesheet)
+    get_javascripts = _getter(Link.is_javascript)
+    get_scripts = _getter(Link.is_script)
+    get_htmls = _getter(Link.is_html)
+    get_webpages = _getter(Link.is_webpage)
 
 
 def create_links(links: Iterable[Link]) -> Links:

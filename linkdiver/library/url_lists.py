@@ -20,7 +20,7 @@ def absolute_base(base_url: str | None) -> str:
     require("base_url", base_url, str, NoneType)
     if not base_url:
         raise BaseUrlNotExists("there is no base URL; pass base_url")
-    # Only a URL with a path to stand on takes a relative reference: not `mailto:a`, nor `localhost:8000`.
+    # A reference cannot be resolved against a URL that has no folders, such as `mailto:a` or `localhost:8000`.
     if not join(base_url, ".") or not (parsed := parse(base_url)):
         raise BaseUrlNotExists(f"the base URL {base_url!r} is not absolute; pass base_url, such as 'https://a.test/'")
     return parsed.href
