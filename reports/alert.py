@@ -1,4 +1,4 @@
-"""A link as the formats for CI tell of it: how bad it is, where, and in what words."""
+"""What the formats for CI say about a link: its level, its file and its message."""
 
 import os
 from enum import StrEnum, auto
@@ -13,7 +13,7 @@ PARTIAL = "The site was not fully checked"
 
 
 class Level(StrEnum):
-    """Named as in SARIF."""
+    """The levels have the names that SARIF gives them."""
 
     ERROR = auto()
     WARNING = auto()
@@ -43,7 +43,7 @@ def message_of(link: LinkRecord) -> str:
     return _message(link.url, link.status_code, link.reason, link.state, link.suggestion)
 
 
-@lru_cache(4096)  # most links share theirs with others
+@lru_cache(4096)  # many links have the same message
 def _message(url: str, status_code: int | None, reason: str, state: str | None, suggestion: str | None) -> str:
     status = f" (HTTP {status_code})" if status_code else ""
     meaning = MEANING_OF_STATE.get(state) or Reason(reason).message

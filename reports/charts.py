@@ -4,6 +4,7 @@ from collections import Counter
 from http import HTTPStatus
 from typing import NamedTuple
 
+from linkdiver.query.pages import PAGES
 from linkdiver.store.run import Run
 
 MOST_STATUSES = 6
@@ -37,8 +38,8 @@ def status_codes(run: Run) -> list[Bar]:
 
 def depths(run: Run) -> list[Bar]:
     """How many pages lie at each depth; the deepest share one bar."""
-    sql = "SELECT min(depth, ?), count(*) FROM documents WHERE kind = 'page' AND NOT gone GROUP BY 1"
+    sql = f"SELECT min(depth, ?), count(*) FROM {PAGES} GROUP BY 1 ORDER BY 1 NULLS LAST"
     return [
         Bar("orphan", pages, "warning") if depth is None else Bar(f"{depth}{'+' * (depth == MOST_DEPTHS)}", pages)
-        for depth, pages in run.db.execute(f"{sql} ORDER BY 1 NULLS LAST", (MOST_DEPTHS,))
+        for depth, pages in run.db.execute(sql, (MOST_DEPTHS,))
     ]

@@ -40,7 +40,7 @@ def _row(link: LinkRecord) -> str:
 
 
 def _rows(results: Results) -> Iterator[str]:
-    """One for each link. The first of a table brings the table's heading."""
+    """Yields a row for each link. The first row of a table comes with the table's heading."""
     sections: Iterable[tuple[Group | None, Iterable[LinkRecord]]] = results.sections()
     if results.query.grouping and results.shown == results.count > MAX_LINKS:
         sections = results.samples(MAX_LINKS, max(LINKS_PER_GROUP, MAX_LINKS // results.group_count))

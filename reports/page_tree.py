@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec import json
 
 from linkdiver.model.verdict import BROKEN, WARNING
+from linkdiver.query.pages import PAGES
 from linkdiver.query.problems import PROBLEM, gather, with_verdict
 from linkdiver.store.run import Run
 
@@ -21,16 +22,14 @@ INDEX_NAMES = ("", "index.html")
 NUMBER = re.compile("[0-9]+")
 
 TO_FIX = with_verdict(BROKEN, WARNING)
-# A problem goes by the id of its first ref.
+# A problem is identified by the id of its first ref.
 PROBLEMS_BY_PAGE = f"""
     CREATE TEMP TABLE IF NOT EXISTS page_problems (document INTEGER PRIMARY KEY, problems TEXT);
     INSERT OR IGNORE INTO page_problems SELECT document, group_concat(problem) FROM (
         SELECT id, min(id) OVER (PARTITION BY {PROBLEM}) AS problem FROM judged_refs WHERE {TO_FIX}
     ) CROSS JOIN gathered ON ref = id GROUP BY document"""
-PAGES = """
-    SELECT documents.id, url, title, depth, target, problems FROM documents
-    CROSS JOIN targets ON targets.id = target LEFT JOIN page_problems ON document = documents.id
-    WHERE kind = 'page' AND NOT gone ORDER BY rank"""
+ROWS = f"""SELECT id, url, title, depth, target, problems
+           FROM {PAGES} LEFT JOIN page_problems ON document = id ORDER BY rank"""
 
 
 class PageRow(NamedTuple):
@@ -66,7 +65,7 @@ def page_tree(run: Run, most: int = MOST_PAGES) -> Tree:
     inbound = _inbound(run)
     gather(run, f"SELECT ref FROM findings WHERE {TO_FIX}")
     run.db.executescript(PROBLEMS_BY_PAGE)
-    for index, (id, url, title, depth, target, problems) in enumerate(run.db.execute(PAGES)):
+    for index, (id, url, title, depth, target, problems) in enumerate(run.db.execute(ROWS)):
         page = PageRow(id, url, title, depth, inbound[target])
         characters += len(url) + len(title or "")
         has_row = index < most and characters <= MOST_CHARACTERS
@@ -84,8 +83,7 @@ def _inbound(run: Run) -> Counter[int]:
     """How many other pages lead to each target, directly or through redirects, by the target's id."""
     counts: Counter[int] = Counter()
     finals = dict(run.db.execute("SELECT target, final FROM destinations WHERE final != target"))
-    sql = "SELECT target, targets FROM leads JOIN documents ON id = document WHERE kind = 'page' AND NOT gone"
-    for page, listed in run.db.execute(sql):
+    for page, listed in run.db.execute(f"SELECT target, targets FROM leads JOIN {PAGES} ON id = document"):
         targets = set(json.decode(listed))
         if redirected := finals.keys() & targets:
             targets = targets - redirected | {finals[target] for target in redirected}
@@ -95,7 +93,7 @@ def _inbound(run: Run) -> Counter[int]:
 
 
 def _names(url: str) -> list[str]:
-    """The way to a page's row.
+    """The names of the folders above a page, and then its own.
 
     >>> _names("https://a.test/docs/intro?from=/home")
     ['https://a.test/', 'docs/', 'intro?from=/home']

@@ -12,7 +12,7 @@ SKIPPED_URLS = 20
 SEVERAL_OWNERS, NO_OWNER = "Several owners", "No owner"
 
 
-class Kind(NamedTuple):
+class ListKind(NamedTuple):
     title: str
     meaning: str
     where: str  # selects from `judged_refs`
@@ -21,19 +21,23 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "broken": Kind("Broken", "A visitor who follows these gets nowhere.", with_verdict(BROKEN), "verdict:broken", 500),
-    "warning": Kind("Warnings", "These may work, but deserve a look.", with_verdict(WARNING), "verdict:warning", 200),
-    "unverified": Kind(
+    "broken": ListKind(
+        "Broken", "A visitor who follows these gets nowhere.", with_verdict(BROKEN), "verdict:broken", 500
+    ),
+    "warning": ListKind(
+        "Warnings", "These may work, but deserve a look.", with_verdict(WARNING), "verdict:warning", 200
+    ),
+    "unverified": ListKind(
         "Unverified",
         "We could not tell whether these work. They do not count as broken.",
         with_verdict(UNVERIFIED),
         "verdict:unverified",
         200,
     ),
-    "fixed": Kind(
+    "fixed": ListKind(
         "Fixed", "These were broken last time, and now work or are gone.", "state = 'fixed'", "state:fixed", 100
     ),
-    "ignored": Kind(
+    "ignored": ListKind(
         "Ignored", "The configuration sets these aside.", "state = 'ignored' AND NOT gone", "state:ignored", 100
     ),
 }
@@ -41,7 +45,7 @@ KINDS = {
 
 @dataclass
 class ProblemList:
-    kind: Kind
+    kind: ListKind
     total: int
     links: int
     problems: list[Problem]  # the first few

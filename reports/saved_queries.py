@@ -12,22 +12,22 @@ MOST_LINKS_OF_GROUP = 20
 LARGE_RUN = 250_000  # links
 
 
-class Saved(NamedTuple):
+class SavedQuery(NamedTuple):
     text: str
     hide_if_empty: bool = False
-    # It is read for its counts. Examples take a few more passes over the links, so a large run does without.
+    # An inventory matters for its counts. Example links take a few more passes, so a large run leaves them out.
     inventory: bool = False
 
 
 DEFAULTS = {
-    "Broken by page": Saved("verdict:broken not:state:ignored,fixed { page sort:size-desc }", True),
-    "Moved links": Saved("reason:moved { url sort:size-desc }", True),
-    "External hosts": Saved("internal:false not:reason:scheme,invalid-url { host sort:size-desc }", True, True),
-    "Content types": Saved("{ content_type sort:size-desc }", True, True),
+    "Broken by page": SavedQuery("verdict:broken not:state:ignored,fixed { page sort:size-desc }", True),
+    "Moved links": SavedQuery("reason:moved { url sort:size-desc }", True),
+    "External hosts": SavedQuery("internal:false not:reason:scheme,invalid-url { host sort:size-desc }", True, True),
+    "Content types": SavedQuery("{ content_type sort:size-desc }", True, True),
 }
 
 
-class Answer(NamedTuple):
+class AnsweredQuery(NamedTuple):
     title: str
     results: Results
     groups: list[tuple[Group, list[LinkRecord]]]  # the first few, each with its first few links
@@ -35,21 +35,23 @@ class Answer(NamedTuple):
     pages: set[int] | None  # the documents where it matches, if it can limit the sitemap
 
 
-def answers(run: Run) -> list[Answer]:
+def answers(run: Run) -> list[AnsweredQuery]:
     """The user's queries come first, and replace defaults of the same title."""
-    queries = {title: Saved(text) for title, text in run.info.queries.items()}
+    queries = {title: SavedQuery(text) for title, text in run.info.queries.items()}
     queries |= {title: saved for title, saved in DEFAULTS.items() if title not in queries}
     return [answer for title, saved in queries.items() if (answer := _answer(run, title, saved))]
 
 
-def _answer(run: Run, title: str, saved: Saved) -> Answer | None:
+def _answer(run: Run, title: str, saved: SavedQuery) -> AnsweredQuery | None:
     results = Results(run, parse(saved.text), limit=MOST_LINKS)
     if not results.count:
-        return None if saved.hide_if_empty else Answer(title, results, [], [], set())
+        return None if saved.hide_if_empty else AnsweredQuery(title, results, [], [], set())
     pages = None if saved.inventory else results.documents()
     if not results.group_count:
-        return Answer(title, results, [], list(results), pages)
+        return AnsweredQuery(title, results, [], list(results), pages)
     if saved.inventory and run.info.links > LARGE_RUN:
-        return Answer(title, results, [(group, []) for group in islice(results.groups(), MOST_GROUPS)], [], pages)
+        return AnsweredQuery(
+            title, results, [(group, []) for group in islice(results.groups(), MOST_GROUPS)], [], pages
+        )
     each = min(MOST_LINKS // min(results.group_count, MOST_GROUPS), MOST_LINKS_OF_GROUP)
-    return Answer(title, results, list(results.samples(MOST_GROUPS, each)), [], pages)
+    return AnsweredQuery(title, results, list(results.samples(MOST_GROUPS, each)), [], pages)

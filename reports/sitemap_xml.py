@@ -7,6 +7,7 @@ from markupsafe import escape
 from w3lib.url import safe_url_string
 
 from linkdiver.model.urls import folder_of, origin_of
+from linkdiver.query.pages import PAGES
 from linkdiver.store.run import Run
 
 # The protocol's limits.
@@ -18,11 +19,9 @@ URL_LENGTH = 2047
 def locations(run: Run) -> Iterator[str]:
     """Shallowest first. A page is listed under its canonical URL, if that leads straight to it."""
     rows = run.db.execute(
-        """SELECT coalesce(canonical, url) FROM documents AS page
-           JOIN targets ON targets.id = page.target JOIN outcomes ON outcomes.target = page.target
-           LEFT JOIN anchors ON anchors.target = page.target
-           WHERE kind = 'page' AND NOT gone AND NOT noindex AND refresh IS NULL AND file IS NOT '404.html'
-             AND verdict = 'ok'
+        f"""SELECT coalesce(canonical, url) FROM {PAGES} AS page
+           JOIN outcomes ON outcomes.target = page.target LEFT JOIN anchors ON anchors.target = page.target
+           WHERE NOT noindex AND refresh IS NULL AND file IS NOT '404.html' AND verdict = 'ok'
              AND page.target NOT IN (SELECT final FROM judged_refs WHERE reason = 'soft-404' AND final IS NOT NULL)
              AND (coalesce(canonical, url) = url OR EXISTS (
                  SELECT 1 FROM links CROSS JOIN judged_refs AS named ON named.id = ref
@@ -56,9 +55,7 @@ def urlset(urls: Iterable[str]) -> bytes:
 
 def index(run: Run, names: Iterable[str]) -> bytes:
     """Lists files by name. They belong in the folder that holds all pages, since a sitemap may not reach above it."""
-    first, last = run.db.execute(
-        "SELECT min(url), max(url) FROM documents JOIN targets ON targets.id = target WHERE kind = 'page' AND NOT gone"
-    ).fetchone()
+    first, last = run.db.execute(f"SELECT min(url), max(url) FROM {PAGES}").fetchone()
     shared = commonprefix([first, last])  # noqa: RUF071
     folder = folder_of(shared if origin_of(first) == origin_of(last) else run.info.start[0])
     return _file("sitemapindex", "sitemap", (safe_url_string(folder + name) for name in names))

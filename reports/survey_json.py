@@ -10,7 +10,7 @@ from linkdiver.survey.json_shapes import converted
 
 
 def write(sites: Iterable[Site], name: str, file: BinaryIO) -> None:
-    """Site by site, so that memory does not grow with the survey."""
+    """Writes site by site, so that memory does not grow with the survey."""
     opening, written = b'{\n  "sites": [', False
     for site in sites:
         entry = indent(json.dumps(converted(site), indent=2), "    ")

@@ -36,7 +36,7 @@ class Pen:
 
 def _url(url: str, results: Results, pen: Pen) -> str:
     marked, done = "", 0
-    for start, end in results.marks(url) if pen.colours else ():
+    for start, end in results.query.marks(url) if pen.colours else ():
         marked, done = marked + pen(url[done:start]) + pen(url[start:end], "red", bold=True), end
     return marked + pen(url[done:])
 

@@ -11,7 +11,6 @@ from linkdiver.model.printable import printable
 from linkdiver.model.urls import is_web
 from linkdiver.model.verdict import Reason
 from linkdiver.query import LinkRecord
-from linkdiver.query.problems import Place
 
 SHOWN_LENGTH = 240
 LINKED_LENGTH = 4096  # a longer URL is shown cut, and is not a link
@@ -79,7 +78,7 @@ def pieces(url: str, marks: list[tuple[int, int]], home: str) -> list[tuple[str,
     return [(printable(url[left:right]), index % 2 == 1) for index, (left, right) in enumerate(cuts)]
 
 
-def spot(at: Place | LinkRecord, home: str) -> str:
+def spot(at: LinkRecord, home: str) -> str:
     """Where a link is written. A file's line is spelled as editors take it."""
     line = "" if not at.line else f":{at.line}" if at.file else f" (line {at.line})"
     return clip(at.file or short(at.page, home)) + line
@@ -90,7 +89,7 @@ def meaning(reason: str) -> str:
 
 
 def is_placeholder(url: str) -> bool:
-    """Whether the URL only stands in for that of a folder which is not deployed."""
+    """Whether this is a made-up URL, which a folder's pages get when it is checked without --base-url."""
     return PLACEHOLDER.match(url) is not None
 
 

@@ -22,7 +22,7 @@ from linkdiver.errors import InputError
 from linkdiver.model import urls
 from linkdiver.net.dns import rule_for
 from linkdiver.options.declaration import from_spider_arguments, read_options
-from linkdiver.survey.findings import Load, Page, Site
+from linkdiver.survey.findings import Load, Site, SurveyedPage
 from linkdiver.survey.options import SurveyOptions
 from linkdiver.survey.output import Output
 from linkdiver.survey.progress import Progress
@@ -105,11 +105,11 @@ class SurveySpider(Spider):
         final = urls.join(url, response.url) or url
         if visit.NOT_SHOWN in response.flags:
             # An error status is a page like any other, even with no body. A download is not a page.
-            page = Page(final) if response.status >= 400 else Page(url, Load.ERROR)
+            page = SurveyedPage(final) if response.status >= 400 else SurveyedPage(url, Load.ERROR)
         else:
             inspection = response.meta["inspection"]
             load = Load.INCOMPLETE if visit.INCOMPLETE in response.flags else Load.COMPLETE
-            page = Page(final, load, inspection.subdocuments, inspection.results)
+            page = SurveyedPage(final, load, inspection.subdocuments, inspection.results)
             survey.route.arrived(final, inspection.links)
         async for following in self._go_on(survey, page):
             yield following
@@ -122,10 +122,10 @@ class SurveySpider(Spider):
             raise CloseSpider(reason)
         logger.debug("%s: %r", given["url"], error)
         url = error.url if isinstance(error, PageTimeout) else given["url"]
-        async for following in self._go_on(given["survey"], Page(url, LOADS.get(type(error), Load.ERROR))):
+        async for following in self._go_on(given["survey"], SurveyedPage(url, LOADS.get(type(error), Load.ERROR))):
             yield following
 
-    async def _go_on(self, survey: SiteSurvey, page: Page) -> AsyncIterator[Request | Site]:
+    async def _go_on(self, survey: SiteSurvey, page: SurveyedPage) -> AsyncIterator[Request | Site]:
         survey.site.pages.append(page)
         if url := survey.route.next_url():
             yield self._request(survey, url)

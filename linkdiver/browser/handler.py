@@ -1,4 +1,4 @@
-"""The download handler. It starts a browser for the first page, and another when that one dies or is worn out."""
+"""The download handler. It starts a browser for the first page, and another when that one dies or has served its share."""
 
 import asyncio
 from typing import TYPE_CHECKING, Self
@@ -22,7 +22,7 @@ class BrowserHandler:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._sessions: list[Session] = []  # several while a worn one finishes its contexts
+        self._sessions: list[Session] = []  # several while a replaced browser finishes its contexts
         self._unavailable: str | None = None
         self._turns = asyncio.Semaphore(crawler.settings.getint("BROWSER_TABS"))
         self._starting, self._retrying = asyncio.Lock(), asyncio.Lock()

@@ -16,7 +16,7 @@ STATE = """() => [
   document.readyState,
   [...document.querySelectorAll("meta[http-equiv=refresh i]")].some(({ content }) => /^\\s*0+\\s*[;,]/.test(content)),
 ]"""
-REFRESH_SECONDS = 1  # for an instant <meta refresh> to set off
+REFRESH_SECONDS = 1  # how long an instant <meta refresh> may take to start
 
 
 class NoDocument(Exception):
@@ -42,15 +42,15 @@ class Loading:
         self.shown: Response | None = None  # the reply that the document in the tab came from
         self.is_complete = False
         self._has_begun = False  # the tab's previous page has gone
-        self._navigations = 0  # until then
+        self._navigations = 0  # how many the tab has begun
 
     @property
     def was_held_up(self) -> bool:
-        """After a timeout: whether we may have been waiting for the previous page, rather than for the server."""
+        """Whether, at a timeout, we may have been waiting for the previous page, rather than for the server."""
         return not self._has_begun and (self._navigations != 1 or self.reply is not None)
 
     def was_cut_off(self, explained: bool) -> bool:
-        """After an error: whether the previous page may have caused it, by setting off somewhere itself."""
+        """Whether the previous page may have caused an error, by starting a navigation of its own."""
         return not self._has_begun and (self._navigations != 1 or not (self.reply or explained))
 
     def __enter__(self) -> "Loading":

@@ -20,7 +20,7 @@ class Processes:
         self._browsers: set[psutil.Process] = set()
         self._profiles: set[Path] = set()
 
-    def take_note(self) -> None:
+    def remember_browser(self) -> None:
         """Remembers the browser while the driver is still there to show which process that is."""
         with suppress(psutil.Error):
             for browser in self._driver.children():
@@ -29,7 +29,7 @@ class Processes:
                 self._profiles.update(path for path in paths if path.name.startswith(PROFILE_PREFIX))
 
     def end(self) -> None:
-        self.take_note()
+        self.remember_browser()
         with suppress(psutil.Error):
             self._driver.kill()
         for browser in self._browsers:

@@ -76,7 +76,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         launching = _detach(self._maybe_launch_browser())
         while not launching.done():
             await asyncio.wait([launching], timeout=0.05)
-            self._processes.take_note()
+            self._processes.remember_browser()
         await launching
 
     async def take_tab(self, request: Request, context: OpenContext, new: bool) -> Tab:

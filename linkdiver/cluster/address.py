@@ -9,8 +9,6 @@ from linkdiver.errors import InputError
 if TYPE_CHECKING:
     from redis.asyncio import Redis
 
-LIBRARIES = ("redis", "msgspec")
-
 
 def shown(url: str) -> str:
     """
@@ -34,7 +32,7 @@ def connect(url: str, seconds: float) -> "Redis":
 
 def check_access(url: str) -> None:
     """Raises InputError for what waiting will not mend. A server that is down may yet come up."""
-    if not all(map(find_spec, LIBRARIES)):
+    if not find_spec("redis"):
         raise InputError("sharing a crawl needs more libraries: pip install 'linkdiver[cluster]'")
     import redis
 

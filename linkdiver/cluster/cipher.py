@@ -11,7 +11,7 @@ import msgspec
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-Message = TypeVar("Message")
+T = TypeVar("T")
 
 NONCE_BYTES = 12
 
@@ -25,16 +25,16 @@ class Cipher:
         nonce = os.urandom(NONCE_BYTES)
         return nonce + self._cipher.encrypt(nonce, msgspec.msgpack.encode(message), None)
 
-    def unpack(self, sealed: bytes, kind: type[Message]) -> Message:
+    def unpack(self, packed: bytes, kind: type[T]) -> T:
         """Gives plain data of this very type, or raises."""
-        return msgspec.msgpack.decode(self._cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], None), type=kind)
+        return msgspec.msgpack.decode(self._cipher.decrypt(packed[:NONCE_BYTES], packed[NONCE_BYTES:], None), type=kind)
 
 
 class Handshake:
-    """Gives two parties that swap `public` the same seal.
+    """Gives two parties that swap `public` the same cipher.
 
     >>> one, other = Handshake(), Handshake()
-    >>> other.seal(one.public).unpack(one.seal(other.public).pack("rye"), str)
+    >>> other.cipher(one.public).unpack(one.cipher(other.public).pack("rye"), str)
     'rye'
     """
 
@@ -42,5 +42,5 @@ class Handshake:
         self._private = X25519PrivateKey.generate()
         self.public = self._private.public_key().public_bytes_raw()
 
-    def seal(self, their_public: bytes) -> Cipher:
+    def cipher(self, their_public: bytes) -> Cipher:
         return Cipher(sha256(self._private.exchange(X25519PublicKey.from_public_bytes(their_public))).digest())

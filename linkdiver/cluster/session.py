@@ -1,4 +1,4 @@
-"""A worker's time with one run: it takes tasks from the consumer group, and holds a lease on each until it answers."""
+"""A worker's part in one run: it takes tasks from the consumer group, and holds a lease on each until it answers."""
 
 import asyncio
 import logging
@@ -21,23 +21,23 @@ RunTask = Callable[[Task], Awaitable[TaskResult]]
 
 
 def tell(redis: Any, keys: Keys, worker: str, note: Note, **fields: str | bytes) -> Any:
-    """Its result is None if the run is over."""
+    """Sends the coordinator a note. Redis answers None if the run is over."""
     return redis.xadd(keys.inbox, {"note": note.value, "worker": worker, **fields}, nomkstream=True)
 
 
 class WorkerSession:
     def __init__(self, redis: Any, keys: Keys, worker: str, briefing: Briefing, most: int) -> None:
         self._redis, self._keys, self._worker, self._most = redis, keys, worker, most
-        self._seal, self._lease_ms = Cipher(briefing.key), int(briefing.lease * 1000)
+        self._cipher, self._lease_ms = Cipher(briefing.key), int(briefing.lease * 1000)
         self._beat = briefing.lease / BEATS_PER_LEASE
         self._held: dict[bytes, asyncio.Task[None]] = {}
         self._answers: dict[bytes, bytes] = {}
-        self._has_answers, self._let_go = asyncio.Event(), asyncio.Event()
+        self._has_answers, self._released = asyncio.Event(), asyncio.Event()
         self.answered = 0
 
-    async def work(self, perform: RunTask, leaving: asyncio.Event) -> None:
-        """Until the run is over, or the worker leaves. Raises RedisError."""
-        self._perform = perform
+    async def work(self, run_task: RunTask, leaving: asyncio.Event) -> None:
+        """Works until the run is over, or the worker leaves. Raises RedisError."""
+        self._run_task = run_task
         try:
             await until_one_ends(self._take(), self._deliver(), self._renew(), leaving.wait())
         finally:
@@ -46,7 +46,7 @@ class WorkerSession:
             await self._hand_back()
 
     async def _hand_back(self) -> None:
-        """Lets others have our tasks at once, with no death held against them."""
+        """Lets other workers take our tasks at once, without counting that as a failed delivery."""
         ours = await self._redis.xpending_range(self._keys.tasks, GROUP, "-", "+", self._most, self._worker)
         if ids := [entry["message_id"] for entry in ours]:
             await self._claim(ids, 0, idle=self._lease_ms, retrycount=0, justid=True)
@@ -56,8 +56,8 @@ class WorkerSession:
 
     async def _hold_at_most(self, count: int) -> None:
         while len(self._held) > count:
-            self._let_go.clear()
-            await self._let_go.wait()
+            self._released.clear()
+            await self._released.wait()
 
     async def _take(self) -> None:
         next_search = 0.0
@@ -81,7 +81,7 @@ class WorkerSession:
         if ids := [id for id in deaths if deaths[id] < DELIVERIES - 1]:
             self._start(await self._claim(ids, self._lease_ms))
         elif ids := [id for id in deaths if deaths[id] == DELIVERIES - 1]:
-            # Alone, or a target that kills workers would have those beside it blamed too.
+            # The last try runs alone, or a task that kills its worker would use up the tries of others too.
             await self._hold_at_most(0)
             self._start(await self._claim(ids[:1], self._lease_ms))
             await self._hold_at_most(0)
@@ -90,15 +90,15 @@ class WorkerSession:
     def _start(self, entries: list[Entry]) -> None:
         for id, fields in entries:
             if fields:  # Redis 6 lists the entries that are gone too
-                self._held[id] = asyncio.create_task(self._answer(id, self._seal.unpack(fields[b"sealed"], Task)))
+                self._held[id] = asyncio.create_task(self._answer(id, self._cipher.unpack(fields[b"encrypted"], Task)))
 
     async def _answer(self, id: bytes, task: Task) -> None:
         try:
-            self._answers[id] = self._seal.pack(await self._perform(task))
-        except Exception as error:  # we would hold the task for ever
+            self._answers[id] = self._cipher.pack(await self._run_task(task))
+        except Exception as error:  # without an answer, we would hold the task for ever
             logger.exception("could not request %s", task.url)
             fault = NoReply(Reason.OFFLINE, f"{type(error).__name__} in linkdiver")
-            self._answers[id] = self._seal.pack(TaskResult(task.id, fault))
+            self._answers[id] = self._cipher.pack(TaskResult(task.id, fault))
         self._has_answers.set()
 
     async def _deliver(self) -> None:
@@ -106,13 +106,13 @@ class WorkerSession:
             self._has_answers.clear()
             answers, self._answers = self._answers, {}
             pipeline = self._redis.pipeline()  # one transaction, so a task is either pending or answered
-            for sealed in answers.values():
-                tell(pipeline, self._keys, self._worker, Note.ANSWER, sealed=sealed)
+            for encrypted in answers.values():
+                tell(pipeline, self._keys, self._worker, Note.ANSWER, encrypted=encrypted)
             await pipeline.xack(self._keys.tasks, GROUP, *answers).xdel(self._keys.tasks, *answers).execute()
             for id in answers:
                 del self._held[id]
             self.answered += len(answers)
-            self._let_go.set()
+            self._released.set()
 
     async def _renew(self) -> None:
         while await tell(self._redis, self._keys, self._worker, Note.ALIVE):

@@ -1,4 +1,4 @@
-"""A worker's life: it joins the oldest run that it can serve, and when that is over, the next."""
+"""A worker joins the oldest run that it can serve, and when that is over, the next."""
 
 import asyncio
 import logging
@@ -31,19 +31,19 @@ SOCKET_SECONDS = 10
 
 
 class Worker:
-    """`equip` sets up the components for one run's requests."""
+    """`open_runner` sets up the components for one run's requests."""
 
     def __init__(
-        self, url: str, own: WorkerOptions, equip: Callable[[Options], AbstractAsyncContextManager[RunTask]]
+        self, url: str, own: WorkerOptions, open_runner: Callable[[Options], AbstractAsyncContextManager[RunTask]]
     ) -> None:
-        self._place, self._own, self._equip = shown(url), own, equip
+        self._address, self._own, self._open_runner = shown(url), own, open_runner
         self._redis: Any = connect(url, SOCKET_SECONDS)
         self._declined: set[str] = set()
         self.leaving, self.answered = asyncio.Event(), 0
 
     async def run(self) -> None:
-        """Until `leaving` is set."""
-        logger.info("waiting for a run at %s", self._place)
+        """Serves one run after another until `leaving` is set."""
+        logger.info("waiting for a run at %s", self._address)
         failing = False
         async with self._redis:
             while not self.leaving.is_set():
@@ -55,7 +55,7 @@ class Worker:
                     failing = False
                 except RedisError as error:
                     if not failing:
-                        logger.warning("waiting for Redis at %s: %s", self._place, error)
+                        logger.warning("waiting for Redis at %s: %s", self._address, error)
                     failing = True
                 await asyncio.sleep(POLL_SECONDS)
 
@@ -71,7 +71,7 @@ class Worker:
         if isinstance(reply, Refusal):
             self._decline(keys, f"the worker has linkdiver {VERSION}, and the coordinator {reply.version}")
             return
-        briefing = handshake.seal(reply.public).unpack(reply.sealed, Briefing)
+        briefing = handshake.cipher(reply.public).unpack(reply.sealed, Briefing)
         try:
             options = briefing.plan.options(self._own)
             await self._serve(WorkerSession(self._redis, keys, name, briefing, self._own.concurrency), options)
@@ -79,19 +79,19 @@ class Worker:
             self._decline(keys, str(error))
             await tell(self._redis, keys, name, Note.DECLINED, why=str(error))
         except ResponseError:
-            if await self._redis.exists(keys.tasks):  # or else it is the end of the run that Redis has told us of
+            if await self._redis.exists(keys.tasks):  # otherwise the error only means that the run has ended
                 raise
 
     def _decline(self, keys: Keys, why: str) -> None:
         self._declined.add(keys.run)
         logger.error("cannot serve a run: %s", printable(why))
 
-    async def _serve(self, shift: WorkerSession, options: Options) -> None:
+    async def _serve(self, session: WorkerSession, options: Options) -> None:
         site = printable(options.start_urls[0])
-        async with self._equip(options) as perform:
+        async with self._open_runner(options) as run_task:
             logger.info("serving %s", site)
             try:
-                await shift.work(perform, self.leaving)
+                await session.work(run_task, self.leaving)
             finally:
-                self.answered += shift.answered
-                logger.info("left %s after %s targets", site, f"{shift.answered:,}")
+                self.answered += session.answered
+                logger.info("left %s after %s targets", site, f"{session.answered:,}")

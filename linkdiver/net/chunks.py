@@ -16,13 +16,13 @@ class Chunks:
     """
 
     def __init__(self) -> None:
-        self._line = b""  # its beginning, if its end has not come
-        self._left = 0  # of the chunk that is being read
+        self._line = b""  # the start of a line whose end has not come yet
+        self._left = 0  # bytes to come of the chunk that is being read
         self.ended = False  # the last chunk has come
         self.done = False  # and the trailers too
 
     def feed(self, data: bytes) -> bytes:
-        """Returns the content in it."""
+        """Takes the next bytes from the wire, and returns the content among them."""
         data, self._line, at = self._line + data, b"", 0
         parts = []
         while at < len(data) and not self.done:

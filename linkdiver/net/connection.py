@@ -9,7 +9,7 @@ from linkdiver.model import limits
 from linkdiver.net.chunks import Chunks
 from linkdiver.net.head import END, BadReply, Head, may_be_http, read_head
 
-# A body that nobody will parse is worth this much, since reading it to its end saves the connection.
+# An unwanted body is still read up to this size and time, since the connection can then be used again.
 SMALL_BODY = 64 * 2**10
 SMALL_BODY_SECONDS = 0.25
 

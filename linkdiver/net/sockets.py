@@ -7,7 +7,7 @@ RESERVED_FILES = 32
 
 
 def socket_share() -> int:
-    """For each of the own site, other sites, and idle connections. Raises the process's limit if it can."""
+    """The own site, other sites and idle connections may each hold so many. Lifts the process's limit if it can."""
     files, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= files < WANTED_FILES:
         files = WANTED_FILES if most < 0 else min(WANTED_FILES, most)

@@ -19,7 +19,7 @@ class Weakness(Enum):
 
 
 def context(hostname: str, tolerating: tuple[Weakness, ...] = ()) -> ssl.SSLContext:
-    """Where its `check_hostname` is off, `check_leaf` must follow the handshake."""
+    """If the context has `check_hostname` off, the caller must call `check_leaf` after the handshake."""
     # OpenSSL lets no wildcard stand for a name with an underscore. Browsers do.
     return _context(tolerating, checks_name="_" not in hostname and Weakness.MISSING_INTERMEDIATE not in tolerating)
 

@@ -89,7 +89,7 @@ def name(column: str, token: Token) -> Condition:
 
 
 def code(column: str, token: Token) -> Condition:
-    """For a column that holds words of our own, all in lower case."""
+    """Compares with a column that holds our own codes, which are all in lower case."""
     return Condition(f"{column} = ?", (token.value.lower(),))
 
 
@@ -107,7 +107,7 @@ def has_tag(label: str, wanted: str) -> bool:
     return element == wanted_element and wanted_rel in ("", rel, *rel.split())
 
 
-# What the conditions call.
+# The conditions call these functions from SQL.
 FUNCTIONS: dict[str, Callable[..., str | bool | None]] = {
     "matches": lambda text, pattern: text is not None and compiled(pattern).search(text) is not None,
     "casefold": lambda text: text and text.casefold(),

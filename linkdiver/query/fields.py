@@ -11,15 +11,15 @@ from linkdiver.query.conditions import Condition
 from linkdiver.query.tokens import Token
 
 
-class Scope(StrEnum):
-    """What a field is a fact about. Each has far fewer rows than there are links, so filters are settled there."""
+class FieldScope(StrEnum):
+    """What a field is a fact about. Each has far fewer rows than there are links, so filters run there."""
 
     DOCUMENT = "document"
     REF = "ref"
     TEXT = "text"
 
 
-DOCUMENT, REF, TEXT = Scope
+DOCUMENT, REF, TEXT = FieldScope
 NO_VALUE, UNCHECKED = "(none)", "(unchecked)"
 
 
@@ -27,10 +27,10 @@ class Field(NamedTuple):
     key: str  # its name in a grouping
     usage: str  # its filter
     meaning: str
-    scope: Scope
+    scope: FieldScope
     read: Callable[[str, Token], Condition]
     sql: str = ""  # if not the column named as the key
-    any_of: bool = False  # whether commas part several values
+    any_of: bool = False  # whether commas separate several values
     words: tuple[str, ...] = ()  # every value that it can have, if they are few
     needs_status: bool = False
 

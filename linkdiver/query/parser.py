@@ -14,7 +14,7 @@ MAX_VALUES = 500  # in all filters together; SQLite refuses an expression twice 
 
 SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel", "data", "javascript", "localhost"})
 IN_GROUPING = ("regexp", "rewrite", "sort")
-# Natural guesses that spelling alone would not set right.
+# People guess these names, and the right ones are spelled too differently for `did_you_mean` to find.
 MEANT = {"url": "regexp", "href": "regexp", "status": "status_code"}
 
 
@@ -25,7 +25,7 @@ class Query:
     grouping: Grouping | None = None
     approx: str | None = None
     marked: list[re.Pattern[str]] = field(default_factory=list)
-    # Valid, but surely not meant: a type, verdict or reason that no link can have.
+    # These parts are valid but surely mistaken: they name a type, verdict or reason that no link can have.
     doubts: list[QueryError] = field(default_factory=list)
 
     @property

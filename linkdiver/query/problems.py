@@ -3,25 +3,15 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from linkdiver.model.verdict import Reason, State, Verdict
+from linkdiver.query.record import LinkRecord, records
 from linkdiver.store.run import Run
 
 WITHOUT_FRAGMENT = "substr(url, 1, instr(url || '#', '#') - 1)"
 BARE_SUGGESTION = WITHOUT_FRAGMENT.replace("url", "suggestion")
-# What `judged_refs` are grouped by. A missing page is one thing to fix, however many places in it are linked to.
+# `judged_refs` are grouped into problems by this. A missing page is one problem, whatever fragments its links have.
 PROBLEM = f"iif(reason = 'missing-anchor', url, {WITHOUT_FRAGMENT}), verdict, reason, state"
-
-
-class Place(NamedTuple):
-    page: str
-    file: str | None
-    line: int | None
-    text: str
-    href: str
-    tag: str
-    attribute: str
 
 
 @dataclass
@@ -39,7 +29,7 @@ class Problem:
     links: int
     refs: list[int]
     pages: int = 0
-    places: list[Place] = field(default_factory=list)  # the first few, in document order
+    places: list[LinkRecord] = field(default_factory=list)  # the first few, in document order
     owners: dict[str | None, int] = field(default_factory=dict)  # how many of its pages each owner has
 
 
@@ -114,17 +104,5 @@ def locate(run: Run, problems: Sequence[Problem], places: int) -> None:
         owners = f"SELECT owner, count(DISTINCT document) FROM {its_links} GROUP BY owner ORDER BY 2 DESC, owner"
         problem.owners = dict(run.db.execute(owners, (refs,)))
         problem.pages = sum(problem.owners.values())
-        firsts = run.db.execute(f"SELECT link FROM {its_links} ORDER BY rank, link LIMIT ?", (refs, places))
-        problem.places = [_place(run, link) for (link,) in firsts]
-
-
-def _place(run: Run, link: int) -> Place:
-    row = run.db.execute(
-        """SELECT targets.url, file, line, texts.text, hrefs.text, tag, attribute FROM links
-           JOIN documents ON documents.id = links.document JOIN targets ON targets.id = documents.target
-           JOIN refs ON refs.id = links.ref JOIN elements ON elements.id = refs.element
-           JOIN strings AS texts ON texts.id = links.text JOIN strings AS hrefs ON hrefs.id = links.href
-           WHERE links.id = ?""",
-        (link,),
-    ).fetchone()
-    return Place(*row)
+        firsts = run.db.execute(f"SELECT link, NULL FROM {its_links} ORDER BY rank, link LIMIT ?", (refs, places))
+        problem.places = list(records(run.db, firsts))

@@ -23,7 +23,7 @@ class Results:
     """The links of a run that a query keeps. Iterate for their records.
 
     `order` replaces document order, and also the query's `approx:`. `limit` and `offset` cut a window out of the
-    links; counts and groups still speak of them all. With `ignored=False`, ignored links are left out of everything.
+    links; counts and groups still cover them all. With `ignored=False`, ignored links are left out of everything.
     """
 
     def __init__(
@@ -90,7 +90,7 @@ class Results:
             offset = max(offset - size, 0)
 
     def sections(self) -> Iterator[tuple[Group | None, Iterator[LinkRecord]]]:
-        """The window's links, each run of them with its group. Without a grouping, there is one run at most."""
+        """The window's links, group by group. Without a grouping, they all come together under None."""
         for key, links in groupby(self, attrgetter("group")):
             yield None if key is None else self._group(key), links
 
@@ -105,10 +105,6 @@ class Results:
     def documents(self) -> set[int]:
         """The `documents.id` of each document that holds a matching link."""
         return self._selection.documents()
-
-    def marks(self, url: str) -> list[tuple[int, int]]:
-        """The start and end of each stretch to mark in a link's URL."""
-        return self.query.marks(url)
 
     def _batches(self, groups: Iterable[Group], enough: int = 0) -> Iterator[tuple[list[str], int]]:
         """The keys of each batch, and how many links it has. A large group comes alone, and so needs no sort.

@@ -1,7 +1,7 @@
 """Finds the links that a query keeps.
 
-Filters are settled over documents, refs and texts, into a temporary table `kept_SCOPE` for each scope that the query
-speaks of. A link is kept if its document, ref and text all are. The tables also hold the group keys.
+Filters are applied to documents, refs and texts, giving a temporary table `kept_SCOPE` for each scope that the query
+uses. A link is kept if its document, ref and text all are. The tables also hold the group keys.
 """
 
 import sqlite3
@@ -13,12 +13,12 @@ from operator import itemgetter
 from typing import Any
 
 from linkdiver.query.conditions import FUNCTIONS, Condition, joined
-from linkdiver.query.fields import DOCUMENT, REF, TEXT, Scope
+from linkdiver.query.fields import DOCUMENT, REF, TEXT, FieldScope
 from linkdiver.query.order import Order
 from linkdiver.query.parser import Query
 from linkdiver.store.run import Run
 
-# A sort that keeps only so many rows is quick, so these are on their way before the full sort starts.
+# A sort that keeps only a few rows is quick, so this many are returned before the full sort starts.
 FIRST_ROWS = 200
 
 # The columns of each table beside `id`, `key` and `uses`, and its rows. A document's id is its place in document order.
@@ -36,14 +36,14 @@ ID_OF_LINK = {DOCUMENT: "kept_document.id", REF: "links.ref", TEXT: "links.text"
 
 class Selection:
     def __init__(self, run: Run, query: Query, order: Order | None, ignored: bool) -> None:
-        # On a connection of its own, the temporary tables meet no others and vanish with it.
+        # With a connection of its own, its temporary tables cannot clash with another query's, and vanish with it.
         self.db = Run(run.path).db
         weakref.finalize(self, self.db.close)
         self.db.executescript("PRAGMA temp.cache_size = -16000; CREATE TEMP TABLE places (key PRIMARY KEY, place)")
         for name, function in FUNCTIONS.items():
             self.db.create_function(name, -1, function)
         self._with_gone = query.names_state
-        self._filled: set[Scope] = set()
+        self._filled: set[FieldScope] = set()
         self._batches = (f"batch_{number}" for number in count())
 
         self._order, self._rank = order or Order.DOM, "url" if order and order.by_ref else "NULL"
@@ -53,7 +53,7 @@ class Selection:
             self.db.create_function("distance", 1, partial(distance, query.approx))
             self._order, self._rank = Order.A_Z, "distance(url)"
 
-        self._filters: dict[Scope, list[Condition]] = {}
+        self._filters: dict[FieldScope, list[Condition]] = {}
         for field, condition in query.filters:
             self._filters.setdefault(field.scope, []).append(condition)
         if not ignored:
@@ -68,7 +68,7 @@ class Selection:
                 self._key = "key_of(url)"
                 self._filters.setdefault(REF, [])  # it filters too: a row without a key is not kept
 
-    def _kept(self, scope: Scope) -> str:
+    def _kept(self, scope: FieldScope) -> str:
         """The name of the scope's table, which is filled on first use."""
         table = f"kept_{scope}"
         if scope is TEXT and TEXT not in self._filters:  # all are kept, and a copy would cost more than the query
@@ -91,7 +91,7 @@ class Selection:
 
     @cached_property
     def _links_table(self) -> str:
-        """The small table, if it has every link that can be kept."""
+        """The table to read links from: the much smaller `flagged_links`, if that has all that can be kept."""
         if REF not in self._filters:
             return "links"
         unflagged = f"SELECT 1 FROM {self._kept(REF)} WHERE id NOT IN (SELECT ref FROM flagged_links) LIMIT 1"
@@ -113,7 +113,7 @@ class Selection:
     def _keeps_all(self) -> bool:
         return not self._filters and not self.db.execute("SELECT 1 FROM documents WHERE gone").fetchone()
 
-    def _uses(self, scope: Scope) -> str:
+    def _uses(self, scope: FieldScope) -> str:
         """A table of the scope's `key`s, and as `uses` how many kept links each row has."""
         if scope is not TEXT and self._filters.keys() <= {scope}:
             return self._kept(scope)

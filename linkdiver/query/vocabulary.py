@@ -5,7 +5,7 @@ import re
 from linkdiver.query import conditions
 from linkdiver.query.fields import FIELDS
 
-# Each word with its meaning.
+# These two map each word to its meaning.
 FILTERS = {f"{field.modifier}:": field.meaning for field in FIELDS} | {
     "not:": "the filter that follows does not keep the link",
     "approx:": "the URLs most like S come first",
@@ -15,7 +15,7 @@ IN_GROUPING = {field.key: f"one group for each {field.key}" for field in FIELDS}
     "regexp:": "one group for each match in the URL",
     "rewrite:": "the group's name, with $1 and $&",
 }
-# What can follow each modifier.
+# These are the values that can follow each modifier.
 VALUES = {field.modifier: ("true", "false") if field.read is conditions.boolean else field.words for field in FIELDS}
 VALUES["sort"] = ("size-desc", "size-asc", "lex-asc", "lex-desc")
 

@@ -9,7 +9,7 @@ ROWS = 50
 
 
 def as_json(values: object) -> str:
-    """A list for one column, or for `json_each`."""
+    """Encodes a list, to store it in one column or to bind it for `json_each`."""
     return json.encode(values).decode()
 
 
@@ -25,7 +25,7 @@ class Batch:
         self.values: list[Any] = []
 
     def add(self, *row: Any) -> None:
-        """For rows that may be written at any time."""
+        """Adds one row, and flushes when the batch is full. Use it where the order of writes does not matter."""
         self.values += row
         if len(self.values) == self._width * ROWS:
             self.flush()

@@ -58,10 +58,10 @@ class OutputDir:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Writes a file so that a reader, or a crash, finds the old content or the new one, never a part."""
-    draft = path.with_name(f".{path.name}.new")
+    temporary = path.with_name(f".{path.name}.new")
     try:
-        with draft.open("wb") as file:
+        with temporary.open("wb") as file:
             yield file
-        draft.replace(path)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

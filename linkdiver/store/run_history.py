@@ -11,7 +11,7 @@ from linkdiver.store.run import Run
 
 
 def verified(run: Run) -> Run:
-    """A run that the next one builds on is read through first, or its damage would be handed down."""
+    """Checks a run's whole file before the next run builds on it, which would otherwise copy its damage."""
     try:
         (found,) = run.db.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.DatabaseError as error:

@@ -71,7 +71,7 @@ class Subdocument:
 
 
 @dataclass(slots=True)
-class Page:
+class SurveyedPage:
     url: str
     load: Load = Load.COMPLETE
     subdocuments: list[Subdocument] = field(default_factory=list)
@@ -81,7 +81,7 @@ class Page:
 @dataclass(slots=True)
 class Site:
     hostname: str  # as listed: it may carry a port, and is a whole URL if that has a path
-    pages: list[Page] = field(default_factory=list)
+    pages: list[SurveyedPage] = field(default_factory=list)
 
     @property
     def url(self) -> str:

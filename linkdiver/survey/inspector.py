@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 INVENTORY = files("linkdiver.survey").joinpath("inventory.js").read_text("utf-8")
 BROWSERS_OWN = re.compile(r"chrome|resource:|about:\w*error")  # error pages and built-in viewers
-# The part of the inspection's time after which each extra is given up, so that the rest is not lost with it.
+# Each optional step is given up after this share of the inspection's time, so that the other results are kept.
 FRAMES_SHARE, SCREENSHOTS_SHARE, SCRIPT_SHARE = 0.3, 0.6, 0.9
 FRAME_TROUBLE = (PlaywrightError, TimeoutError, KeyError, TypeError)  # frames come and go, and may answer anything
 
@@ -51,7 +51,9 @@ class Inspector:
             frames |= await _frames_in(page.main_frame, None, began + self.seconds * FRAMES_SHARE)
         inspection = Inspection(_links(top), list(dict.fromkeys(chain.from_iterable(frames.values()))))
         if screenshots:
-            await _photograph(page, inspection.subdocuments, screenshots, began + self.seconds * SCREENSHOTS_SHARE)
+            await _take_screenshots(
+                page, inspection.subdocuments, screenshots, began + self.seconds * SCREENSHOTS_SHARE
+            )
         if self.script:
             deadline = began + self.seconds * SCRIPT_SHARE
             inspection.results = await asyncio.gather(*(_run(self.script, frame, deadline) for frame in frames))
@@ -106,7 +108,7 @@ async def _run(script: str, frame: Frame, deadline: float) -> dict[str, Any]:
         return where | {"error": error.message.partition("\n")[0]}
 
 
-async def _photograph(page: Page, subdocuments: list[Subdocument], stem: Path, deadline: float) -> None:
+async def _take_screenshots(page: Page, subdocuments: list[Subdocument], stem: Path, deadline: float) -> None:
     left, top = await page.evaluate("[scrollX, scrollY]")
     for place, subdocument in enumerate(subdocuments, 1):
         if subdocument.is_of_interest(page.url):

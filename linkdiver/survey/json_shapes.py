@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from linkdiver.survey.findings import EFFECTS, Bounds, Load, Page, Site, Subdocument, number
+from linkdiver.survey.findings import EFFECTS, Bounds, Load, Site, Subdocument, SurveyedPage, number
 
 DIRECT_EFFECTS = {"filter": "hasFilter", "mask": "hasMask", "clipPath": "hasClipPath"}
 NOT_COMPLETE = "loadNotComplete"
@@ -28,7 +28,7 @@ def direct(site: Site) -> Json:
     return {"hostname": site.hostname, "pages": [_page(page, is_direct=True) for page in site.pages]}
 
 
-def _page(page: Page, is_direct: bool) -> Json:
+def _page(page: SurveyedPage, is_direct: bool) -> Json:
     flag = DIRECT_LOADS.get(page.load, page.load.value) if is_direct else page.load.value
     return {
         "url": page.url,
@@ -37,7 +37,7 @@ def _page(page: Page, is_direct: bool) -> Json:
     }
 
 
-def _subdocument(subdocument: Subdocument, page: Page, is_direct: bool) -> Json:
+def _subdocument(subdocument: Subdocument, page: SurveyedPage, is_direct: bool) -> Json:
     described = {
         "url": subdocument.url,
         "sameOrigin": None if is_direct else subdocument.is_same_origin(page.url),
@@ -63,10 +63,10 @@ def read_sites(document: Any) -> Iterator[Site]:
             raise ValueError(f"site {place} is not as a survey writes it") from None
 
 
-def _read_page(page: Json) -> Page:
+def _read_page(page: Json) -> SurveyedPage:
     usual = Load.INCOMPLETE if page.get(NOT_COMPLETE) else Load.COMPLETE
     load = next((load for load in COUNTED if page.get(load)), usual)
-    return Page(_text(page["url"]), load, [read_subdocument(each) for each in page.get("subdocs") or []])
+    return SurveyedPage(_text(page["url"]), load, [read_subdocument(each) for each in page.get("subdocs") or []])
 
 
 def read_subdocument(described: Json) -> Subdocument:

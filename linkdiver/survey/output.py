@@ -84,7 +84,7 @@ class Output:
                 self._end_at(max(content.rfind(b",\n{"), 1), ARRAY_END)
 
     def _drop_stray_results(self) -> None:
-        """Those of a site that never reached the results file, which will be surveyed again."""
+        """Drops the script's results for a site that never reached the results file, and will be surveyed again."""
         with suppress(FileNotFoundError), self.script_path.open("r+b") as file:
             kept = 0
             for line in file:

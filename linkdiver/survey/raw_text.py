@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from linkdiver.survey.findings import EFFECTS, Bounds, Load, Page, Site, Subdocument, number
+from linkdiver.survey.findings import EFFECTS, Bounds, Load, Site, Subdocument, SurveyedPage, number
 
 SITE = "site:"
 HIDDEN = "hidden-by-display"
@@ -64,7 +64,7 @@ def _add(site: Site | None, text: str, is_indented: bool) -> None:
             raise ValueError("a subdocument comes before any page")
         site.pages[-1].subdocuments.append(_read_subdocument(text))
     elif found := PAGE.fullmatch(text):
-        site.pages.append(Page(found[2], LOADS[found[1]]))
+        site.pages.append(SurveyedPage(found[2], LOADS[found[1]]))
     else:
         raise ValueError("expected a page's URL")
 

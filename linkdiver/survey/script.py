@@ -32,7 +32,7 @@ def read_script(file: Path) -> str:
 
 
 def read_result(returned: Any) -> dict[str, Any]:
-    """The page could have replaced JSON.stringify."""
+    """Trusts nothing of what was returned, since the page could have replaced JSON.stringify."""
     try:
         answer = json.loads(returned, parse_constant=lambda _: None)
         return {"error": str(answer["error"])} if "error" in answer else {"result": answer.get("result")}

@@ -41,7 +41,7 @@ def hostname_of(host: str) -> str:
 class Access:
     host: str = "127.0.0.1"  # where the server listens
     token: str | None = None
-    names: tuple[str, ...] = ()  # that others reach it under, as through a proxy
+    names: tuple[str, ...] = ()  # other names that it answers to, as behind a proxy
     allow_private: bool = False
 
     def __post_init__(self) -> None:
@@ -55,7 +55,7 @@ class Access:
         return not is_loopback(self.host) or bool(self.names)
 
     def knows(self, host: str) -> bool:
-        """Whether this Host header means us. Another site can point its name here, but it cannot own an address."""
+        """Whether we answer to this Host header. Another site could point a name here, so others must be listed."""
         name = hostname_of(host)
         named = name in map(hostname_of, (self.host, *self.names))
         return named or is_loopback(name) or (self.exposed and is_address(name))
@@ -84,5 +84,5 @@ class Access:
         return not self.token or self.has_token(headers)
 
     def confine(self, options: Options) -> Options:
-        """Those who can only reach this server must not reach the network around it."""
+        """Keeps users on other machines from crawling the private network around this server."""
         return replace(options, trust_start=not self.exposed, allow_private=self.allow_private)

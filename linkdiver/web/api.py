@@ -11,8 +11,8 @@ from linkdiver.web import explorer, graph, parameters
 from linkdiver.web.app_state import AppState, file_of, state_of
 from linkdiver.web.capture import capture_of
 from linkdiver.web.crawls import Crawl
-from linkdiver.web.orders import FOR_A_PAGE, FOR_A_SITE, options_like, options_of
-from linkdiver.web.workers import QUERY_SECONDS, VIEW_SECONDS
+from linkdiver.web.query_pool import QUERY_SECONDS, VIEW_SECONDS
+from linkdiver.web.request_options import FOR_A_PAGE, FOR_A_SITE, options_like, options_of
 
 JSON = "application/json"
 USUAL_LIMIT, HIGHEST_LIMIT = 100, 10_000
@@ -87,7 +87,7 @@ async def fetch(request: Request) -> Response:
 async def links(request: Request) -> Response:
     """Query a run's links"""
     window = parameters.number(request, "offset", 0), parameters.number(request, "limit", USUAL_LIMIT, HIGHEST_LIMIT)
-    answer = await state_of(request).workers.run(QUERY_SECONDS, explorer.links, parameters.question(request), *window)
+    answer = await state_of(request).pool.run(QUERY_SECONDS, explorer.links, parameters.question(request), *window)
     return Response(answer, media_type=JSON)
 
 
@@ -100,5 +100,5 @@ async def save_links(request: Request) -> Response:
 async def site_graph(request: Request) -> Response:
     """Get a run's site map as a graph, with a place for each node"""
     focus, find = (request.query_params.get(name, "") for name in ("in", "find"))
-    answer = await state_of(request).workers.run(VIEW_SECONDS, graph.graph, file_of(request), focus, find)
+    answer = await state_of(request).pool.run(VIEW_SECONDS, graph.graph, file_of(request), focus, find)
     return Response(answer, media_type=JSON)

@@ -1,4 +1,4 @@
-"""All that a server knows, and what it says of a run, whether that is under way or stored."""
+"""The state that a server's endpoints share, and the status of a run that is under way or stored."""
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -12,7 +12,7 @@ from linkdiver.store.run import Run, RunInfo
 from linkdiver.web.access import Access
 from linkdiver.web.archive import Archive
 from linkdiver.web.crawls import Crawls, Kind, Stage
-from linkdiver.web.workers import Workers
+from linkdiver.web.query_pool import QueryPool
 
 if TYPE_CHECKING:
     from linkdiver.web.window import Window
@@ -21,7 +21,7 @@ LISTED = 200
 
 
 @dataclass
-class Result:
+class RunTotals:
     pages: int
     links: int
     problems: int  # URLs that are broken
@@ -31,7 +31,7 @@ class Result:
 
 
 @dataclass
-class Status:
+class RunStatus:
     """A run as the API shows it."""
 
     id: str
@@ -43,7 +43,7 @@ class Status:
     progress: dict[str, int] | None = None
     answers: list[Answer] = field(default_factory=list)
     error: str | None = None
-    result: Result | None = None
+    result: RunTotals | None = None
 
     def json(self) -> dict[str, Any]:
         return vars(self) | {"result": self.result and asdict(self.result)}
@@ -51,11 +51,11 @@ class Status:
 
 class AppState:
     def __init__(self, out: Path, access: Access, at_a_time: int) -> None:
-        self.access, self.archive, self.workers = access, Archive(out), Workers()
+        self.access, self.archive, self.pool = access, Archive(out), QueryPool()
         self.crawls = Crawls(self.archive, access, at_a_time)
         self.window: Window | None = None  # with `dive --live`
 
-    def status(self, run_id: str, since: int = 0) -> Status:
+    def status(self, run_id: str, since: int = 0) -> RunStatus:
         crawl = self.crawls.by_id.get(run_id)
         file = None if crawl and not crawl.is_over else self.archive.find(run_id)
         if file:
@@ -65,23 +65,23 @@ class AppState:
             raise HTTPException(404, f"there is no run '{run_id}'; only the latest runs of a site are kept")
         return self._status(run_id, None, since)
 
-    def _status(self, run_id: str, info: RunInfo | None, since: int | None = None) -> Status:
+    def _status(self, run_id: str, info: RunInfo | None, since: int | None = None) -> RunStatus:
         crawl = self.crawls.by_id.get(run_id)
         if info:
             kind = Kind.DIVE if info.is_dive else Kind.CHECK
             stage = Stage.CANCELLED if info.resumable else Stage.FINISHED
-            status = Status(run_id, kind, info.start, info.started, stage, info.folder)
+            status = RunStatus(run_id, kind, info.start, info.started, stage, info.folder)
             problems = info.trend[-1].broken if info.trend else 0
-            status.result = Result(info.pages, info.links, problems, info.verdicts, info.seconds, info.gaps)
+            status.result = RunTotals(info.pages, info.links, problems, info.verdicts, info.seconds, info.gaps)
         else:
             assert crawl and crawl.options.ordered
             started = crawl.options.ordered.isoformat(timespec="seconds")
-            status = Status(run_id, crawl.kind, crawl.options.start_urls, started, crawl.stage, error=crawl.error)
+            status = RunStatus(run_id, crawl.kind, crawl.options.start_urls, started, crawl.stage, error=crawl.error)
         if crawl:
             status.progress, status.answers = crawl.progress, [] if since is None else crawl.answers[since:]
         return status
 
-    def statuses(self) -> list[Status]:
+    def statuses(self) -> list[RunStatus]:
         """Newest first."""
         unstored = {
             id: None for id, crawl in self.crawls.by_id.items() if not crawl.file and crawl.kind is not Kind.MAP

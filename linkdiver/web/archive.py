@@ -28,7 +28,7 @@ class Archive:
         return self.out / kind / site_folder(options)
 
     def reserve(self) -> tuple[str, datetime]:
-        """An id that no other run has, and the moment that it spells."""
+        """Returns an id that no other run has, and the time that the id is made from."""
         self._last = max(datetime.now(UTC), self._last + timedelta(milliseconds=1))
         return OutputDir(self.out).new_file(self._last).stem, self._last
 

@@ -1,10 +1,11 @@
-"""Answers the explorer's and the API's queries. All of this runs in a worker, since it runs the user's regexps."""
+"""Answers the explorer's and the API's queries. They run in the QueryPool, since they hold the user's regexps."""
 
 import csv
 import json
 from collections.abc import Iterator
 from io import StringIO
 from itertools import accumulate, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,11 +18,9 @@ from linkdiver.store.run import Run
 from linkdiver.web.templating import environment, render, reports
 
 ROWS, GROUPS = 100, 100  # in one page of the list
-WHOLE = 500  # so many links come at once, in groups that are unfolded
+WHOLE = 500  # a list of up to so many links is sent whole, with its groups unfolded
 COLUMNS = ("url", "visible", "tag", "status", "content_type")
-ALL_LINKS = """SELECT url, visible, tag, status_code, content_type FROM documents
-               CROSS JOIN links ON links.id BETWEEN first_link AND first_link + link_count - 1
-               CROSS JOIN judged_refs ON judged_refs.id = ref WHERE documents.id = ? ORDER BY links.id"""
+SAVED_FIELDS = attrgetter("url", "visible", "tag", "status_code", "content_type")
 
 
 class Question(NamedTuple):
@@ -92,15 +91,13 @@ def listing(question: Question, first_group: int) -> bytes:
 
 
 def saved_links(file: Path) -> Iterator[str]:
-    """Every link as CSV, a document at a time."""
+    """Every link as CSV, in pieces."""
     cell = reports("csv").cell
     yield ",".join(COLUMNS) + "\r\n"
     with Run(file) as run:
-        for document in run.db.execute("SELECT id FROM documents WHERE NOT gone ORDER BY rank").fetchall():
-            found = run.db.execute(ALL_LINKS, document)
-            csv.writer(text := StringIO()).writerows(
-                map(cell, (url, bool(shown), *rest)) for url, shown, *rest in found
-            )
+        found = (map(cell, SAVED_FIELDS(link)) for link in Results(run, parse("")))
+        while piece := list(islice(found, WHOLE)):
+            csv.writer(text := StringIO()).writerows(piece)
             yield text.getvalue()
 
 
@@ -110,5 +107,5 @@ def report(file: Path) -> bytes:
 
 
 def warm_up() -> None:
-    """Has a worker do its imports and compile its template before the first query comes."""
+    """Has a process of the pool do its imports and compile its template before the first query comes."""
     environment().get_template("rows.html")

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 DEEPEST = 30
-BESIDE_THE_WAY = 0.2  # of the room; a site that links to thousands of hosts must still show its own pages
+# Folders beside the focus get only this share of the nodes, or thousands of other hosts would crowd out the site.
+SHARE_BESIDE_FOCUS = 0.2
 
 
 @dataclass(eq=False)
@@ -66,11 +67,11 @@ def fold(urls: Sequence[str], most: int, focus: str = "", apart: Sequence[int] =
     waiting = deque([_tree(urls, sorted(set(range(len(urls))).difference(apart)))])
     while waiting:
         folder = waiting.popleft()
-        # The way to the focus first, then the largest, so that what is left over is small.
+        # The folder that holds the focus comes first, then the largest, so that what is left over is small.
         children = sorted(folder.children.values(), key=lambda child: (not focus.startswith(child.url), -child.size))
         parts: list[Folder | int] = [*children, *folder.members]
         if folder.url != focus and focus.startswith(folder.url):
-            allowed = min(room, int(room * BESIDE_THE_WAY) + 1)
+            allowed = min(room, int(room * SHARE_BESIDE_FOCUS) + 1)
         elif folder.url == focus or (
             folder.url.startswith(focus) and (len(parts) <= room + 1 or folder.size > len(urls) / 2)
         ):

@@ -1,4 +1,4 @@
-"""The site map as nodes with places, and edges. It runs in a worker."""
+"""The site map as nodes with places, and edges. It runs in a process of the QueryPool."""
 
 import json
 from collections import Counter
@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from linkdiver.query.pages import PAGES
 from linkdiver.store.run import Run
 from linkdiver.web.folding import GraphNode, fold
 from linkdiver.web.layout import places
@@ -14,10 +15,9 @@ from linkdiver.web.templating import reports
 MOST_NODES = 1000
 BROKEN = """SELECT targets.url FROM findings JOIN refs ON refs.id = ref JOIN targets ON targets.id = target
             WHERE verdict = 'broken' AND reason != 'missing-anchor'"""
-CRAWLED = "SELECT url FROM documents JOIN targets ON targets.id = target WHERE kind = 'page' AND NOT gone"
 
 
-class Site(NamedTuple):
+class SiteLinks(NamedTuple):
     urls: list[str]  # the pages of the site first, breadth-first
     kinds: list[str]
     outlinks: list[list[int]]  # of each page
@@ -25,20 +25,20 @@ class Site(NamedTuple):
     crawled: set[str]
 
 
-@lru_cache(1)  # for the next folder or search
-def _site(file: Path) -> Site:
+@lru_cache(1)  # unfolding a folder and searching both ask for the same run again
+def _site(file: Path) -> SiteLinks:
     with Run(file) as run:
         entries = list(reports("sitemap_json").entries(run))
-        broken, crawled = ({url for (url,) in run.db.execute(sql)} for sql in (BROKEN, CRAWLED))
+        broken, crawled = ({url for (url,) in run.db.execute(sql)} for sql in (BROKEN, f"SELECT url FROM {PAGES}"))
     kinds = {entry["url"]: "page" for entry in entries}
     for key, kind in ("links", "outside"), ("assets", "asset"):
         kinds |= {url: kind for entry in entries for url in entry[key] if url not in kinds}
     indexes = {url: index for index, url in enumerate(kinds)}
     outlinks = [[indexes[url] for url in entry["links"] + entry["assets"]] for entry in entries]
-    return Site(list(kinds), list(kinds.values()), outlinks, broken, crawled)
+    return SiteLinks(list(kinds), list(kinds.values()), outlinks, broken, crawled)
 
 
-def _described(site: Site, node: GraphNode) -> dict[str, Any]:
+def _described(site: SiteLinks, node: GraphNode) -> dict[str, Any]:
     folder, members = node
     url = site.urls[members[0]] if folder is None else folder
     exactly = reports("wording").url_filter(url)

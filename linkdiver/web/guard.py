@@ -6,7 +6,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from linkdiver.web.access import Access
-from linkdiver.web.replies import complaint, is_for_people
+from linkdiver.web.replies import error_reply, is_for_people
 from linkdiver.web.templating import render
 
 COOKIE = "linkdiver-session"
@@ -44,10 +44,10 @@ class Guard:
             reply = (
                 HTMLResponse(render("sign_in.html"), 401)
                 if is_for_people(request)
-                else complaint(request, 401, missing)
+                else error_reply(request, 401, missing)
             )
             reply.headers["WWW-Authenticate"] = "Bearer"
             return reply
         if (request.method not in ("GET", "HEAD") or path.startswith("/sitemap")) and not access.may_act(headers):
-            return complaint(request, 403, "another site's page may not start or change anything here")
+            return error_reply(request, 403, "another site's page may not start or change anything here")
         return None

@@ -42,7 +42,7 @@ def _add_folders(graph: "rustworkx.PyGraph[str, float]", urls: Sequence[str]) ->
     for node, way in enumerate(ways):
         shared = [folder for folder in way if folder in vertices]
         for folder, ends in zip(shared, pairwise([*(vertices[each] for each in shared), node]), strict=True):
-            # The folder of the whole site tells nothing apart, and would drown its links.
+            # A folder that holds most of the site pulls weakly, or it would outweigh the links.
             pulls[ends] = LEAST_PULL + FOLDER_PULL * (1 - sizes[folder] / largest)
     graph.add_edges_from([(*ends, pull) for ends, pull in pulls.items()])
 

@@ -13,8 +13,8 @@ from linkdiver.options.declaration import declarations
 from linkdiver.query import Group, LinkRecord, Order
 from linkdiver.version import VERSION
 from linkdiver.web import api
-from linkdiver.web.app_state import Status
-from linkdiver.web.orders import FOR_A_PAGE, FOR_A_SITE
+from linkdiver.web.app_state import RunStatus
+from linkdiver.web.request_options import FOR_A_PAGE, FOR_A_SITE
 from linkdiver.web.sitemap import sitemap
 
 Schema = dict[str, Any]
@@ -42,7 +42,7 @@ def schema_of(shape: Any) -> Schema:
     return {"type": TYPES[shape]} if shape in TYPES else schema_of(get_type_hints(shape))
 
 
-def _order(allowed: dict[str, str], **others: Any) -> Schema:
+def _options_schema(allowed: dict[str, str], **others: Any) -> Schema:
     fields, declared = schema_of(others)["properties"], declarations(Options)
     for name, kind in allowed.items():
         plain = schema_of([str]) if kind == "array" else {"type": kind}
@@ -54,7 +54,7 @@ class Operation(NamedTuple):
     method: str
     path: str
     endpoint: Callable[[Request], Awaitable[Response]]
-    answer: Any = Status
+    answer: Any = RunStatus
     status: int = 200
     parameters: tuple[str, ...] = ()
     body: Schema | None = None
@@ -79,9 +79,9 @@ NODE = {"url": str, "kind": str, "folder": bool, "size": int, "broken": int, "qu
 GRAPH = {"urls": int, "found": int, "nodes": [NODE], "edges": list[list[int]]}
 MAP = {"pages": [{"url": str, "links": [str], "assets": [str]}]}
 OPERATIONS = (
-    Operation("GET", "/api/runs", api.list_runs, {"runs": list[Status]}),
-    Operation("POST", "/api/runs", api.start_check, status=202, body=_order(FOR_A_SITE, url=str | list[str])),
-    Operation("POST", "/api/dives", api.start_dive, status=202, body=_order(FOR_A_PAGE, url=str, fetch=bool)),
+    Operation("GET", "/api/runs", api.list_runs, {"runs": list[RunStatus]}),
+    Operation("POST", "/api/runs", api.start_check, status=202, body=_options_schema(FOR_A_SITE, url=str | list[str])),
+    Operation("POST", "/api/dives", api.start_dive, status=202, body=_options_schema(FOR_A_PAGE, url=str, fetch=bool)),
     Operation("GET", "/api/runs/{id}", api.follow, parameters=("since",)),
     Operation("POST", "/api/runs/{id}/cancel", api.cancel),
     Operation("POST", "/api/runs/{id}/refresh", api.refresh, status=202),

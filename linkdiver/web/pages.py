@@ -19,8 +19,8 @@ from linkdiver.web.capture import screenshot_of
 from linkdiver.web.crawls import Kind
 from linkdiver.web.guard import COOKIE
 from linkdiver.web.preview import preview_of
+from linkdiver.web.query_pool import QUERY_SECONDS, VIEW_SECONDS
 from linkdiver.web.templating import render, static_files
-from linkdiver.web.workers import QUERY_SECONDS, VIEW_SECONDS
 
 VOCABULARY = {"filters": [*FILTERS.items()], "inGrouping": [*IN_GROUPING.items()], "values": VALUES}
 
@@ -50,7 +50,7 @@ async def view(request: Request) -> Response:
     if name == "report" and status.kind is Kind.DIVE:
         return RedirectResponse(f"/runs/{status.id}/explorer")
     if name == "report":
-        return HTMLResponse(await state.workers.run(VIEW_SECONDS, explorer.report, file))
+        return HTMLResponse(await state.pool.run(VIEW_SECONDS, explorer.report, file))
     with Run(file) as run:
         single = run.info.is_dive
         page = run.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target").fetchone()
@@ -68,11 +68,11 @@ async def view(request: Request) -> Response:
 
 
 async def rows(request: Request) -> Response:
-    workers, question = state_of(request).workers, parameters.question(request)
+    pool, question = state_of(request).pool, parameters.question(request)
     group, offset, end = (parameters.number(request, name, 0) for name in ("group", "offset", "end"))
     if end:
-        return Response(await workers.run(QUERY_SECONDS, explorer.rows, question, offset, end), media_type=JSON)
-    return Response(await workers.run(QUERY_SECONDS, explorer.listing, question, group), media_type=JSON)
+        return Response(await pool.run(QUERY_SECONDS, explorer.rows, question, offset, end), media_type=JSON)
+    return Response(await pool.run(QUERY_SECONDS, explorer.listing, question, group), media_type=JSON)
 
 
 async def screenshot(request: Request) -> Response:
@@ -98,7 +98,7 @@ async def highlight(request: Request) -> Response:
 
 
 async def sign_in(request: Request) -> Response:
-    """The guard has seen the token."""
+    """Sets the session cookie. `Guard` lets the request through only if it has the token."""
     reply, secure = JSONResponse({}), request.headers.get("origin", "").startswith("https:")
     reply.set_cookie(COOKIE, state_of(request).access.session, httponly=True, secure=secure, samesite="lax")
     return reply

@@ -1,13 +1,12 @@
-"""A dive into a page of a stored check, which keeps no picture of its own, for the explorer to highlight a link in."""
+"""A check stores no screenshots, so the explorer dives into one of its pages to highlight a link there."""
 
 from pathlib import Path
 
 from linkdiver.errors import InputError
 from linkdiver.options.check import Options
+from linkdiver.query.pages import PAGES
 from linkdiver.store.run import Run
 from linkdiver.web.templating import reports
-
-PAGE = "SELECT 1 FROM documents JOIN targets ON targets.id = target WHERE url = ? AND kind = 'page' AND NOT gone"
 
 
 def preview_of(run: Run, url: str) -> tuple[Options, tuple[Path, str] | None]:
@@ -16,7 +15,7 @@ def preview_of(run: Run, url: str) -> tuple[Options, tuple[Path, str] | None]:
     Only the run names the folder, and only its own pages can be asked for.
     """
     info = run.info
-    if not run.db.execute(PAGE, (url,)).fetchone():
+    if not run.db.execute(f"SELECT 1 FROM {PAGES} WHERE url = ?", (url,)).fetchone():
         raise InputError("this run has no such page")
     options = Options((url,), no_external=info.crawl["no-external"], ignore_robots=info.crawl["ignore-robots"])
     if info.folder and Path(info.folder).is_dir():

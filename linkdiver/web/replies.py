@@ -20,7 +20,7 @@ def _wants_json(request: Request) -> bool:
     return request.scope["path"].startswith("/api") or request.headers.get("accept") == "application/json"
 
 
-def complaint(request: Request, status: int, message: str, **details: object) -> Response:
+def error_reply(request: Request, status: int, message: str, **details: object) -> Response:
     message = printable(message)
     if _wants_json(request):
         return JSONResponse({"error": message, **details}, status)
@@ -32,12 +32,12 @@ def complaint(request: Request, status: int, message: str, **details: object) ->
 def on_error(request: Request, error: Exception) -> Response:
     match error:
         case HTTPException():
-            return complaint(request, error.status_code, error.detail)
+            return error_reply(request, error.status_code, error.detail)
         case QueryError():
-            return complaint(request, 400, error.cause, position=error.position)
+            return error_reply(request, 400, error.cause, position=error.position)
         case sqlite3.DatabaseError():
-            return complaint(request, 500, f"cannot use the run's file: {error}")
-    return complaint(request, 400, str(error))
+            return error_reply(request, 500, f"cannot use the run's file: {error}")
+    return error_reply(request, 400, str(error))
 
 
 HANDLERS = dict.fromkeys((HTTPException, InputError, sqlite3.DatabaseError), on_error)

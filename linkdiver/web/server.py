@@ -17,7 +17,7 @@ from linkdiver.web import explorer, openapi, pages, replies
 from linkdiver.web.access import Access
 from linkdiver.web.app_state import AppState
 from linkdiver.web.guard import Guard
-from linkdiver.web.workers import VIEW_SECONDS
+from linkdiver.web.query_pool import VIEW_SECONDS
 
 LARGEST_BODY = 2**16
 LARGEST_HEAD = 2**18  # the longest query, percent-encoded
@@ -60,12 +60,12 @@ class Server(uvicorn.Server):
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         # uvicorn raises the signal again once it has stopped, and temporary folders must still be removed.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with suppress(KeyboardInterrupt):  # which is how a server is meant to end
+        with suppress(KeyboardInterrupt):  # Ctrl-C is the normal way to end a server
             super().run([self._socket])
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._warming = asyncio.create_task(self.state.workers.run(VIEW_SECONDS, explorer.warm_up))
+        self._warming = asyncio.create_task(self.state.pool.run(VIEW_SECONDS, explorer.warm_up))
         await self.announce()
 
     async def announce(self) -> None:

@@ -14,7 +14,7 @@ from linkdiver.exception import CheckError
 from linkdiver.library.site_map import map_options, shortcomings, write_map
 from linkdiver.store.run import Run
 from linkdiver.web.app_state import state_of
-from linkdiver.web.workers import VIEW_SECONDS
+from linkdiver.web.query_pool import VIEW_SECONDS
 
 LOOK_SECONDS = 0.5
 
@@ -48,6 +48,6 @@ async def sitemap(request: Request) -> Response:
                     crawl.cancel()
             if not crawl.file:
                 raise CheckError(crawl.error or "the crawl was cancelled")
-            return Response(await state.workers.run(VIEW_SECONDS, _written, crawl.file), media_type="application/json")
+            return Response(await state.pool.run(VIEW_SECONDS, _written, crawl.file), media_type="application/json")
     except (InputError, CheckError) as error:
         raise HTTPException(500, str(error)) from None

@@ -66,7 +66,7 @@ class Window:
         return crawl
 
     async def _store(self, capture: Capture, fetch: bool) -> Crawl:
-        # The links are requested as the user who has logged in. The folder is private, and goes with the window.
+        # The links are requested as the user who has logged in. The folder is private, and deleted at the end.
         state = self._scratch / "state.json"
         state.with_suffix(".new").write_text(json.dumps({"cookies": await self._context.cookies()}))
         state.with_suffix(".new").replace(state)

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkdiver.survey import json_shapes, raw_text
-from linkdiver.survey.findings import EFFECTS, Bounds, Load, Page, Site, Subdocument, number
+from linkdiver.survey.findings import EFFECTS, Bounds, Load, Site, Subdocument, number
+from linkdiver.survey.findings import SurveyedPage as Page
 from tests.command import linkdiver
 from tests.survey.example import CONVERTED, DIRECT, RAW
 

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from linkdiver.errors import InputError
-from linkdiver.survey.findings import Page, Site
+from linkdiver.survey.findings import Site
+from linkdiver.survey.findings import SurveyedPage as Page
 from linkdiver.survey.output import Output
 from linkdiver.survey.results import read_results
 

@@ -3,7 +3,7 @@ import pytest
 from linkdiver.errors import InputError
 from linkdiver.options.check import DEFAULT_USER_AGENT, Options
 from linkdiver.web.access import Access
-from linkdiver.web.orders import FOR_A_SITE, options_of
+from linkdiver.web.request_options import FOR_A_SITE, options_of
 from tests.command import linkdiver
 from tests.server import links
 from tests.web.app import serving

@@ -31,12 +31,12 @@ export const post = (path, body = {}, headers = {}) =>
 
 const POLL_MILLISECONDS = 200;
 
-// Calls `onNews` with the run, which holds only the answers that are new, until it is over.
-export async function follow(id, onNews = () => {}) {
+// Calls `onUpdate` with the run, which holds only the answers that are new, until it is over.
+export async function follow(id, onUpdate = () => {}) {
   for (let since = 0; ; ) {
     const run = await get(`/api/runs/${id}?since=${since}`);
     since += run.answers.length;
-    onNews(run);
+    onUpdate(run);
     if (!["queued", "running"].includes(run.stage)) return run;
     await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS));
   }

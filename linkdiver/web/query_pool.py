@@ -1,4 +1,4 @@
-"""Runs what reads a run in another process. A regexp or an SQL statement can be stopped only by killing that."""
+"""Reads runs in other processes, since a regexp or an SQL statement can be stopped only by killing its process."""
 
 import os
 import signal
@@ -27,10 +27,10 @@ def _with_alarm(seconds: int, function: Callable[[*Arguments], T], *arguments: *
         signal.alarm(0)
 
 
-class Workers:
+class QueryPool:
     def __init__(self) -> None:
         self._limiter = anyio.CapacityLimiter(AT_A_TIME)
-        os.environ["PYTHONSAFEPATH"] = "1"  # or a worker would import from the working folder
+        os.environ["PYTHONSAFEPATH"] = "1"  # or the pool's processes would import from the working folder
 
     async def run(self, seconds: int, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         began = time.monotonic()

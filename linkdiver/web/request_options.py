@@ -9,7 +9,7 @@ from linkdiver.options.check import Options
 from linkdiver.options.declaration import field_name, read_options
 from linkdiver.store.run import RunInfo
 
-# Each with its type in JSON.
+# These map each option to its type in JSON.
 FOR_A_PAGE = {
     **dict.fromkeys(("no_external", "ignore_robots"), "boolean"),
     **dict.fromkeys(("include", "exclude", "strip_param", "header"), "array"),
@@ -33,7 +33,7 @@ def _start(value: Any) -> str:
 
 
 def options_of(body: Mapping[str, Any], allowed: Mapping[str, str]) -> Options:
-    """No configuration file is read: its headers and its webhook are not for a stranger's site."""
+    """No configuration file is read, since its headers and its webhook are meant for one site only."""
     given = {field_name(key): value for key, value in body.items() if value is not None}
     for name, value in given.items():
         if name not in ("url", *allowed):
@@ -47,7 +47,7 @@ def options_of(body: Mapping[str, Any], allowed: Mapping[str, str]) -> Options:
 
 
 def options_like(info: RunInfo, allowed: Mapping[str, str]) -> Options:
-    """For a stored run once more. It keeps neither its credentials nor its limits."""
+    """The options that repeat a stored run. Its credentials and limits were not stored, and are left out."""
     if info.folder:
         raise InputError("a request cannot check a folder; run `linkdiver check` again")
     shape = {field_name(key): value for key, value in info.crawl.items() if value and key != "header"}
