@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from linkdiver.model.verdict import BROKEN, SKIPPED, UNVERIFIED, WARNING, Reason
+from linkdiver.model.verdict import BROKEN, SKIPPED, UNVERIFIED, WARNING, Reason, Verdict
 from linkdiver.query.problems import Problem, count_problems, gather, list_problems, locate, with_verdict
 from linkdiver.store.run import Run
 
@@ -20,19 +20,15 @@ class ListKind(NamedTuple):
     most: int
 
 
+def _of_verdict(verdict: Verdict, title: str, meaning: str, most: int = 200) -> ListKind:
+    return ListKind(title, meaning, with_verdict(verdict), f"verdict:{verdict}", most)
+
+
 KINDS = {
-    "broken": ListKind(
-        "Broken", "A visitor who follows these gets nowhere.", with_verdict(BROKEN), "verdict:broken", 500
-    ),
-    "warning": ListKind(
-        "Warnings", "These may work, but deserve a look.", with_verdict(WARNING), "verdict:warning", 200
-    ),
-    "unverified": ListKind(
-        "Unverified",
-        "We could not tell whether these work. They do not count as broken.",
-        with_verdict(UNVERIFIED),
-        "verdict:unverified",
-        200,
+    "broken": _of_verdict(BROKEN, "Broken", "A visitor who follows these gets nowhere.", 500),
+    "warning": _of_verdict(WARNING, "Warnings", "These may work, but deserve a look."),
+    "unverified": _of_verdict(
+        UNVERIFIED, "Unverified", "We could not tell whether these work. They do not count as broken."
     ),
     "fixed": ListKind(
         "Fixed", "These were broken last time, and now work or are gone.", "state = 'fixed'", "state:fixed", 100

@@ -27,7 +27,7 @@ DEFAULTS = {
 }
 
 
-class AnsweredQuery(NamedTuple):
+class QuerySection(NamedTuple):
     title: str
     results: Results
     groups: list[tuple[Group, list[LinkRecord]]]  # the first few, each with its first few links
@@ -35,23 +35,21 @@ class AnsweredQuery(NamedTuple):
     pages: set[int] | None  # the documents where it matches, if it can limit the sitemap
 
 
-def answers(run: Run) -> list[AnsweredQuery]:
+def answers(run: Run) -> list[QuerySection]:
     """The user's queries come first, and replace defaults of the same title."""
     queries = {title: SavedQuery(text) for title, text in run.info.queries.items()}
     queries |= {title: saved for title, saved in DEFAULTS.items() if title not in queries}
     return [answer for title, saved in queries.items() if (answer := _answer(run, title, saved))]
 
 
-def _answer(run: Run, title: str, saved: SavedQuery) -> AnsweredQuery | None:
+def _answer(run: Run, title: str, saved: SavedQuery) -> QuerySection | None:
     results = Results(run, parse(saved.text), limit=MOST_LINKS)
     if not results.count:
-        return None if saved.hide_if_empty else AnsweredQuery(title, results, [], [], set())
+        return None if saved.hide_if_empty else QuerySection(title, results, [], [], set())
     pages = None if saved.inventory else results.documents()
     if not results.group_count:
-        return AnsweredQuery(title, results, [], list(results), pages)
+        return QuerySection(title, results, [], list(results), pages)
     if saved.inventory and run.info.links > LARGE_RUN:
-        return AnsweredQuery(
-            title, results, [(group, []) for group in islice(results.groups(), MOST_GROUPS)], [], pages
-        )
+        return QuerySection(title, results, [(group, []) for group in islice(results.groups(), MOST_GROUPS)], [], pages)
     each = min(MOST_LINKS // min(results.group_count, MOST_GROUPS), MOST_LINKS_OF_GROUP)
-    return AnsweredQuery(title, results, list(results.samples(MOST_GROUPS, each)), [], pages)
+    return QuerySection(title, results, list(results.samples(MOST_GROUPS, each)), [], pages)

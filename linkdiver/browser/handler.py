@@ -1,4 +1,4 @@
-"""The download handler. It starts a browser for the first page, and another when that one dies or has served its share."""
+"""The download handler. It starts a browser for the first page, and another when that one dies or grows too large."""
 
 import asyncio
 from typing import TYPE_CHECKING, Self

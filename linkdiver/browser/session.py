@@ -118,7 +118,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 raise TabOccupied from None
             raise PageTimeout(loading.url) from None
         except (PlaywrightError, NoDocument) as error:
-            await self._within(asyncio.sleep(0.1), 1, tab.crashed)  # news of a crash can follow the error it caused
+            await self._within(asyncio.sleep(0.1), 1, tab.crashed)  # a crash may be reported after its error
             known = tab.context.proxy.failures.get(Endpoint.of(loading.url).authority)
             if not tab.is_empty and loading.was_cut_off(explained=bool(known)):
                 raise TabOccupied from None

@@ -13,8 +13,8 @@ from playwright.async_api import ProxySettings
 from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError, DownloadFailedError
 
 from linkdiver.browser.errors import AddressRefused, ProxyFailed
-from linkdiver.browser.loopback_server import LoopbackServer
-from linkdiver.browser.upstream import HANG_UPS, PIECE_BYTES, TLS_HANDSHAKE, Rewrite, Streams, join, streams_of
+from linkdiver.browser.upstream import HANG_UPS, TLS_HANDSHAKE, LoopbackServer, Rewrite, Streams, join, streams_of
+from linkdiver.model import limits
 from linkdiver.model.outcome import FetchError
 from linkdiver.model.verdict import Reason
 from linkdiver.net.addresses import AddressRule
@@ -64,7 +64,7 @@ class SocksProxy(LoopbackServer):
                 return
             # http and https may have different proxies, and only the browser's first bytes tell which this is.
             writer.write(CONNECTED)
-            opening = await reader.read(PIECE_BYTES)
+            opening = await reader.read(limits.URL_LENGTH)
             endpoint = secure if opening.startswith(TLS_HANDSHAKE) else plain
             if opening and (site := await self._dial(endpoint)):
                 rewrite = _rewrite_for(endpoint, self._proxy_for(endpoint))

@@ -1,9 +1,11 @@
-"""Joins a connection that the browser has made to one that leads to a site."""
+"""What the browser's two proxies share: they accept its connections on loopback, and join them to sites."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import closing, suppress
+from typing import Any
 
+from linkdiver.model import limits
 from linkdiver.net.connection import Connection
 
 TLS_HANDSHAKE = b"\x16"  # the first byte that a TLS client sends
@@ -12,6 +14,30 @@ HANG_UPS = (OSError, EOFError, RuntimeError, ValueError, asyncio.LimitOverrunErr
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 Rewrite = Callable[[bytes], bytes]
+Serve = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Coroutine[Any, Any, None]]
+
+
+class LoopbackServer:
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def listen(self, serve: Serve) -> str:
+        """Returns the host and port."""
+        self._server = await asyncio.start_server(
+            lambda reader, writer: self.start(serve(reader, writer), writer), "127.0.0.1", 0, limit=limits.URL_LENGTH
+        )
+        return f"127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+
+    def start(self, work: Coroutine[Any, Any, None], writer: asyncio.StreamWriter) -> None:
+        """Runs `work` until it ends or the server is closed, and then closes its connection."""
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: writer.close())
+
+    def close(self) -> None:
+        self._server.close()
+        for task in self._tasks:
+            task.cancel()
 
 
 def streams_of(connection: Connection) -> Streams:

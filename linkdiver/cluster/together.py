@@ -6,7 +6,7 @@ from typing import Any
 
 
 async def end(tasks: Collection[asyncio.Task[Any]]) -> None:
-    # They are cancelled repeatedly, since redis-py uses `wait_for`, which can swallow a cancellation before Python 3.12.
+    # This repeats because redis-py uses `wait_for`, which can swallow a cancellation before Python 3.12.
     while alive := [task for task in tasks if task.cancel()]:
         await asyncio.wait(alive, timeout=0.2)
     await asyncio.gather(*tasks, return_exceptions=True)

@@ -46,9 +46,10 @@ def _function(name: str, doc: str, read: Callable[[Markup, bool, bool], T]) -> _
 
 def _extractor(name: str, keep: Callable[[Link], bool] | None, summary: str) -> _Extractor[list[str]]:
     def read(markup: Markup, unique: bool, strict: bool) -> list[str]:
-        urls = (
-            [link.link for link in filter(keep, markup.links(strict))] if keep else [url for url, *_ in markup.found()]
-        )
+        if keep:
+            urls = [link.link for link in markup.links(strict) if keep(link)]
+        else:
+            urls = [url for url, _, _ in markup.found()]
         # Repeats go last, so that an image is not lost because a hyperlink to it came first.
         return list(dict.fromkeys(urls)) if unique else urls
 

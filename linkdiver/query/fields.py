@@ -56,6 +56,11 @@ def _one_of(key: str, meaning: str, words: type[StrEnum]) -> Field:
     return Field(key, f"{key}:V", meaning, REF, read.code, any_of=True, words=tuple(map(str, words)))
 
 
+def _of_reply(usage: str, meaning: str, condition: Callable[[str, Token], Condition], sql: str = "") -> Field:
+    """A field that has no value until the link's target has been requested."""
+    return Field(usage.partition(":")[0], usage, meaning, REF, condition, sql, needs_status=True)
+
+
 URL = Field("url", "regexp:RE", "RE matches in the absolute URL; RE alone means the same", REF, read.regexp)
 STATE = _one_of("state", f"the state is V: {', '.join(State)}", State)
 FIELDS = (
@@ -70,32 +75,11 @@ FIELDS = (
     Field("visible", "visible:B", "the link is shown (true) or hidden (false)", REF, read.boolean),
     Field("internal", "internal:B", "the target is on the own site (true) or not (false)", REF, read.boolean),
     Field("depth", "depth:N", "its page is N clicks from a start page; also >N, >=N, <N, <=N", DOCUMENT, read.number),
-    Field(
-        "status_code",
-        "status_code:N",
-        "the status after redirects is N, or in a class such as 4xx; 0 is no reply",
-        REF,
-        read.status,
-        any_of=True,
-        needs_status=True,
-    ),
-    Field(
-        "status_ok",
-        "status_ok:B",
-        "the status is 2xx (true) or another (false)",
-        REF,
-        read.boolean,
-        "status_code / 100 = 2",
-        needs_status=True,
-    ),
-    Field(
-        "content_type",
-        "content_type:S",
-        "the media type contains S; it is none if the reply named no type",
-        REF,
-        read.substring,
-        needs_status=True,
-    ),
+    _of_reply(
+        "status_code:N", "the status after redirects is N, or in a class such as 4xx; 0 is no reply", read.status
+    )._replace(any_of=True),
+    _of_reply("status_ok:B", "the status is 2xx (true) or another (false)", read.boolean, "status_code / 100 = 2"),
+    _of_reply("content_type:S", "the media type contains S; it is none if the reply named no type", read.substring),
     _one_of("verdict", f"the verdict is V: {', '.join(Verdict)}", Verdict),
     _one_of("reason", "the reason code is V, such as not-found or moved", Reason),
     STATE,

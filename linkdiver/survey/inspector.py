@@ -51,9 +51,7 @@ class Inspector:
             frames |= await _frames_in(page.main_frame, None, began + self.seconds * FRAMES_SHARE)
         inspection = Inspection(_links(top), list(dict.fromkeys(chain.from_iterable(frames.values()))))
         if screenshots:
-            await _take_screenshots(
-                page, inspection.subdocuments, screenshots, began + self.seconds * SCREENSHOTS_SHARE
-            )
+            await _screenshots(page, inspection.subdocuments, screenshots, began + self.seconds * SCREENSHOTS_SHARE)
         if self.script:
             deadline = began + self.seconds * SCRIPT_SHARE
             inspection.results = await asyncio.gather(*(_run(self.script, frame, deadline) for frame in frames))
@@ -108,7 +106,7 @@ async def _run(script: str, frame: Frame, deadline: float) -> dict[str, Any]:
         return where | {"error": error.message.partition("\n")[0]}
 
 
-async def _take_screenshots(page: Page, subdocuments: list[Subdocument], stem: Path, deadline: float) -> None:
+async def _screenshots(page: Page, subdocuments: list[Subdocument], stem: Path, deadline: float) -> None:
     left, top = await page.evaluate("[scrollX, scrollY]")
     for place, subdocument in enumerate(subdocuments, 1):
         if subdocument.is_of_interest(page.url):

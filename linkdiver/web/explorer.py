@@ -64,19 +64,19 @@ def _part(results: Results, **content: Any) -> bytes:
     return json.dumps({"header": results.header, "html": html.decode(), "doubts": doubts}).encode()
 
 
-def rows(question: Question, offset: int, end: int) -> bytes:
-    """The next page of the links from `offset` up to `end`."""
-    return _rows(question.results(offset, min(ROWS, max(end - offset, 0))), end)
-
-
 def _rows(results: Results, end: int) -> bytes:
     after, end = results.offset + results.shown, min(end, results.count)
     more = {"query": f"offset={after}&end={end}", "left": end - after, "noun": "link"} if after < end else None
     return _part(results, sections=[(None, results)], more=more)
 
 
-def listing(question: Question, first_group: int) -> bytes:
-    """The start of the list, or its next page of groups. In a long list, a group's links come when it is unfolded."""
+def listing(question: Question, first_group: int, offset: int, end: int) -> bytes:
+    """The start of the list, its next page of groups or, with `end`, the next page of the links from `offset` to there.
+
+    In a long list, a group's links come when it is unfolded.
+    """
+    if end:
+        return _rows(question.results(offset, min(ROWS, max(end - offset, 0))), end)
     results = question.results(0, WHOLE)
     if results.count <= WHOLE:
         return _part(results, sections=results.sections())

@@ -68,11 +68,10 @@ async def view(request: Request) -> Response:
 
 
 async def rows(request: Request) -> Response:
-    pool, question = state_of(request).pool, parameters.question(request)
+    question = parameters.question(request)
     group, offset, end = (parameters.number(request, name, 0) for name in ("group", "offset", "end"))
-    if end:
-        return Response(await pool.run(QUERY_SECONDS, explorer.rows, question, offset, end), media_type=JSON)
-    return Response(await pool.run(QUERY_SECONDS, explorer.listing, question, group), media_type=JSON)
+    answer = await state_of(request).pool.run(QUERY_SECONDS, explorer.listing, question, group, offset, end)
+    return Response(answer, media_type=JSON)
 
 
 async def screenshot(request: Request) -> Response:

@@ -11,10 +11,9 @@ from contextlib import suppress
 from scrapy.http import Headers
 from w3lib.http import basic_auth_header, headers_raw_to_dict
 
-from linkdiver.browser.loopback_server import LoopbackServer
 from linkdiver.browser.render.certificate import throwaway_context
 from linkdiver.browser.render.fetcher import BrowserFetcher, BrowserRequest
-from linkdiver.browser.upstream import HANG_UPS, TLS_HANDSHAKE, Streams, join
+from linkdiver.browser.upstream import HANG_UPS, TLS_HANDSHAKE, LoopbackServer, Streams, join
 from linkdiver.model import limits, urls
 from linkdiver.model.outcome import FetchError
 
