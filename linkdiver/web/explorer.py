@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterator
 from io import StringIO
 from itertools import accumulate, islice
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +19,9 @@ from linkdiver.web.templating import environment, render, reports
 ROWS, GROUPS = 100, 100  # in one page of the list
 WHOLE = 500  # a list of up to so many links is sent whole, with its groups unfolded
 COLUMNS = ("url", "visible", "tag", "status", "content_type")
-SAVED_FIELDS = attrgetter("url", "visible", "tag", "status_code", "content_type")
+ALL_LINKS = """SELECT url, visible, tag, status_code, content_type FROM documents
+               CROSS JOIN links ON links.id BETWEEN first_link AND first_link + link_count - 1
+               CROSS JOIN judged_refs ON judged_refs.id = ref WHERE documents.id = ? ORDER BY links.id"""
 
 
 class Question(NamedTuple):
@@ -91,13 +92,15 @@ def listing(question: Question, first_group: int, offset: int, end: int) -> byte
 
 
 def saved_links(file: Path) -> Iterator[str]:
-    """Every link as CSV, in pieces."""
+    """Every link as CSV, a document at a time."""
     cell = reports("csv").cell
     yield ",".join(COLUMNS) + "\r\n"
     with Run(file) as run:
-        found = (map(cell, SAVED_FIELDS(link)) for link in Results(run, parse("")))
-        while piece := list(islice(found, WHOLE)):
-            csv.writer(text := StringIO()).writerows(piece)
+        for document in run.db.execute("SELECT id FROM documents WHERE NOT gone ORDER BY rank").fetchall():
+            found = run.db.execute(ALL_LINKS, document)
+            csv.writer(text := StringIO()).writerows(
+                map(cell, (url, bool(shown), *rest)) for url, shown, *rest in found
+            )
             yield text.getvalue()
 
 
