@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from linkdiver.model.verdict import BROKEN, SKIPPED, UNVERIFIED, WARNING, Reason
+from linkdiver.model.verdict import BROKEN, SKIPPED, UNVERIFIED, WARNING, Reason, Verdict
 from linkdiver.query.problems import Problem, count_problems, gather, list_problems, locate, with_verdict
 from linkdiver.store.run import Run
 
@@ -12,7 +12,7 @@ SKIPPED_URLS = 20
 SEVERAL_OWNERS, NO_OWNER = "Several owners", "No owner"
 
 
-class Kind(NamedTuple):
+class ListKind(NamedTuple):
     title: str
     meaning: str
     where: str  # selects from `judged_refs`
@@ -20,20 +20,20 @@ class Kind(NamedTuple):
     most: int
 
 
+def _of_verdict(verdict: Verdict, title: str, meaning: str, most: int = 200) -> ListKind:
+    return ListKind(title, meaning, with_verdict(verdict), f"verdict:{verdict}", most)
+
+
 KINDS = {
-    "broken": Kind("Broken", "A visitor who follows these gets nowhere.", with_verdict(BROKEN), "verdict:broken", 500),
-    "warning": Kind("Warnings", "These may work, but deserve a look.", with_verdict(WARNING), "verdict:warning", 200),
-    "unverified": Kind(
-        "Unverified",
-        "We could not tell whether these work. They do not count as broken.",
-        with_verdict(UNVERIFIED),
-        "verdict:unverified",
-        200,
+    "broken": _of_verdict(BROKEN, "Broken", "A visitor who follows these gets nowhere.", 500),
+    "warning": _of_verdict(WARNING, "Warnings", "These may work, but deserve a look."),
+    "unverified": _of_verdict(
+        UNVERIFIED, "Unverified", "We could not tell whether these work. They do not count as broken."
     ),
-    "fixed": Kind(
+    "fixed": ListKind(
         "Fixed", "These were broken last time, and now work or are gone.", "state = 'fixed'", "state:fixed", 100
     ),
-    "ignored": Kind(
+    "ignored": ListKind(
         "Ignored", "The configuration sets these aside.", "state = 'ignored' AND NOT gone", "state:ignored", 100
     ),
 }
@@ -41,7 +41,7 @@ KINDS = {
 
 @dataclass
 class ProblemList:
-    kind: Kind
+    kind: ListKind
     total: int
     links: int
     problems: list[Problem]  # the first few

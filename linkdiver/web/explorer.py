@@ -1,4 +1,4 @@
-"""Answers the explorer's and the API's queries. All of this runs in a worker, since it runs the user's regexps."""
+"""Answers the explorer's and the API's queries. They run in the QueryPool, since they hold the user's regexps."""
 
 import csv
 import json
@@ -17,7 +17,7 @@ from linkdiver.store.run import Run
 from linkdiver.web.templating import environment, render, reports
 
 ROWS, GROUPS = 100, 100  # in one page of the list
-WHOLE = 500  # so many links come at once, in groups that are unfolded
+WHOLE = 500  # a list of up to so many links is sent whole, with its groups unfolded
 COLUMNS = ("url", "visible", "tag", "status", "content_type")
 ALL_LINKS = """SELECT url, visible, tag, status_code, content_type FROM documents
                CROSS JOIN links ON links.id BETWEEN first_link AND first_link + link_count - 1
@@ -65,19 +65,19 @@ def _part(results: Results, **content: Any) -> bytes:
     return json.dumps({"header": results.header, "html": html.decode(), "doubts": doubts}).encode()
 
 
-def rows(question: Question, offset: int, end: int) -> bytes:
-    """The next page of the links from `offset` up to `end`."""
-    return _rows(question.results(offset, min(ROWS, max(end - offset, 0))), end)
-
-
 def _rows(results: Results, end: int) -> bytes:
     after, end = results.offset + results.shown, min(end, results.count)
     more = {"query": f"offset={after}&end={end}", "left": end - after, "noun": "link"} if after < end else None
     return _part(results, sections=[(None, results)], more=more)
 
 
-def listing(question: Question, first_group: int) -> bytes:
-    """The start of the list, or its next page of groups. In a long list, a group's links come when it is unfolded."""
+def listing(question: Question, first_group: int, offset: int, end: int) -> bytes:
+    """The start of the list, its next page of groups or, with `end`, the next page of the links from `offset` to there.
+
+    In a long list, a group's links come when it is unfolded.
+    """
+    if end:
+        return _rows(question.results(offset, min(ROWS, max(end - offset, 0))), end)
     results = question.results(0, WHOLE)
     if results.count <= WHOLE:
         return _part(results, sections=results.sections())
@@ -110,5 +110,5 @@ def report(file: Path) -> bytes:
 
 
 def warm_up() -> None:
-    """Has a worker do its imports and compile its template before the first query comes."""
+    """Has a process of the pool do its imports and compile its template before the first query comes."""
     environment().get_template("rows.html")

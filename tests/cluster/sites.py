@@ -9,7 +9,7 @@ PAGES = 60
 page = tangle(PAGES)
 
 
-class SocksProxy:
+class Gate:
     """A route that keeps its requests waiting until it is opened."""
 
     def __init__(self, route=page):
