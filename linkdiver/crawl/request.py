@@ -43,17 +43,19 @@ class InlineDownloader:
         # The engine cannot take a request back, so the handler watches this future and gives the download up.
         request.meta["awaited"] = awaited = asyncio.get_running_loop().create_future()
         try:
-            return await asyncio.shield(self._download(request))
+            reply = await asyncio.shield(self._download(request))
         finally:
             awaited.cancel()
+        if isinstance(reply, FetchError):
+            raise reply
+        return reply
 
-    async def _download(self, request: Request) -> Response:
+    async def _download(self, request: Request) -> Response | FetchError:
         try:
             return await self._crawler.engine.download_async(request)
         except (Exception, asyncio.CancelledError) as error:
-            if isinstance(error, DownloadCancelledError) or not self._crawler.engine.running:
-                raise FetchError(Reason.LIMIT) from None
-            raise as_fetch_error(error, request.url) from None
+            is_given_up = isinstance(error, DownloadCancelledError) or not self._crawler.engine.running
+            return FetchError(Reason.LIMIT) if is_given_up else as_fetch_error(error, request.url)
 
     async def follow(self, url: str, need: int, may_follow: Callable[[str], bool], **meta: Any) -> list[Response]:
         """The reply, and that of each redirect which is followed from it."""

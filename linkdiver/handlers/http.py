@@ -16,6 +16,7 @@ from linkdiver.model.document import Need
 from linkdiver.model.verdict import Reason
 from linkdiver.net.client import Message
 from linkdiver.net.head import Head
+from linkdiver.net.proxy import proxy_at
 from linkdiver.net.responses import ABANDONED, response_class, split_content_type
 from linkdiver.shared import Component
 
@@ -45,13 +46,17 @@ class HttpHandler(Component):
             downloading.cancel()
 
     async def _download(self, request: Request) -> Response:
-        need, began = request.meta.get("need", Need.BODY), time.monotonic()
-        headers = b"".join(b"%b: %b\r\n" % (name, values[-1]) for name, values in request.headers.items() if values)
+        meta, began, sent = request.meta, time.monotonic(), dict(request.headers.items())
+        need, proxy = meta.get("need", Need.BODY), None
+        if meta.get("proxy"):  # Its login must not travel on to the site.
+            logins = sent.pop(b"Proxy-Authorization", None)
+            proxy = proxy_at(meta["proxy"], logins[-1].decode() if logins else None)
+        headers = b"".join(b"%b: %b\r\n" % (name, values[-1]) for name, values in sent.items() if values)
         reply, weakness = await self._network.client.send(
-            Message(request.url, headers, request.method, request.body),
+            Message(request.url, headers, request.method, request.body, proxy, meta.get("download_timeout")),
             lambda head: wants_body(need, head.status, _media_type(head)),
         )
-        request.meta["download_latency"] = time.monotonic() - began  # AutoThrottle reads it.
+        meta["download_latency"] = time.monotonic() - began  # AutoThrottle reads it.
         flags, body = [], b"".join(reply.parts)
         if reply.truncated:
             flags.append(Reason.TRUNCATED.value)
@@ -60,7 +65,7 @@ class HttpHandler(Component):
             body = b""
         if weakness:
             flags.append(Reason.WEAK_TLS.value)
-            request.meta["detail"] = weakness.value
+            meta["detail"] = weakness.value
         kind = Response if b"Content-Encoding" in reply.head.headers else response_class(_media_type(reply.head))
         return kind(
             request.url, status=reply.head.status, headers=reply.head.headers, body=body, flags=flags, request=request

@@ -26,7 +26,6 @@ DEFAULTS: dict[str, Any] = {
     "DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS": True,
     "COMPRESSION_MAX_ENCODINGS": 3,
     "REFERER_ENABLED": False,
-    "HTTPERROR_ALLOW_ALL": True,
     "URLLENGTH_LIMIT": 0,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
 }
@@ -42,13 +41,13 @@ AS_OPTIONS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "RETRY_ENABLED": ("retries", lambda enabled: None if values.switch(enabled) else 0),
     "JOBDIR": ("resume", lambda folder: bool(folder) or None),
 }
-# Scrapy's engine, downloader and extensions act on these themselves, or they are not about crawling at all.
+# Scrapy's engine, downloader and extensions act on these themselves, or no value of them could harm a check.
 LEFT_TO_SCRAPY = re.compile(
     r"""(ADDONS|EXTENSIONS(_BASE)?|ITEM_PIPELINES|(DOWNLOADER|SPIDER)_MIDDLEWARES|DOWNLOAD_HANDLERS_BY_NAME)
       | (AUTOTHROTTLE|CLOSESPIDER|EVENT_LOOP|LOG|MEMDEBUG|MEMUSAGE|PERIODIC_LOG|REMOTE_CONTROL|TELNETCONSOLE)_.*
       | CONCURRENT_(ITEMS|REQUESTS|REQUESTS_PER_DOMAIN) | (RANDOMIZE_)?DOWNLOAD_DELAY.* | DOWNLOAD_SLOTS | RESPONSE_.*
       | (AWS|FEED|FILES|GCS|IMAGES|MAIL|MEDIA)_.* | FEEDS | (LOGSTATS|STATS).* | DOWNLOADER_STATS | JOBDIR_SYNC_EVERY
-      | SPIDER_(CONTRACTS|LOADER|MODULES).* | (COMMANDS|NEWSPIDER)_MODULE | BOT_NAME | EDITOR | TEMPLATES_DIR
+      | SPIDER_(CONTRACTS|LOADER|MODULES).* | (COMMANDS|NEWSPIDER)_MODULE | BOT_NAME | EDITOR | TEMPLATES_DIR | HTTPERROR_.*
       | DEFAULT_(DROPITEM_LOG_LEVEL|ITEM_CLASS) | ASYNCIO_EVENT_LOOP | REACTOR_THREADPOOL_MAXSIZE | WARN_ON_.*""",
     re.VERBOSE,
 )
@@ -80,7 +79,7 @@ def apply_settings(settings: BaseSettings, options: type, names: Collection[str]
             written = convert(value if read == "getdict" else settings[name]) if option in names else None
         if written is not None and (differs or not is_ours):
             read_options(options, {option: written}, lambda _: name)  # noqa: B023
-            given[option] = written
+            given.setdefault(option, written)
         elif differs and option not in names and not LEFT_TO_SCRAPY.fullmatch(name):
             refused.append(name)
     if refused:

@@ -25,9 +25,10 @@ class Titles(Spider):
     name = "titles"
 
     @classmethod
-    def update_settings(cls, settings):
-        components.install(settings)
-        components.install_browser(settings, None)
+    def from_crawler(cls, crawler, **arguments):
+        components.install(crawler.settings)
+        components.install_browser(crawler.settings, None)
+        return super().from_crawler(crawler, **arguments)
 
     async def start(self):
         context = visit.Context(FirstLoopbackAddress())

@@ -54,8 +54,8 @@ def read(markup, url=PAGE, charset=None):
     ids=lambda value: str(value)[:40],
 )
 def test_a_url_is_found_and_tagged(markup, tag, attribute, type):
-    [link] = read(markup).links
-    assert (link.url, link.tag, link.attribute, link.type) == ("https://a.test/d/x", tag, attribute, type)
+    [(_, url, element, _, _)] = read(markup).links.rows()
+    assert (url, element.tag, element.attribute, element.type) == ("https://a.test/d/x", tag, attribute, type)
 
 
 @pytest.mark.parametrize(

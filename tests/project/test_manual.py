@@ -60,7 +60,5 @@ def test_the_add_on_s_settings_give_both_reports(run, tmp_path):
         f"import scrapy\nclass S(scrapy.Spider):\n name='s'\n start_urls=[{run.site.url!r}]\n def parse(self, r): pass"
     )
     (tmp_path / "s.py").write_text(spider)
-    run(
-        "SCRAPY_SETTINGS_MODULE=addon_settings scrapy runspider s.py -sTELNETCONSOLE_ENABLED=0 -sREMOTE_CONTROL_ENABLED=0"
-    )
+    run("SCRAPY_SETTINGS_MODULE=addon_settings scrapy runspider s.py -sTELNETCONSOLE_ENABLED=0")
     assert all("1 thing to fix" in (tmp_path / name).read_text() for name in ("report.html", "links/report.html"))

@@ -105,7 +105,7 @@ def test_a_site_that_needs_no_browser_starts_none_and_imports_none(serve, tmp_pa
     python, *module = LINKDIVER
     run = Watched(python, "-v", *module, "check", site.url, "--out", tmp_path).wait()
     assert run.process.returncode == 0
-    assert "import 'linkdiver.middlewares.render'" in run.stderr
+    assert "import 'linkdiver.reading.render'" in run.stderr
     assert "import 'playwright" not in run.stderr and "import 'scrapy_playwright" not in run.stderr
 
 

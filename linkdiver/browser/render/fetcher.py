@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scrapy.http import Headers, Response
 from w3lib.http import headers_dict_to_raw
 
-from linkdiver.browser.upstream import Streams
+from linkdiver.browser.upstream import Streams, streams_of
 from linkdiver.crawl.network import Network
 from linkdiver.crawl.pacer import PER_EXTERNAL_HOST
 from linkdiver.crawl.request import InlineDownloader, request_for
@@ -120,13 +120,11 @@ class BrowserFetcher:
             raise FetchError(Reason.NOT_FOUND)
         await self._robots.wait_for_permission(url)
         route = await self._dialer.route(urls.origin_of(url))
-        transport, reader = (await self._dialer.connect(route)).transport, asyncio.StreamReader()
-        transport.set_protocol(protocol := asyncio.StreamReaderProtocol(reader))
-        protocol.connection_made(transport)
+        reader, writer = streams_of(await self._dialer.connect(route))
         headers = Headers(_passed_on(request.headers) | {b"Connection": [b"Upgrade"]})
         headers.update(self._options.origin_headers.get(urls.origin_of(url), {}))
-        transport.write(Message(url, headers.to_string() + b"\r\n").spelled(route))
-        return reader, asyncio.StreamWriter(transport, protocol, reader, asyncio.get_running_loop())
+        writer.write(Message(url, headers.to_string() + b"\r\n").spelled(route))
+        return reader, writer
 
     def _permitted(self, url: str) -> str:
         target = self._options.rewrites.hop(url)
