@@ -2,9 +2,9 @@
 
 from typing import Self
 
-from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, NotConfigured
+from scrapy.http import Request
 from scrapy.settings import BaseSettings
 
 from linkdiver.crawl.pacer import Turn

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from linkdiver.model import Reading
 from linkdiver.model.placement import exported
-from linkdiver.model.reading import Reading
 
 
 def _plain_document(item: "TargetItem") -> dict[str, Any] | None:

@@ -40,4 +40,5 @@ class Component:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         share(crawler, crawler.stats)
-        return build(crawler, cls)
+        # Scrapy asks for a handler for each scheme, and one must serve both.
+        return _parts(crawler).get(cls) or build(crawler, cls)

@@ -9,7 +9,7 @@ from linkdiver.crawl.scope import Scope
 from linkdiver.crawl.stop_signal import StopSignal
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.judging.run import judge_run
-from linkdiver.model.coverage import Coverage
+from linkdiver.model import Coverage
 from linkdiver.options.check import Options
 from linkdiver.shared import Component
 from linkdiver.store.run import Run

@@ -5,7 +5,7 @@ from typing import Any
 from itemadapter import ItemAdapter
 
 from linkdiver.items import TargetItem
-from linkdiver.model.outcome import Detail
+from linkdiver.model import Detail
 
 RECORDED = ("status_code", "content_type", "location", "file")
 

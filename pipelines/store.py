@@ -3,15 +3,12 @@
 import time
 from typing import Any
 
+from scrapy.exceptions import DropItem
+
 from linkdiver.crawl.stop_signal import StopSignal
 from linkdiver.items import PageItem, TargetItem
-from linkdiver.model.coverage import Coverage
-from linkdiver.model.document import Need
-from linkdiver.model.outcome import Outcome
-from linkdiver.model.reading import Reading
-from linkdiver.model.verdict import Reason, Verdict
+from linkdiver.model import Coverage, Need, Outcome, Reading, Reason, Verdict
 from linkdiver.shared import Component
-from linkdiver.store.placements import store_placements
 from linkdiver.store.writable_run import WritableRun
 
 
@@ -29,9 +26,14 @@ class StorePipeline(Component):
         self._path, self._writer, self._coverage, self._stop = run.path, run.writer, coverage, stop
 
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, TargetItem) and not self._stop.failure:
-            with self._stop.if_unwritable(self._path):
-                self._store(item, item.reading)
+        if isinstance(item, TargetItem):
+            if not self._stop.failure:
+                with self._stop.if_unwritable(self._path):
+                    self._store(item, item.reading)
+            item.is_stored = True
+            if item.is_hidden:
+                item.document = None  # Scrapy would log each of its links.
+                raise DropItem("stored by linkdiver", log_level="DEBUG")
         return item
 
     def _store(self, item: TargetItem, reading: Reading) -> None:
@@ -43,6 +45,6 @@ class StorePipeline(Component):
         validators = (reading.etag, reading.last_modified) if _may_be_reused(reading) else (None, None)
         self._writer.add(Outcome(*facts, *judged, *validators, time.time()), reading.document, item.file)
         if isinstance(item, PageItem):
-            store_placements(self._writer, reading)
+            self._writer.add_placements(reading)
         if reading.shortfall:
             self._coverage.add(reading.shortfall[0], item.url, why=reading.shortfall[1])

@@ -1,21 +1,16 @@
 """Writes each surveyed site to the results file."""
 
-from typing import Self
-
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
+from linkdiver.shared import Component
 from linkdiver.survey.findings import Site
 from linkdiver.survey.progress import Progress
 
 
-class SurveyPipeline:
+class SurveyPipeline(Component):
     def __init__(self, crawler: Crawler, progress: Progress) -> None:
         self._crawler, self._progress = crawler, progress
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler, crawler.spider.progress)  # type: ignore[union-attr]
 
     def process_item(self, item: Site) -> Site:
         try:

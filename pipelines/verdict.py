@@ -6,7 +6,7 @@ from scrapy.statscollectors import StatsCollector
 
 from linkdiver.crawl.scope import Scope
 from linkdiver.items import TargetItem
-from linkdiver.model.outcome import reason_for
+from linkdiver.model import reason_for
 from linkdiver.options.check import Options
 from linkdiver.shared import Component
 

@@ -5,8 +5,8 @@ from enum import StrEnum, auto
 from functools import lru_cache
 from pathlib import Path
 
+from linkdiver.model import Reason, State, Verdict
 from linkdiver.model.printable import printable
-from linkdiver.model.verdict import Reason, State, Verdict
 from linkdiver.query import LinkRecord
 
 PARTIAL = "The site was not fully checked"

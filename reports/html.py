@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from linkdiver.model import Verdict
 from linkdiver.model.urls import origin_of
-from linkdiver.model.verdict import BROKEN, Verdict
+from linkdiver.model.verdict import BROKEN
 from linkdiver.query import Results, parse
 from linkdiver.query.problems import count_problems, with_verdict
 from linkdiver.store.output_dir import OutputDir

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from linkdiver.model.verdict import BROKEN, SKIPPED, UNVERIFIED, WARNING, Reason, Verdict
+from linkdiver.model import Reason, Verdict
+from linkdiver.model.verdict import BROKEN, SKIPPED, UNVERIFIED, WARNING
 from linkdiver.query.problems import Problem, count_problems, gather, list_problems, locate, with_verdict
 from linkdiver.store.run import Run
 

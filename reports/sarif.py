@@ -6,7 +6,7 @@ from itertools import chain
 from typing import TextIO
 from urllib.parse import quote
 
-from linkdiver.model.verdict import Reason, State
+from linkdiver.model import Reason, State
 from linkdiver.query import LinkRecord, Results
 from linkdiver.version import VERSION
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TextIO
 
-from linkdiver.model.verdict import State, Verdict
+from linkdiver.model import State, Verdict
 from linkdiver.query.problems import Problem, count_problems, find_problems, with_verdict
 from linkdiver.query.record import place_of
 from linkdiver.store.run import Run

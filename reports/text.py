@@ -6,8 +6,8 @@ from typing import TextIO
 
 import click
 
+from linkdiver.model import Reason, Verdict
 from linkdiver.model.printable import printable
-from linkdiver.model.verdict import Reason, Verdict
 from linkdiver.query import LinkRecord, Results
 
 from .alert import partial_message

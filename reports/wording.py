@@ -6,10 +6,9 @@ from datetime import datetime
 from itertools import chain, pairwise
 from os.path import commonprefix
 
-from linkdiver.model.plural import counted
+from linkdiver.model import Reason, counted
 from linkdiver.model.printable import printable
 from linkdiver.model.urls import is_web
-from linkdiver.model.verdict import Reason
 from linkdiver.query import LinkRecord
 
 SHOWN_LENGTH = 240

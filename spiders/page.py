@@ -6,14 +6,13 @@ from scrapy.settings import BaseSettings
 
 from linkdiver.crawl.folder import Folder
 from linkdiver.errors import prefix_errors
-from linkdiver.model.placement import Capture
+from linkdiver.model import Capture
 from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.options.dive import SHARED, load_dive_options
 from linkdiver.reading.dive import DiveStep
 from linkdiver.reading.render import RenderStep
 from linkdiver.shared import share, shared
-from linkdiver.store.placements import create_tables
 from linkdiver.store.run import FETCH
 from linkdiver.store.writable_run import WritableRun
 
@@ -39,4 +38,4 @@ class PageSpider(site.SiteSpider):
         dive, run = shared(self.crawler, DiveStep), shared(self.crawler, WritableRun)
         dive.capture = self.stand_in if isinstance(self.stand_in, Capture) else None
         dive.fetches = run.info.crawl[FETCH] = fetches
-        create_tables(run.writer)
+        run.writer.create_dive_tables()

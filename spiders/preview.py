@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from pkgutil import resolve_name
 
-from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Request, Response
 from scrapy.utils.misc import build_from_crawler
 
 from linkdiver.crawl.request import request_for
@@ -13,7 +12,7 @@ from linkdiver.crawl.scope import Scope
 from linkdiver.extract.resolver import Resolver
 from linkdiver.extract.worker import read
 from linkdiver.items import TargetItem
-from linkdiver.model.document import Need
+from linkdiver.model import Need
 from linkdiver.options.check import Options
 from linkdiver.project.components import PIPELINES
 from linkdiver.reading.body import order_for, with_parsed

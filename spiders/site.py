@@ -13,7 +13,7 @@ from linkdiver.cluster.address import check_access
 from linkdiver.crawl.previous_outcomes import PreviousOutcomes
 from linkdiver.crawl.request_source import RequestSource
 from linkdiver.crawl.result import CheckResult
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.options.config import load_options

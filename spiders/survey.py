@@ -9,10 +9,10 @@ from itertools import islice
 from typing import Any, Self
 from urllib.parse import quote
 
-from scrapy import Request, Spider
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
-from scrapy.http import Response
+from scrapy.http import Request, Response
 from twisted.python.failure import Failure
 
 from linkdiver.browser import visit
@@ -24,6 +24,7 @@ from linkdiver.net.dns import rule_for
 from linkdiver.options.declaration import from_spider_arguments, read_options
 from linkdiver.project import components
 from linkdiver.project.stock_settings import apply_settings
+from linkdiver.shared import share
 from linkdiver.survey.findings import Load, Site, SurveyedPage
 from linkdiver.survey.options import SurveyOptions
 from linkdiver.survey.output import Output
@@ -73,7 +74,9 @@ class SurveySpider(Spider):
         components.install(settings, pipelines=["linkdiver.pipelines.survey.SurveyPipeline"])
         components.install_browser(settings, name)
         settings.set("BROWSER_TABS", options.concurrency, "spider")
-        return super().from_crawler(crawler, options)
+        spider = super().from_crawler(crawler, options)
+        share(crawler, spider.progress)
+        return spider
 
     @property
     def scrapy_exit_status(self) -> int:

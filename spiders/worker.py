@@ -13,7 +13,7 @@ from linkdiver.cluster.address import check_access
 from linkdiver.cluster.cookie_log import SharedJar
 from linkdiver.cluster.options import WorkerOptions
 from linkdiver.errors import InputError
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 from linkdiver.options.check import Options
 from linkdiver.options.declaration import from_spider_arguments, read_options
 from linkdiver.options.saved_state import SavedState

@@ -3,10 +3,9 @@
 import asyncio
 from typing import TYPE_CHECKING, Self
 
-from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotSupported
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, TabOccupied
 from linkdiver.browser.visit import Context, context_finished

@@ -14,9 +14,7 @@ from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedE
 
 from linkdiver.browser.errors import AddressRefused, ProxyFailed
 from linkdiver.browser.upstream import HANG_UPS, TLS_HANDSHAKE, LoopbackServer, Rewrite, Streams, join, streams_of
-from linkdiver.model import limits
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.verdict import Reason
+from linkdiver.model import FetchError, Reason, limits
 from linkdiver.net.addresses import AddressRule
 from linkdiver.net.dialer import Dialer
 from linkdiver.net.dns import Names, is_localhost

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from scrapy import Request
+from scrapy.http import Request
 
 from linkdiver.net.addresses import AddressRule
 

@@ -12,7 +12,7 @@ import click
 
 from linkdiver.cli._output import say
 from linkdiver.errors import InputError, did_you_mean
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 from linkdiver.version import VERSION
 
 EPILOG = """\b

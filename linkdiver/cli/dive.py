@@ -9,7 +9,7 @@ import click
 from linkdiver.cli import query
 from linkdiver.cli._flags import flags, folders, given_flags
 from linkdiver.cli._output import say
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 from linkdiver.options.check import Options
 from linkdiver.options.dive import SHARED, load_dive_options
 from linkdiver.query import formats

@@ -10,7 +10,7 @@ import click
 from linkdiver.cli._output import OUTPUT_FILE, opened, say
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 
 
 @click.command("map")

@@ -18,8 +18,8 @@ from linkdiver.cluster.keys import BEATS_PER_LEASE, DELIVERIES, GROUP, RUNS, Key
 from linkdiver.cluster.messages import Briefing, NoReply, Note, Refusal, Task, TaskResult, Welcome
 from linkdiver.cluster.plan import Plan
 from linkdiver.cluster.together import until_one_ends
+from linkdiver.model import Reason
 from linkdiver.model.printable import printable
-from linkdiver.model.verdict import Reason
 from linkdiver.version import VERSION
 
 logger = logging.getLogger(__name__)

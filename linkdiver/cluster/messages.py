@@ -6,8 +6,7 @@ from msgspec import Struct
 
 from linkdiver.cluster.cookie_log import SetCookie
 from linkdiver.cluster.plan import Plan
-from linkdiver.model.reading import Reading
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Reading, Reason
 
 
 class Note(StrEnum):

@@ -10,7 +10,7 @@ from linkdiver.cluster.cipher import Cipher
 from linkdiver.cluster.keys import BEATS_PER_LEASE, DELIVERIES, GROUP, Keys
 from linkdiver.cluster.messages import Briefing, NoReply, Note, Task, TaskResult
 from linkdiver.cluster.together import end, until_one_ends
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Reason
 
 logger = logging.getLogger(__name__)
 

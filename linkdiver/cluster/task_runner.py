@@ -4,21 +4,17 @@ import time
 
 from linkdiver.cluster.cookie_log import SharedJar
 from linkdiver.cluster.messages import NoReply, Reply, Task, TaskResult
-from linkdiver.crawl.logins import Logins
 from linkdiver.crawl.request import InlineDownloader, request_for
 from linkdiver.crawl.robots import LARGEST
 from linkdiver.crawl.scope import Scope
-from linkdiver.model.document import Links, Need
-from linkdiver.model.outcome import FetchError
+from linkdiver.model import FetchError, Links, Need
 from linkdiver.net.responses import trouble_of
 from linkdiver.reading.reader import Reader
 
 
 class TaskRunner:
-    def __init__(
-        self, scope: Scope, logins: Logins, jar: SharedJar, downloader: InlineDownloader, reader: Reader
-    ) -> None:
-        self._scope, self._logins, self._jar, self._downloader, self._reader = scope, logins, jar, downloader, reader
+    def __init__(self, scope: Scope, jar: SharedJar, downloader: InlineDownloader, reader: Reader) -> None:
+        self._scope, self._jar, self._downloader, self._reader = scope, jar, downloader, reader
 
     async def run(self, task: Task) -> TaskResult:
         self._catch_up(task)
@@ -34,7 +30,7 @@ class TaskRunner:
         for old, new in task.moves[len(self._scope.moves) :]:
             self._scope.move_start(old, new)
         if task.login:
-            self._logins[task.url] = task.login
+            self._scope.logins[task.url] = task.login
         self._jar.learn(task.cookies)
 
     async def _fetch(self, task: Task) -> Reply:

@@ -9,7 +9,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from linkdiver.errors import InputError
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 
 
 class Command(crawl.Command):

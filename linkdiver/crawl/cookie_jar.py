@@ -5,12 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import can_ada
-from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
 from linkdiver.crawl.request import request_for
-from linkdiver.model import urls
-from linkdiver.model.document import Need
+from linkdiver.model import Need, urls
 from linkdiver.model.domains import domain_of
 from linkdiver.options.cookie_file import SavedCookie
 from linkdiver.options.saved_state import SavedState

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from linkdiver.model.link_type import HTML_TYPES, media_type_of_path
+from linkdiver.model import HTML_TYPES, media_type_of_path
 
 INDEXES = ("index.html", "index.htm")
 LEFT_AS_IS = "/!$&'()*+,;=:@[]~"  # in a path, by browsers

@@ -12,9 +12,7 @@ from linkdiver.detect.login import leads_to_login
 from linkdiver.detect.traps import Traps
 from linkdiver.detect.traps.trap import Trap
 from linkdiver.extract.read import needs_met
-from linkdiver.model import limits, urls
-from linkdiver.model.document import Document, Kind, Links, Need
-from linkdiver.model.outcome import Outcome
+from linkdiver.model import Document, Kind, Links, Need, Outcome, limits, urls
 from linkdiver.options.check import Options
 
 CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP

@@ -6,8 +6,7 @@ from linkdiver.crawl.canaries import Canaries
 from linkdiver.crawl.failures import Failures
 from linkdiver.crawl.temporary_redirects import TemporaryRedirects
 from linkdiver.crawl.throttle import Throttle
-from linkdiver.model.outcome import REFUSALS, TRANSIENT, Detail
-from linkdiver.model.verdict import Reason
+from linkdiver.model import REFUSALS, TRANSIENT, Detail, Reason
 
 GIVEN_UP_TO_CLOSE = 5  # After this many rate-limited targets in a row, a host is left alone.
 SHORTEST_REST, LONGEST_REST = 0.5, 4.0  # We pause before a round of retries, so that trouble can pass.

@@ -6,11 +6,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from linkdiver.extract.read import needs_met
-from linkdiver.model.document import Need
-from linkdiver.model.outcome import Outcome
+from linkdiver.model import Need, Outcome, Reason, Rewrites, Verdict
 from linkdiver.model.redirects import hops
-from linkdiver.model.urls import Rewrites
-from linkdiver.model.verdict import Reason, Verdict
 
 DOWNLOAD_AGAIN_SECONDS = 6.5 * 86400  # so that a weekly job downloads everything, whatever minute it starts
 YEAR_2001 = 978_307_200

@@ -6,8 +6,7 @@ from scrapy.http import Response
 
 from linkdiver.crawl.request import InlineDownloader
 from linkdiver.crawl.scope import Scope
-from linkdiver.model.document import Need
-from linkdiver.model.outcome import FetchError
+from linkdiver.model import FetchError, Need
 
 
 class Probe:

@@ -5,13 +5,11 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.verdict import Reason
+from linkdiver.model import FetchError, Reason
 from linkdiver.net.responses import location_of
 
 logger = logging.getLogger(__name__)

@@ -4,12 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
-from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Request
 from twisted.python.failure import Failure
 
 from linkdiver.crawl.frontier import Frontier
-from linkdiver.crawl.logins import Logins
 from linkdiver.crawl.pacer import Pacer, Turn
 from linkdiver.crawl.request import as_fetch_error, request_for
 from linkdiver.crawl.scope import Scope
@@ -17,8 +16,7 @@ from linkdiver.crawl.stop_signal import StopSignal
 from linkdiver.detect.logout import says_logout
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.items import TargetItem
-from linkdiver.model.document import Need
-from linkdiver.model.reading import Reading
+from linkdiver.model import Need, Reading
 from linkdiver.store.writable_run import WritableRun
 
 POLL_SECONDS = 0.1
@@ -40,12 +38,11 @@ class RequestSource:
         pacer: Pacer,
         scope: Scope,
         missing: MissingPages,
-        logins: Logins,
         run: WritableRun,
         stop: StopSignal,
     ) -> None:
         self._frontier, self._pacer, self._scope, self._missing = frontier, pacer, scope, missing
-        self._logins, self._writer, self._stop = logins, run.writer, stop
+        self._writer, self._stop = run.writer, stop
         self._is_waiting = False
         self.prepare: Callable[[Request, Turn], None] | None = None  # It may change each request before it goes out.
         if scope.has_login:  # An unchanged page will come without its links.
@@ -57,7 +54,7 @@ class RequestSource:
 
     def record(self, reading: Reading) -> None:
         if document := reading.document:
-            self._logins.update(document.logins)
+            self._scope.logins.update(document.logins)
             if self._scope.has_login:
                 rows = document.links.rows()
                 self._scope.avoid_logouts((reading.url, url) for _, url, _, _, text in rows if says_logout(text))

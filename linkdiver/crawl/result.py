@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 from linkdiver.store.run import Run
 
 

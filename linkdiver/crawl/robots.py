@@ -10,11 +10,7 @@ from scrapy.http import Response
 from linkdiver.crawl.request import InlineDownloader
 from linkdiver.crawl.scope import Scope
 from linkdiver.crawl.stop_signal import StopSignal
-from linkdiver.model import limits, urls
-from linkdiver.model.coverage import Cause, Coverage
-from linkdiver.model.document import Need
-from linkdiver.model.outcome import TRANSIENT, Detail, FetchError, reason_for
-from linkdiver.model.verdict import Reason
+from linkdiver.model import TRANSIENT, Cause, Coverage, Detail, FetchError, Need, Reason, limits, reason_for, urls
 from linkdiver.net.responses import location_of, retry_after, trouble_of
 from linkdiver.options.check import Options
 

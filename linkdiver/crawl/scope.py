@@ -7,9 +7,8 @@ from functools import lru_cache
 import can_ada
 
 from linkdiver.detect.logout import is_logout
-from linkdiver.model import urls
+from linkdiver.model import Reason, urls
 from linkdiver.model.domains import domain_of
-from linkdiver.model.verdict import Reason
 from linkdiver.options.check import Options
 
 SITEMAP = re.compile(r"sitemap|\.xml(\.gz)?$", re.IGNORECASE)
@@ -37,6 +36,7 @@ class Scope:
         self.requested_starts = set(self._starts)
         self.moves: list[tuple[str | None, str]] = []  # Workers repeat these on their own copy.
         self.has_login = options.has_credentials and not options.folder
+        self.logins: dict[str, str] = {}  # These are the Authorization headers from links that hold a password.
         self._logouts: set[str] = set()
         self._update()
 

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from linkdiver.model import limits
-from linkdiver.model.document import Kind, Need
+from linkdiver.model import Kind, Need, limits
 
 UNLINKED = 1_000_000  # depths from here on count from a file or a sitemap's entry, not from a start page
 UNREACHED = 2 * UNLINKED  # the depth of a target that nobody wants crawled

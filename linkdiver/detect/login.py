@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from linkdiver.model.outcome import Detail, Outcome
+from linkdiver.model import Detail, Outcome
 
 ADDRESS = re.compile(r"(?<![a-z])((log|sign)[-_]?(in|on)|oauth2?|sso|saml2?|auth|authorize)(?![a-z])", re.IGNORECASE)
 TITLE = re.compile(r"\b(log|sign)[ -]?(in|on)\b", re.IGNORECASE)

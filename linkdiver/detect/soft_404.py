@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from operator import eq
 from urllib.parse import unquote
 
-from linkdiver.model import urls
-from linkdiver.model.document import Likeness, Need
+from linkdiver.model import Likeness, Need, urls
 
 MADE_UP = "linkdivernosuchpage"  # It is one word, so that an app which rewords its address leaves it whole.
 INDEX = re.compile(r"/((index|default)(\.\w+)?)?$", re.IGNORECASE)

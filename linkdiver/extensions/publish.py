@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 
 from linkdiver.crawl.result import CheckResult
 from linkdiver.crawl.stop_signal import StopSignal
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 from linkdiver.model.printable import printable
 from linkdiver.options.check import Options
 from linkdiver.query.failing import exit_status

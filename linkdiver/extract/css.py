@@ -9,9 +9,7 @@ import tinycss2
 
 from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.resolver import Reference, Resolver
-from linkdiver.model import limits
-from linkdiver.model.document import Document, Element, Kind, Role
-from linkdiver.model.link_type import LinkType
+from linkdiver.model import Document, Element, Kind, LinkType, Role, limits
 from linkdiver.model.printable import SURROGATE
 
 MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from linkdiver.model.document import Role
+from linkdiver.model import LinkType, Role, type_of_media
 from linkdiver.model.html_tree import Node, lowered
-from linkdiver.model.link_type import LinkType, type_of_media
 
 Meaning = tuple[LinkType | None, Role]
 

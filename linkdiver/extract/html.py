@@ -9,8 +9,8 @@ from linkdiver.extract.elements import refresh, runs
 from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.references import references_in
 from linkdiver.extract.resolver import Resolver
-from linkdiver.model import urls
-from linkdiver.model.document import NOINDEX, Document, Kind
+from linkdiver.model import Document, Kind, urls
+from linkdiver.model.document import NOINDEX
 from linkdiver.model.html_tree import HTML, Landmarks, Node, base_of, landmarks_of, lowered, parse, tidy, words_in
 
 INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")

@@ -15,9 +15,7 @@ from collections import deque
 from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.wire import LENGTH_BYTES, Parsed, Receiver, framed
 from linkdiver.interpreter import child_environment
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.urls import Rewrites
-from linkdiver.model.verdict import Reason
+from linkdiver.model import FetchError, Reason, Rewrites
 
 BACKLOG_FOR_ANOTHER = 4 * 2**20  # bytes that wait for each parser before one more is started
 SOCKET_BUFFER = 4 * 2**20  # so that a parser does not wait while the crawl is busy

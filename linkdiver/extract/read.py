@@ -5,8 +5,7 @@ from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
-from linkdiver.model.document import Kind, Need
-from linkdiver.model.link_type import HTML_TYPES
+from linkdiver.model import HTML_TYPES, Kind, Need
 from linkdiver.model.outcome import NO_CONTENT_TYPE
 
 # How a browser tells HTML when the server names no type (the MIME Sniffing standard).

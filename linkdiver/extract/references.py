@@ -9,8 +9,8 @@ import turbohtml
 from linkdiver.extract.css import css_references
 from linkdiver.extract.elements import BACKGROUND, ONCLICK, RULES, Rule
 from linkdiver.extract.resolver import Reference
-from linkdiver.model import limits, urls
-from linkdiver.model.document import Element, shared_element
+from linkdiver.model import Element, limits, urls
+from linkdiver.model.document import shared_element
 from linkdiver.model.html_tree import Landmarks, Node, base_of, landmarks_of, lowered, parse, tidy
 
 LINKING_TAGS = (*RULES, "style")

@@ -11,9 +11,7 @@ from typing import Any
 import can_ada
 
 from linkdiver.extract.absolute import absolute
-from linkdiver.model import limits, urls
-from linkdiver.model.document import Document, Element, Lexicon, Links, Role
-from linkdiver.model.link_type import LinkType
+from linkdiver.model import Document, Element, Lexicon, Links, LinkType, Role, limits, urls
 from linkdiver.model.outlinks import Outlink, merged, outlink_of
 
 Reference = tuple[str, Element, int | None, str]  # href, element, line, text

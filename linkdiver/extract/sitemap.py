@@ -8,9 +8,7 @@ from lxml import etree
 
 from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.resolver import Reference, Resolver, TooLarge
-from linkdiver.model import limits
-from linkdiver.model.document import Document, Element, Kind
-from linkdiver.model.link_type import LinkType
+from linkdiver.model import Document, Element, Kind, LinkType, limits
 
 ELEMENT_BY_PARENT = {"url": Element("url", "loc"), "sitemap": Element("sitemap", "loc", LinkType.OTHER)}
 

@@ -4,9 +4,8 @@ from msgspec import Struct
 from msgspec.msgpack import Decoder, encode
 
 from linkdiver.extract.read import ParseOrder
-from linkdiver.model.document import Document, Element, Lexicon, Links, shared_element
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Document, Element, FetchError, Lexicon, Links, Reason
+from linkdiver.model.document import shared_element
 
 Parsed = Document | FetchError
 LENGTH_BYTES = 4  # before each message

@@ -15,10 +15,7 @@ from msgspec import DecodeError
 from linkdiver.extract.read import READERS, ParseOrder
 from linkdiver.extract.resolver import Resolver, TooLarge
 from linkdiver.extract.wire import LENGTH_BYTES, Parsed, Sender, framed, unpack_order
-from linkdiver.model import limits
-from linkdiver.model.document import Document, Kind
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Document, FetchError, Kind, Reason, limits
 
 reader_named: Callable[[str], Callable[[ParseOrder, Resolver], Document]] = cache(resolve_name)
 

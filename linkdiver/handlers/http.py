@@ -6,14 +6,12 @@ The stock handlers fail replies that browsers accept, respell some URLs, and can
 import asyncio
 import time
 
-from scrapy import Request
 from scrapy.exceptions import DownloadCancelledError
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
 from linkdiver.crawl.network import Network
 from linkdiver.extract.read import wants_body
-from linkdiver.model.document import Need
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Need, Reason
 from linkdiver.net.client import Message
 from linkdiver.net.head import Head
 from linkdiver.net.proxy import proxy_at

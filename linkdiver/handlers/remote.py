@@ -3,28 +3,20 @@
 import asyncio
 import time
 from collections import defaultdict
-from contextlib import suppress
 from itertools import count
 from math import inf
-from typing import Self
 
-from scrapy import Request
-from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
 from linkdiver.cluster.cookie_log import CookieLog
 from linkdiver.cluster.coordinator import Coordinator, RedisGone
 from linkdiver.cluster.messages import NoReply, Task, TaskResult
 from linkdiver.cluster.plan import Plan
-from linkdiver.crawl.logins import Logins
 from linkdiver.crawl.scope import Scope
 from linkdiver.crawl.stop_signal import StopSignal
-from linkdiver.model import urls
-from linkdiver.model.document import Need
-from linkdiver.model.outcome import FetchError
+from linkdiver.model import FetchError, Need, urls
 from linkdiver.options.check import Options
-from linkdiver.shared import Component, shared
+from linkdiver.shared import Component
 
 
 class RemoteHandler(Component):
@@ -32,20 +24,13 @@ class RemoteHandler(Component):
 
     lazy = True
 
-    def __init__(self, options: Options, scope: Scope, logins: Logins, stop: StopSignal) -> None:
-        self._scope, self._logins, self._stop = scope, logins, stop
+    def __init__(self, options: Options, scope: Scope, stop: StopSignal) -> None:
+        self._scope, self._stop = scope, stop
         self._coordinator = Coordinator(str(options.redis), options.redis_timeout, Plan.of(options))
         self._coordinating = asyncio.create_task(self._coordinate())
         self._ids, self._cookies = count(), CookieLog()
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._last_sent: dict[str, float] = {}
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        """Scrapy makes a handler for each scheme, but a run has only one coordinator."""
-        with suppress(NotConfigured):
-            return shared(crawler, cls)
-        return super().from_crawler(crawler)
 
     async def _coordinate(self) -> None:
         try:
@@ -66,7 +51,7 @@ class RemoteHandler(Component):
 
     def _ask(self, request: Request) -> asyncio.Future[TaskResult]:
         url, need, headers = request.url, request.meta.get("need", Need.BODY), dict(request.headers.items())
-        learnt = self._logins.get(url), self._cookies.bearing_on(url), self._scope.moves
+        learnt = self._scope.logins.get(url), self._cookies.bearing_on(url), self._scope.moves
         return self._coordinator.ask(Task(next(self._ids), url, need, headers, *learnt))
 
     async def _ask_in_turn(self, request: Request, delay: float) -> TaskResult:

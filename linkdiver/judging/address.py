@@ -8,9 +8,7 @@ from itertools import accumulate
 
 from linkdiver.crawl.folder import Folder
 from linkdiver.detect.traps.trap import literal
-from linkdiver.model import urls
-from linkdiver.model.coverage import Cause, Coverage
-from linkdiver.model.plural import counted
+from linkdiver.model import Cause, Coverage, counted, urls
 from linkdiver.store.batch import as_json
 
 FEWEST_FILES = 3  # A prefix must explain this many, since any site that we link to may have an /about/ too.

@@ -8,9 +8,7 @@ from msgspec import json
 from linkdiver.detect.login import leads_to_login
 from linkdiver.judging.destination import Destinations
 from linkdiver.judging.fragment import is_found, is_range
-from linkdiver.model import limits, urls
-from linkdiver.model.outcome import Outcome
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Outcome, Reason, limits, urls
 from linkdiver.store.writer import Writer
 
 # URLs hold no line break, and sets of strings are compared far faster than a site's refs are visited one by one.

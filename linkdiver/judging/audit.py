@@ -10,11 +10,7 @@ from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.detect.traps.trap import excluding, series_of
 from linkdiver.judging import gaps
 from linkdiver.judging.destination import Destinations
-from linkdiver.model.coverage import Cause, Coverage
-from linkdiver.model.document import Kind, Need
-from linkdiver.model.link_type import HTML_TYPES
-from linkdiver.model.outcome import Detail, Outcome
-from linkdiver.model.verdict import Reason, Verdict
+from linkdiver.model import HTML_TYPES, Cause, Coverage, Detail, Kind, Need, Outcome, Reason, Verdict
 from linkdiver.options.check import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES, Options
 from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.writable_run import WritableRun

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.soft_404 import MissingPages
-from linkdiver.model import urls
-from linkdiver.model.outcome import PERMANENT_REDIRECTS, Detail, Outcome
+from linkdiver.model import Detail, Finding, Outcome, Reason, Verdict, urls
+from linkdiver.model.outcome import PERMANENT_REDIRECTS
 from linkdiver.model.redirects import hops
-from linkdiver.model.verdict import Finding, Reason, Verdict
 from linkdiver.net.dns import fixed_addresses
 from linkdiver.net.endpoint import Endpoint
 

@@ -5,10 +5,7 @@ from collections.abc import Mapping
 
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.login import leads_to_login, shows_login
-from linkdiver.model.coverage import Cause, Coverage
-from linkdiver.model.outcome import Detail, Outcome
-from linkdiver.model.plural import counted
-from linkdiver.model.verdict import Reason, Verdict
+from linkdiver.model import Cause, Coverage, Detail, Outcome, Reason, Verdict, counted
 
 WALLED_URLS = 10  # Fewer than this may be a members' corner, which is normal.
 FEWEST_FORMS = 3  # A form to sign up looks the same as a login, and so does one to delete an account.

@@ -8,10 +8,7 @@ from dataclasses import astuple, dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from linkdiver.model.document import Element
-from linkdiver.model.link_type import LinkType
-from linkdiver.model.outcome import TRANSIENT
-from linkdiver.model.verdict import State, Verdict
+from linkdiver.model import TRANSIENT, Element, LinkType, State, Verdict
 from linkdiver.store.flagged import flag_links
 from linkdiver.store.run import Run
 

@@ -7,11 +7,7 @@ from linkdiver.judging import fragment
 from linkdiver.judging.anchors import Missing, missing_anchors
 from linkdiver.judging.destination import Destination, Destinations
 from linkdiver.judging.suggestion import ARCHIVE, WorkingUrls, with_forgotten_scheme
-from linkdiver.model import urls
-from linkdiver.model.document import Element, Role
-from linkdiver.model.link_type import LinkType, type_of_target
-from linkdiver.model.outcome import Outcome
-from linkdiver.model.verdict import Finding, Reason, Verdict
+from linkdiver.model import Element, Finding, LinkType, Outcome, Reason, Role, Verdict, type_of_target, urls
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.writer import Writer
 

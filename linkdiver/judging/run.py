@@ -12,9 +12,8 @@ from linkdiver.judging.audit import Audit
 from linkdiver.judging.history import History, Holder
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
-from linkdiver.model.coverage import ASKED_FOR, GAP, MINOR, NO_START, Cause, Coverage
-from linkdiver.model.document import Document, Kind, Links, Need
-from linkdiver.model.verdict import Verdict
+from linkdiver.model import Cause, Coverage, Document, Kind, Links, Need, Verdict
+from linkdiver.model.coverage import ASKED_FOR, GAP, MINOR, NO_START
 from linkdiver.options.check import Options
 from linkdiver.query.problems import PROBLEM
 from linkdiver.store.flagged import flag_links

@@ -6,8 +6,7 @@ from linkdiver.crawl.scope import Scope
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.judging.anchors import missing_anchors
 from linkdiver.judging.destination import Destinations
-from linkdiver.model.coverage import Cause, Coverage
-from linkdiver.model.document import Need
+from linkdiver.model import Cause, Coverage, Need
 from linkdiver.options.check import Options
 from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.writable_run import WritableRun

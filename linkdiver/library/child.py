@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from linkdiver.exception import CheckError
 from linkdiver.interpreter import child_environment
@@ -21,6 +21,17 @@ logger = logging.getLogger("linkdiver")
 
 SITE_SPIDER = "linkdiver.spiders.site:SiteSpider"
 GRACE_SECONDS = 30  # for a cancelled check to store what it has
+
+
+class Answer(TypedDict):
+    """One request's outcome. Anchors and whole chains of redirects are judged only at the end."""
+
+    url: str
+    status_code: int | None
+    content_type: str | None
+    leads_on: str | None
+    verdict: str | None
+    reason: str | None
 
 
 class ChildCheck:
@@ -41,9 +52,7 @@ class ChildCheck:
         # These are files, not pipes, so that the child never waits for us to read.
         self._answer, self._log, self._progress = TemporaryFile(), TemporaryFile(), TemporaryFile()  # noqa: SIM115
         self._cancelled, self._progress_read = False, 0
-        if told:
-            extension = {"linkdiver.library.progress_pipe.ProgressPipe": 0}
-            settings = {**settings, "EXTENSIONS": extension, "PROGRESS_PIPE": (self._progress.fileno(), [*told])}
+        settings = {**settings, "PROGRESS_PIPE": told and (self._progress.fileno(), [*told])}
         # `multiprocessing` would fork a process that has threads, or run the caller's script again.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "linkdiver.library.child_main"],

@@ -5,8 +5,7 @@ from types import NoneType
 
 from linkdiver.library import url_lists
 from linkdiver.library.arguments import require
-from linkdiver.model import urls
-from linkdiver.model.link_type import LinkType, media_type_of_path, type_of_media
+from linkdiver.model import LinkType, media_type_of_path, type_of_media, urls
 
 TYPE_BY_TAG = {
     "img": LinkType.IMAGE,

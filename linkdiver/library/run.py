@@ -12,7 +12,7 @@ from linkdiver.errors import InputError
 from linkdiver.exception import NotCheckedWarning
 from linkdiver.library.arguments import require
 from linkdiver.library.child import ChildCheck
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 from linkdiver.model.printable import printable
 from linkdiver.options import values
 from linkdiver.options.check import Options

@@ -1,16 +1,13 @@
 """The add-on's middlewares, which run in another project's crawl."""
 
-from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
 from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.request_source import turn_of
 from linkdiver.items import TargetItem
 from linkdiver.middlewares.headers import HeadersMiddleware
 from linkdiver.middlewares.outputs import Outputs
-from linkdiver.model import urls
-from linkdiver.model.document import Need
-from linkdiver.model.link_type import HTML_TYPES
+from linkdiver.model import HTML_TYPES, Need, urls
 from linkdiver.net.responses import content_type_of
 from linkdiver.options.check import Options
 from linkdiver.reading.reader import Reader

@@ -1,9 +1,8 @@
 """Answers a dive's request for a page that has already been captured, so that it is not loaded again."""
 
-from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
-from linkdiver.model.placement import Capture
+from linkdiver.model import Capture
 from linkdiver.shared import Component
 
 

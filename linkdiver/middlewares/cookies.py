@@ -1,7 +1,6 @@
 """Sends and keeps cookies."""
 
-from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
 from linkdiver.crawl.cookie_jar import Jar
 from linkdiver.shared import Component

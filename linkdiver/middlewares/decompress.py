@@ -3,13 +3,11 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DecompressionError, IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.verdict import Reason
+from linkdiver.model import FetchError, Reason
 from linkdiver.net.responses import header
 from linkdiver.shared import Component
 

@@ -2,15 +2,11 @@
 
 import os
 
-from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
 from linkdiver.crawl.folder import Folder
 from linkdiver.extract.read import kind_to_read, wants_body
-from linkdiver.model import limits
-from linkdiver.model.document import Need
-from linkdiver.model.link_type import media_type_of_path
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Need, Reason, limits, media_type_of_path
 from linkdiver.net.responses import ABANDONED, response_class
 from linkdiver.shared import Component
 

@@ -1,8 +1,8 @@
 """The headers of a request: a browser's, and the user's own where they belong."""
 
-from scrapy import Request
+from scrapy.http import Request
 
-from linkdiver.crawl.logins import Logins
+from linkdiver.crawl.scope import Scope
 from linkdiver.model import urls
 from linkdiver.options.check import Options
 from linkdiver.shared import Component
@@ -18,9 +18,9 @@ BROWSER_HEADERS = {
 class HeadersMiddleware(Component):
     """Each hop of a redirect is a new request, so a header cannot follow one to another origin."""
 
-    def __init__(self, options: Options, logins: Logins) -> None:
+    def __init__(self, options: Options, scope: Scope) -> None:
         self._common = {"User-Agent": options.user_agent or DEFAULT_USER_AGENT, **BROWSER_HEADERS}
-        self._by_origin, self._logins = options.origin_headers, logins
+        self._by_origin, self._logins = options.origin_headers, scope.logins
 
     def process_request(self, request: Request) -> None:
         for name, value in self._common.items():

@@ -2,9 +2,8 @@
 
 import asyncio
 
-from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import Request, Response
 from scrapy.statscollectors import StatsCollector
 
 from linkdiver.crawl.frontier import Frontier
@@ -12,9 +11,7 @@ from linkdiver.crawl.host import UNANSWERED
 from linkdiver.crawl.pacer import Pacer, Turn
 from linkdiver.crawl.request_source import NoOutcome, turn_of
 from linkdiver.detect.login import leads_to_login
-from linkdiver.model.document import Need
-from linkdiver.model.outcome import REFUSALS, FetchError, reason_for
-from linkdiver.model.verdict import Reason
+from linkdiver.model import REFUSALS, FetchError, Need, Reason, reason_for
 from linkdiver.net.responses import location_of, retry_after, trouble_of
 from linkdiver.options.check import Options
 from linkdiver.shared import Component

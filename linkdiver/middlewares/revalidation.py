@@ -1,14 +1,12 @@
 """Saves downloads: it answers from an interrupted run, and asks the own site whether a page has changed."""
 
 from msgspec.structs import replace
-from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
 from linkdiver.crawl.previous_outcomes import PreviousOutcomes
 from linkdiver.crawl.request_source import turn_of
 from linkdiver.crawl.scope import Scope
-from linkdiver.model.document import Need
-from linkdiver.model.outcome import Outcome
+from linkdiver.model import Need, Outcome
 from linkdiver.shared import Component
 
 

@@ -1,6 +1,6 @@
 """Holds each request to the own site to its robots.txt."""
 
-from scrapy import Request
+from scrapy.http import Request
 
 from linkdiver.crawl.robots import Robots
 from linkdiver.shared import Component

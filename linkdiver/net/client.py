@@ -6,9 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from linkdiver.model import urls
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.verdict import Reason
+from linkdiver.model import FetchError, Reason, urls
 from linkdiver.net.connection import Closed, Connection, Reply
 from linkdiver.net.dialer import Dialer, Route
 from linkdiver.net.head import BadReply, Head

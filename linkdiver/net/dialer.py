@@ -8,8 +8,7 @@ from collections.abc import Callable
 
 import aiohappyeyeballs
 
-from linkdiver.model.outcome import Detail, FetchError
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Detail, FetchError, Reason
 from linkdiver.net import tls
 from linkdiver.net.connection import Connection
 from linkdiver.net.dns import Names

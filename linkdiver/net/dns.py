@@ -7,8 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from ipaddress import ip_address
 
-from linkdiver.model.outcome import Detail, FetchError
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Detail, FetchError, Reason
 from linkdiver.net.addresses import AddressRule
 from linkdiver.net.endpoint import Endpoint
 

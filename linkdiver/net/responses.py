@@ -10,10 +10,8 @@ from urllib.parse import quote_from_bytes
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 from linkdiver.detect.bot_wall import is_bot_wall
-from linkdiver.model import urls
-from linkdiver.model.link_type import HTML_TYPES
+from linkdiver.model import HTML_TYPES, Reason, urls
 from linkdiver.model.outcome import NO_CONTENT_TYPE, REDIRECTS
-from linkdiver.model.verdict import Reason
 
 ABANDONED = "download_stopped"  # This flag says that the body was not wanted, and was not read.
 FLAGGED_TROUBLE = (Reason.TOO_LARGE, Reason.TRUNCATED, Reason.WEAK_TLS)  # gravest first

@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 from enum import Enum
 from functools import cache
 
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.verdict import Reason
+from linkdiver.model import FetchError, Reason
 from linkdiver.net.dns import fixed_addresses
 
 UNKNOWN_ISSUER = (20, 21)  # OpenSSL's codes for a chain that stops short of a root

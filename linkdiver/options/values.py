@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from linkdiver.errors import InputError, did_you_mean, prefix_errors
-from linkdiver.model import urls
-from linkdiver.model.verdict import State, Verdict
+from linkdiver.model import State, Verdict, urls
 
 HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 VARIABLE = re.compile(r"\$\{(\w+)\}")

@@ -36,7 +36,6 @@ PIPELINES = (
     "linkdiver.pipelines.verdict.VerdictPipeline",
     "linkdiver.pipelines.store.StorePipeline",
     "linkdiver.pipelines.judge.JudgePipeline",
-    "linkdiver.pipelines.hide.HidePipeline",
 )
 PUBLISH = "linkdiver.extensions.publish.PublishExtension"
 EXTENSIONS = ("linkdiver.extensions.stop.StopExtension", "linkdiver.extensions.progress.ProgressExtension", PUBLISH)

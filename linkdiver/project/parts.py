@@ -13,7 +13,6 @@ from linkdiver.browser.render.browsing import Browsing
 from linkdiver.crawl.cookie_jar import Jar
 from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.frontier import Frontier
-from linkdiver.crawl.logins import Logins
 from linkdiver.crawl.network import Network
 from linkdiver.crawl.opening import open_run
 from linkdiver.crawl.pacer import Pacer
@@ -27,8 +26,7 @@ from linkdiver.crawl.stop_signal import StopSignal
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.extract.pool import ParserPool
 from linkdiver.judging.unconfirmed_anchors import UnconfirmedAnchors
-from linkdiver.model.coverage import Coverage
-from linkdiver.model.document import Need
+from linkdiver.model import Coverage, Need
 from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState
 from linkdiver.reading.body import load_unchanged, parse
@@ -44,7 +42,7 @@ from linkdiver.store.writable_run import WritableRun
 def share_fetching(crawler: Crawler, options: Options, jar: type[Jar] = Jar) -> None:
     """The parts that requests need. A worker has no others but its Reader."""
     saved = SavedState.read(options.cookies, options.storage_state)
-    share(crawler, options, saved, Coverage(), StopSignal(), Logins())
+    share(crawler, options, saved, Coverage(), StopSignal())
     for kind in Scope, Network, jar, InlineDownloader, Robots, Probe:
         build(crawler, kind)
     crawler.signals.connect(build(crawler, Browsing).close, signals.spider_closed)

@@ -47,8 +47,8 @@ LEFT_TO_SCRAPY = re.compile(
       | (AUTOTHROTTLE|CLOSESPIDER|EVENT_LOOP|LOG|MEMDEBUG|MEMUSAGE|PERIODIC_LOG|REMOTE_CONTROL|TELNETCONSOLE)_.*
       | CONCURRENT_(ITEMS|REQUESTS|REQUESTS_PER_DOMAIN) | (RANDOMIZE_)?DOWNLOAD_DELAY.* | DOWNLOAD_SLOTS | RESPONSE_.*
       | (AWS|FEED|FILES|GCS|IMAGES|MAIL|MEDIA)_.* | FEEDS | (LOGSTATS|STATS).* | DOWNLOADER_STATS | JOBDIR_SYNC_EVERY
-      | SPIDER_(CONTRACTS|LOADER|MODULES).* | (COMMANDS|NEWSPIDER)_MODULE | BOT_NAME | EDITOR | TEMPLATES_DIR | HTTPERROR_.*
-      | DEFAULT_(DROPITEM_LOG_LEVEL|ITEM_CLASS) | ASYNCIO_EVENT_LOOP | REACTOR_THREADPOOL_MAXSIZE | WARN_ON_.*""",
+      | SPIDER_(CONTRACTS|LOADER|MODULES).* | (COMMANDS|NEWSPIDER)_MODULE | BOT_NAME | EDITOR | TEMPLATES_DIR | WARN_.*
+      | DEFAULT_(DROPITEM_LOG_LEVEL|ITEM_CLASS) | ASYNCIO_EVENT_LOOP | REACTOR_THREADPOOL_MAXSIZE | HTTPERROR_.*""",
     re.VERBOSE,
 )
 READ_BY_TYPE = {bool: "getbool", int: "getfloat", float: "getfloat", list: "getlist", BaseSettings: "getdict"}
@@ -66,7 +66,7 @@ def apply_settings(settings: BaseSettings, options: type, names: Collection[str]
 
     Raises InputError for a setting that would have no effect.
     """
-    ours, given, refused = _ours(), {}, []
+    ours, given, refused = _ours(), dict[str, Any](), []
     for name, usual in ours.items():
         is_ours = ours.getpriority(name) != SETTINGS_PRIORITIES["default"]
         if (settings.getpriority(name) or 0) <= SETTINGS_PRIORITIES["command"]:

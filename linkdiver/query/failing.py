@@ -1,6 +1,6 @@
 """Whether a stored run passes --fail-on."""
 
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 from linkdiver.query import Results, parse
 from linkdiver.store.run import Run
 

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple
 
-from linkdiver.model.link_type import LinkType
-from linkdiver.model.verdict import Reason, State, Verdict
+from linkdiver.model import LinkType, Reason, State, Verdict
 from linkdiver.query import conditions as read
 from linkdiver.query.conditions import Condition
 from linkdiver.query.tokens import Token

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import filterfalse, groupby
 from typing import NamedTuple
 
-from linkdiver.model.plural import counted
+from linkdiver.model import counted
 from linkdiver.query.fields import Field
 
 INTEGER = re.compile("0|[1-9][0-9]*")

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import tee
 from typing import Any
 
-from linkdiver.model.placement import Box, Placement, exported
+from linkdiver.model import Placement
+from linkdiver.model.placement import Box, exported
 from linkdiver.query import LinkRecord, Results
 from linkdiver.query.record import records
 from linkdiver.store.run import Run

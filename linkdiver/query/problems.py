@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from linkdiver.model.verdict import Reason, State, Verdict
+from linkdiver.model import Reason, State, Verdict
 from linkdiver.query.record import LinkRecord, records
 from linkdiver.store.run import Run
 

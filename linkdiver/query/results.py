@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import groupby, islice
 from operator import attrgetter, itemgetter
 
-from linkdiver.model.plural import counted
+from linkdiver.model import counted
 from linkdiver.query.groups import Group, in_order
 from linkdiver.query.order import Order
 from linkdiver.query.parser import Query

@@ -5,10 +5,8 @@ from scrapy.http import Response
 
 from linkdiver.extract.pool import ParserPool
 from linkdiver.extract.read import ParseOrder, kind_to_read
-from linkdiver.model.document import NOINDEX, Document, Kind, Need
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.reading import Reading
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Document, FetchError, Kind, Need, Reading, Reason
+from linkdiver.model.document import NOINDEX
 from linkdiver.net.responses import ABANDONED, content_type_of, header
 from linkdiver.store.writer import Writer
 

@@ -5,11 +5,7 @@ from scrapy.http import Response
 
 from linkdiver.browser.render.listing import listed, placed_in_html
 from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
-from linkdiver.model import urls
-from linkdiver.model.coverage import Cause
-from linkdiver.model.document import Document, Kind, Need
-from linkdiver.model.placement import Capture, links_of, with_links
-from linkdiver.model.reading import Reading
+from linkdiver.model import Capture, Cause, Document, Kind, Need, Reading, links_of, urls, with_links
 from linkdiver.reading.render import RenderStep, Work
 
 

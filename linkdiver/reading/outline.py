@@ -5,8 +5,7 @@ import dataclasses
 from msgspec.structs import replace
 from scrapy.http import Response
 
-from linkdiver.model.document import Element, Links, Need
-from linkdiver.model.reading import Reading
+from linkdiver.model import Element, Links, Need, Reading
 
 
 def _is_hyperlink(element: Element) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 from scrapy.http import Response
 
 from linkdiver.crawl.previous_outcomes import tell_versions_apart
-from linkdiver.model.reading import Reading
+from linkdiver.model import Reading
 from linkdiver.net.responses import content_type_of, header, http_time, location_of, trouble_of
 
 Step = Callable[[Reading, Response], Awaitable[Reading]]

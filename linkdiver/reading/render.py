@@ -11,14 +11,20 @@ from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
 from linkdiver.crawl.scope import Scope
 from linkdiver.crawl.stop_signal import StopSignal
 from linkdiver.detect.login import is_login
-from linkdiver.model import urls
-from linkdiver.model.coverage import Cause
-from linkdiver.model.document import Document, Kind, Need
-from linkdiver.model.link_type import HTML_TYPES, media_type_of_path
-from linkdiver.model.outcome import Detail
-from linkdiver.model.placement import links_of, with_links
-from linkdiver.model.reading import Reading
-from linkdiver.model.verdict import Reason
+from linkdiver.model import (
+    HTML_TYPES,
+    Cause,
+    Detail,
+    Document,
+    Kind,
+    Need,
+    Reading,
+    Reason,
+    links_of,
+    media_type_of_path,
+    urls,
+    with_links,
+)
 from linkdiver.options.check import Options
 
 # Routes end like these, as /packages/chart.js does. A missing PDF or archive must not pass for a route's parameter.

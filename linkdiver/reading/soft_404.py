@@ -9,12 +9,7 @@ from scrapy.http import Response
 from linkdiver.crawl.probe import Probe
 from linkdiver.crawl.request import InlineDownloader, request_for
 from linkdiver.detect.soft_404 import MADE_UP, MissingPages
-from linkdiver.model import urls
-from linkdiver.model.document import Document, Kind, Need
-from linkdiver.model.link_type import HTML_TYPES, media_type_of_path
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.reading import Reading
-from linkdiver.model.verdict import Reason
+from linkdiver.model import HTML_TYPES, Document, FetchError, Kind, Need, Reading, Reason, media_type_of_path, urls
 from linkdiver.reading.reader import Reader
 
 TO_COMPARE = Need.ANCHORS | Need.LIKENESS

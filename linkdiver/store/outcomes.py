@@ -4,10 +4,8 @@ import sqlite3
 from operator import attrgetter
 from sys import intern
 
-from linkdiver.model.outcome import Outcome
+from linkdiver.model import Outcome, Reason, Rewrites, Verdict
 from linkdiver.model.redirects import hops
-from linkdiver.model.urls import Rewrites
-from linkdiver.model.verdict import Reason, Verdict
 
 COLUMNS = "status, content_type, location, verdict, reason, detail, need, etag, last_modified, fetched"
 row_of = attrgetter(*Outcome.__struct_fields__[1:])  # These are the fields after the URL, in the order of COLUMNS.

@@ -9,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import BinaryIO
 
-from linkdiver.model.urls import Rewrites
+from linkdiver.model import Rewrites
 from linkdiver.store.run import APPLICATION_ID, FORMAT, Run, RunInfo
 from linkdiver.store.writer import Writer
 

@@ -5,16 +5,14 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from importlib.resources import files
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from msgspec import json
 
 from linkdiver.extract.read import kind_to_read
-from linkdiver.model.document import Document, Element, Kind, Lexicon, Need, Role
-from linkdiver.model.link_type import LinkType
-from linkdiver.model.outcome import Outcome
-from linkdiver.model.urls import Rewrites
+from linkdiver.model import Document, Element, Kind, Lexicon, LinkType, Need, Outcome, Reading, Rewrites, Role
 from linkdiver.store import outcomes
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.ids import Ids
@@ -107,6 +105,18 @@ class Writer:
         targets = list(map(self.targets.__getitem__, document.outlinks))
         self._outlinks.values += stored.id, as_json(targets), as_json(list(document.outlinks.values()))
         return stored
+
+    def create_dive_tables(self) -> None:
+        self.db.executescript(files(__package__).joinpath("dive_schema.sql").read_text("utf-8"))
+
+    def add_placements(self, reading: Reading) -> None:
+        stored = self.documents[reading.url]
+        for link, place in enumerate(reading.placements or (), stored.first_link):
+            if place:
+                row = link, place.element, place.source, *(place.box or (None,) * 4)
+                self.db.execute("INSERT INTO placements VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        if reading.screenshot:
+            self.db.execute("INSERT INTO screenshots VALUES (?, ?)", (stored.id, reading.screenshot))
 
     def _ids_of(self, lexicon: Lexicon) -> tuple[list[int], list[int], list[int]]:
         """The ids of each entry's ref, href and text."""

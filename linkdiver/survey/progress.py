@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 
-from linkdiver.model.exit_status import ExitStatus
+from linkdiver.model import ExitStatus
 from linkdiver.survey.findings import Load, Site
 from linkdiver.survey.output import Output
 from linkdiver.survey.site_list import Listed

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from linkdiver.library.answer import Answer
+from linkdiver.library.child import Answer
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.web.access import Access
 from linkdiver.web.archive import Archive

@@ -3,9 +3,7 @@
 import json
 
 from linkdiver.errors import InputError
-from linkdiver.model.document import Document, Element, Kind, Role
-from linkdiver.model.link_type import LinkType
-from linkdiver.model.placement import Capture, PlacedLink
+from linkdiver.model import Capture, Document, Element, Kind, LinkType, PlacedLink, Role
 from linkdiver.query.placed import placement_of
 from linkdiver.store.run import Run
 

@@ -13,10 +13,9 @@ from starlette.exceptions import HTTPException
 from linkdiver.crawl.folder import Folder
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
-from linkdiver.library.answer import Answer
-from linkdiver.library.child import GRACE_SECONDS, ChildCheck
-from linkdiver.model.placement import Capture
-from linkdiver.model.verdict import BROKEN, Verdict
+from linkdiver.library.child import GRACE_SECONDS, Answer, ChildCheck
+from linkdiver.model import Capture, Verdict
+from linkdiver.model.verdict import BROKEN
 from linkdiver.options.check import Options
 from linkdiver.web.access import Access
 from linkdiver.web.archive import PAGES, PREVIEWS, SITES, Archive

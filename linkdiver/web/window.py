@@ -17,8 +17,7 @@ from linkdiver.browser.render.snapshot import Snapshot, take_snapshot
 from linkdiver.browser.socks_proxy import SocksProxy
 from linkdiver.errors import InputError
 from linkdiver.extract.resolver import TooLarge
-from linkdiver.model import urls
-from linkdiver.model.placement import Capture
+from linkdiver.model import Capture, urls
 from linkdiver.net.dns import rule_for
 from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState

@@ -12,7 +12,6 @@ from scrapy.utils.test import get_crawler
 from linkdiver.crawl.cookie_jar import Jar
 from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.frontier import Frontier
-from linkdiver.crawl.logins import Logins
 from linkdiver.crawl.pacer import Pacer, Turn
 from linkdiver.crawl.previous_outcomes import PreviousOutcomes
 from linkdiver.crawl.request import request_for
@@ -40,7 +39,8 @@ def sent(middleware, url, **meta):
 
 
 def test_each_header_goes_only_where_it_belongs():
-    middleware = HeadersMiddleware(OPTIONS, Logins({OTHER + "members": "Basic YTpi"}))
+    middleware = HeadersMiddleware(OPTIONS, scope := Scope(OPTIONS))
+    scope.logins[OTHER + "members"] = "Basic YTpi"
     found = [
         [sent(middleware, url).headers.get(name) for name in ("User-Agent", "X-Key", "Authorization")]
         for url in (HOME, OTHER, OTHER + "members")

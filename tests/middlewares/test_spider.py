@@ -8,7 +8,6 @@ from scrapy import Request
 from scrapy.http import Response
 
 from linkdiver.crawl.frontier import Frontier
-from linkdiver.crawl.logins import Logins
 from linkdiver.crawl.opening import open_run
 from linkdiver.crawl.pacer import Pacer
 from linkdiver.crawl.request_source import RequestSource, turn_of
@@ -35,7 +34,7 @@ def outputs(tmp_path):
         pacer, pool = Pacer(options, scope := Scope(options)), ParserPool(options.rewrites)
         written, _ = open_run(options)
         frontier = Frontier(options, scope, pacer.add)
-        source = RequestSource(frontier, pacer, scope, MissingPages(), Logins(), written, StopSignal())
+        source = RequestSource(frontier, pacer, scope, MissingPages(), written, StopSignal())
         [request] = source.begin()
         response = Response(HOME, headers={"Content-Type": "text/html"}, body=BODY, request=request)
 

@@ -1,7 +1,6 @@
 """Each pipeline, built from plain arguments."""
 
 import pytest
-from linkdiver.pipelines.hide import HidePipeline
 from linkdiver.pipelines.judge import JudgePipeline
 from linkdiver.pipelines.outcome import OutcomePipeline
 from linkdiver.pipelines.store import StorePipeline
@@ -105,8 +104,9 @@ def test_stored_links_are_judged_and_the_coverage_tells_what_was_missed(run, cau
     assert (len(result.run.info.gaps), len(result.run.info.notes)) == (gaps, notes)
 
 
-def test_only_hidden_items_are_dropped():
-    shown, foreign = TargetItem(Reading(HOME)), {"url": HOME}
-    assert [HidePipeline().process_item(item) for item in (shown, foreign)] == [shown, foreign]
+def test_a_hidden_item_is_stored_and_then_dropped(run):
+    store, foreign, hidden = StorePipeline(run, Coverage(), StopSignal()), {"url": HOME}, flagged(Reading(HOME, 404))
+    hidden.is_hidden = True
     with pytest.raises(DropItem):
-        HidePipeline().process_item(TargetItem(Reading(HOME), is_hidden=True))
+        store.process_item(hidden)
+    assert (store.process_item(foreign), run.writer.written) == (foreign, 1)

@@ -13,11 +13,7 @@ from linkdiver.crawl.pacer import PER_EXTERNAL_HOST
 from linkdiver.crawl.request import InlineDownloader, request_for
 from linkdiver.crawl.robots import Robots
 from linkdiver.crawl.scope import Scope
-from linkdiver.model import urls
-from linkdiver.model.document import Need
-from linkdiver.model.link_type import LinkType, type_of_media
-from linkdiver.model.outcome import FetchError
-from linkdiver.model.verdict import Reason
+from linkdiver.model import FetchError, LinkType, Need, Reason, type_of_media, urls
 from linkdiver.net.client import Message
 from linkdiver.net.responses import content_type_of
 from linkdiver.options.check import Options

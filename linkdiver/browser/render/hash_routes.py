@@ -12,7 +12,7 @@ from linkdiver.browser.render.snapshot import Snapshot, take_snapshot
 from linkdiver.browser.render.traffic import SETTLING, Traffic
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.logout import is_logout
-from linkdiver.model.placement import PlacedLink
+from linkdiver.model import PlacedLink
 from linkdiver.options.check import Options
 
 if TYPE_CHECKING:

@@ -14,8 +14,7 @@ from w3lib.http import basic_auth_header, headers_raw_to_dict
 from linkdiver.browser.render.certificate import throwaway_context
 from linkdiver.browser.render.fetcher import BrowserFetcher, BrowserRequest
 from linkdiver.browser.upstream import HANG_UPS, TLS_HANDSHAKE, LoopbackServer, Streams, join
-from linkdiver.model import limits, urls
-from linkdiver.model.outcome import FetchError
+from linkdiver.model import FetchError, limits, urls
 
 CONNECTED = b"HTTP/1.1 200 OK\r\n\r\n"
 LOG_IN = b'HTTP/1.1 407 Log in\r\nProxy-Authenticate: Basic realm="linkdiver"\r\nContent-Length: 0\r\n\r\n'

@@ -4,10 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 
 from linkdiver.extract.references import references_of
-from linkdiver.model import urls
-from linkdiver.model.document import Document
+from linkdiver.model import Document, PlacedLink, Placement, links_of, urls
 from linkdiver.model.html_tree import parse
-from linkdiver.model.placement import SOURCE_LENGTH, PlacedLink, Placement, links_of
+from linkdiver.model.placement import SOURCE_LENGTH
 
 # Of these attributes, an element gives only the first that yields a URL. Others, such as `srcset`, come on top.
 RIVALS = ("href", "onclick", "action", "src")

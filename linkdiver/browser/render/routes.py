@@ -10,8 +10,8 @@ from linkdiver.browser.render.view import NotRendered, View
 from linkdiver.crawl.folder import INDEXES
 from linkdiver.crawl.probe import Probe
 from linkdiver.detect.soft_404 import MADE_UP, is_same_view
+from linkdiver.model import Reason
 from linkdiver.model.urls import up_to_path
-from linkdiver.model.verdict import Reason
 
 BLOCKED = "was blocked by the browser, as happens when CORS does not allow the address of the site"
 DIGITS = re.compile(r"[0-9]+")  # clocks and counters differ from one visit to the next

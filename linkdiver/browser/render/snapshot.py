@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from linkdiver.extract.html import read_page
 from linkdiver.extract.resolver import Resolver, TooLarge
-from linkdiver.model import limits, urls
-from linkdiver.model.document import Document
-from linkdiver.model.placement import SOURCE_LENGTH, Box, PlacedLink, Placement, links_of
+from linkdiver.model import Document, PlacedLink, Placement, limits, links_of, urls
+from linkdiver.model.placement import SOURCE_LENGTH, Box
 from linkdiver.model.printable import SURROGATE
 
 if TYPE_CHECKING:

@@ -6,10 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from linkdiver.model import urls
-from linkdiver.model.document import Element, Role
-from linkdiver.model.link_type import LinkType
-from linkdiver.model.placement import PlacedLink
+from linkdiver.model import Element, LinkType, PlacedLink, Role, urls
 
 if TYPE_CHECKING:
     from playwright.async_api import Page, Request, Response

@@ -8,10 +8,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 from linkdiver.detect.login import is_wall
-from linkdiver.model.document import Document, Role
-from linkdiver.model.link_type import LinkType
-from linkdiver.model.placement import Capture, PlacedLink
-from linkdiver.model.verdict import Reason
+from linkdiver.model import Capture, Document, LinkType, PlacedLink, Reason, Role
 
 if TYPE_CHECKING:
     from linkdiver.browser.render.hash_routes import HashRouteCrawl

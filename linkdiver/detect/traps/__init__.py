@@ -9,7 +9,7 @@ from linkdiver.detect.traps.nesting import Nesting
 from linkdiver.detect.traps.repeats import Repeats
 from linkdiver.detect.traps.sessions import Sessions
 from linkdiver.detect.traps.trap import Detector, Trap
-from linkdiver.model.document import Document, Need
+from linkdiver.model import Document, Need
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from linkdiver.detect.traps.trap import Detector, Trap, excluding, series_of
-from linkdiver.model.document import Document
+from linkdiver.model import Document
 
 # A real archive links to articles, so this many pages with unlikely dates that lead only to more dates are a trap.
 DATE_ONLY_PAGES = 50

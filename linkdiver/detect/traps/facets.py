@@ -6,7 +6,7 @@ from collections.abc import Callable
 from urllib.parse import unquote
 
 from linkdiver.detect.traps.trap import Detector, Trap, excluding, literal
-from linkdiver.model.document import Document
+from linkdiver.model import Document
 
 # Real listings lead to new items or filters, so this many pages in a row that only recombine known ones are a trap.
 RECOMBINING_PAGES = 300

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from linkdiver.detect.traps.trap import SIMILAR_PAGES, Detector, Trap, excluding, literal, text_of
-from linkdiver.model import urls
-from linkdiver.model.document import Document
+from linkdiver.model import Document, urls
 
 COPIES_ABOVE = 2  # One folder above with the same title and downward links may be chance, but two suggest a trap.
 NAMED_FOLDER = re.compile(r"[0-9]*+[^/?]++/")  # Numbered folders are left out, since real sites repeat them.

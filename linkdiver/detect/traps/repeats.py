@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from linkdiver.detect.traps.trap import Detector, Trap, excluding, literal
-from linkdiver.model.document import Document
+from linkdiver.model import Document
 
 # Real paths can have a segment four times, as in the reference of a nested schema. So texts are compared from three
 # repeats on, four are a trap only if copies were found, and eight are a trap whatever the text.

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from linkdiver.detect.traps.trap import SIMILAR_PAGES, Detector, Trap, text_of
-from linkdiver.model.document import Document
+from linkdiver.model import Document
 
 COPIES = 10  # A few copies may be chance, but this many that each offer new values show a session id.
 # A session id has a telling name, or a value too long for a page number, or is ASP.NET's /(S(id))/ in the path.

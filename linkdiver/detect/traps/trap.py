@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from linkdiver.model.document import Document
+from linkdiver.model import Document
 
 SIMILAR_PAGES = 300  # Similar pages whose texts differ may be real, so it takes this many to call them a trap.
 
