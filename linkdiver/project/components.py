@@ -1,5 +1,6 @@
 """Which Scrapy components each kind of crawl has, and in what order. The user's own join them."""
 
+import logging
 from collections.abc import Mapping, Sequence
 
 from scrapy.settings import BaseSettings
@@ -64,6 +65,8 @@ def install(
 
     Our pipelines come first, so that the user's see each item complete, and cannot keep it from being stored.
     """
+    if settings["LOG_LEVEL"] not in ("DEBUG", logging.DEBUG):  # Scrapy would build two unseen records for each request.
+        settings["LOG_LEVELS"].update(dict.fromkeys(("scrapy.core.engine", "scrapy.core.scraper"), "INFO"), "default")
     if settings.getbool("DOWNLOADER_STATS"):
         downloader = {**(downloader or {}), "scrapy.downloadermiddlewares.stats.DownloaderStats": 850}
     bases = {
