@@ -12,6 +12,13 @@ QUIET = [
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
+# Chromium makes these processes and frames for each context ahead of need, which is most of what a context costs.
+WASTEFUL = """WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup PreloadTopChromeWebUI
+    SpareRendererForSitePerProcess RenderDocument"""
+# Chromium heeds only the last --disable-features, so ours repeats those of Playwright's that matter here.
+PLAYWRIGHTS = """AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose DialMediaRouteProvider HttpsUpgrades
+    GlobalMediaControls LensOverlay MediaRouter NetworkTimeServiceQuerying OptimizationHints PaintHolding Translate"""
+LEAN = "--disable-features=" + ",".join(WASTEFUL.split() + PLAYWRIGHTS.split())
 
 
 # Not for the whole session: while it is open, Playwright runs an event loop that would get in other tests' way.
@@ -22,7 +29,7 @@ def chromium():
     if not (found := find_browser("chromium")):
         pytest.skip("chromium is not installed")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=found.path, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=found.path, args=[*QUIET, LEAN])
         yield browser
         browser.close()
 
