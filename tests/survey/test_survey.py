@@ -10,7 +10,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from linkdiver.browser.session import CONTEXTS_PER_BROWSER
 from linkdiver.survey import raw_text
 from linkdiver.survey.results import latest_results, read_results
 from tests.browser.browsers import BROWSERS, Watched, needs_browser
@@ -26,9 +25,9 @@ def host(server):
     return server.origin.removeprefix("http://")
 
 
-def survey(folder, hosts, *options):
+def survey(folder, hosts, *options, command=LINKDIVER):
     (folder / "list.csv").write_text("\n".join(f"{rank},{name}" for rank, name in enumerate(hosts, 1)))
-    return Watched(*LINKDIVER, "survey", "list.csv", *options, cwd=folder)
+    return Watched(*command, "survey", "list.csv", *options, cwd=folder)
 
 
 def texts(folder):
@@ -259,6 +258,9 @@ def test_a_full_disk_ends_the_survey_and_leaves_whole_sites(serve, tmp_path):
 
 @pytest.mark.parametrize("browser", BROWSERS[1:])
 def test_a_worn_browser_is_replaced_but_finishes_its_sites(browser, serve, tmp_path):
+    contexts = 4  # Each takes Firefox over a second, so the test lowers the limit to two for each tab.
+    lowered = f"from linkdiver.browser import session; session.CONTEXTS_PER_BROWSER[{browser!r}] = {contexts}"
+    command = sys.executable, "-c", f"{lowered}; from linkdiver.cli import main; main()"
     last_has_begun, drivers = threading.Event(), []
 
     def begin_last(request):
@@ -268,10 +270,10 @@ def test_a_worn_browser_is_replaced_but_finishes_its_sites(browser, serve, tmp_p
 
     home = Reply(links("wait", "end"), headers={"Set-Cookie": "seen=1"})
     long = serve({"/": home, "/wait": lambda _: str(last_has_begun.wait(300)), "/end": FRAME})
-    others = [serve({"/": FRAME}) for _ in range(CONTEXTS_PER_BROWSER[browser] - 1)]
+    others = [serve({"/": FRAME}) for _ in range(contexts - 1)]
     last = serve({"/": begin_last})
     options = "--browser", browser, "--concurrency", 2, "--timeout", 300
-    run = survey(tmp_path, map(host, [long, *others, last]), *options)
+    run = survey(tmp_path, map(host, [long, *others, last]), *options, command=command)
     assert run.wait().survivors() == [] and len(drivers) == 2
     assert texts(tmp_path)[host(last)] == [last.url, FRAME_LINE]
     assert next(each for each in long.requests if each.target == "/end").headers["cookie"] == "seen=1"
