@@ -17,7 +17,8 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-LIBRARIES = "scrapy.crawler scrapy.cmdline scrapy.exporters click itemadapter jinja2 msgspec protego rapidfuzz uvloop"
+LIBRARIES = """scrapy.crawler scrapy.cmdline scrapy.exporters scrapy_playwright.handler
+    click itemadapter jinja2 msgspec protego psutil rapidfuzz sqlite3 uvloop"""
 
 
 @cache

@@ -3,8 +3,6 @@ import json
 import select
 import socket
 import struct
-import subprocess
-import sys
 
 import pytest
 
@@ -132,9 +130,8 @@ def test_the_page_spider_works_locally_whatever_redis_the_file_names(serve, tmp_
     site, stand_in = serve({"/": links("/gone")}), socket.create_server(("127.0.0.1", 0))
     (tmp_path / "linkdiver.toml").write_text(f'redis = "{redis.format(port=stand_in.getsockname()[1])}"')
     arguments = ["-a", f"url={site.url}", "-a", "fetch=true", "-a", "render=never", "-O", "page.jsonl"]
-    environment = command.environment(SCRAPY_SETTINGS_MODULE="linkdiver.settings")
-    crawl = [sys.executable, "-m", "scrapy", "crawl", "page", *arguments]
-    subprocess.run(crawl, cwd=tmp_path, env=environment, check=True, capture_output=True, timeout=120)
+    env = {"SCRAPY_SETTINGS_MODULE": "linkdiver.settings"}
+    command.scrapy("crawl", "page", *arguments, cwd=tmp_path, env=env).check_returncode()
     items = map(json.loads, (tmp_path / "page.jsonl").read_text().splitlines())
     assert {item["url"]: item["status_code"] for item in items} == {site.url: 200, site.url + "gone": 404}
     with stand_in:
@@ -144,8 +141,7 @@ def test_the_page_spider_works_locally_whatever_redis_the_file_names(serve, tmp_
 @needs_browser
 def test_the_page_spider_exports_the_places(serve, tmp_path):
     feed, arguments = tmp_path / "page.jsonl", ["-a", f"url={serve(ROUTES).url}", "-a", "fetch=false"]
-    crawl = [sys.executable, "-m", "scrapy", "crawl", "page", *arguments, "-O", feed]
-    subprocess.run(crawl, cwd=command.ROOT, env=command.environment(), check=True, capture_output=True)
+    command.scrapy("crawl", "page", *arguments, "-O", feed, cwd=command.ROOT).check_returncode()
     (item,) = map(json.loads, feed.read_text().splitlines())
     assert item["document"]["links"][-1]["href"] == "/made"
     assert item["placements"][-1]["source"] == '<a href="/made">link</a>'

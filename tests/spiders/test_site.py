@@ -5,13 +5,12 @@ import os
 import pty
 import resource
 import subprocess
-import sys
 import threading
 import time
 
 import pytest
 
-from tests.command import LINKDIVER, ROOT, environment, query
+from tests.command import LINKDIVER, ROOT, environment, query, scrapy
 from tests.server import Reply, links, redirect
 
 
@@ -274,8 +273,7 @@ def test_a_terminal_gets_a_progress_line(serve, tmp_path):
 
 def scrapy_crawl(*arguments, **spider_arguments):
     named = [word for name, value in spider_arguments.items() for word in ("-a", f"{name}={value}")]
-    command = [sys.executable, "-m", "scrapy", "crawl", "site", *named, *map(str, arguments)]
-    return subprocess.run(command, cwd=ROOT, env=environment(), capture_output=True, text=True, timeout=120)
+    return scrapy("crawl", "site", *named, *arguments, cwd=ROOT)
 
 
 def test_scrapy_crawl_gives_the_same_result_and_exports_items(serve, check, tmp_path):
