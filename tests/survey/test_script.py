@@ -5,17 +5,18 @@ from linkdiver.survey.script import read_result, read_script
 
 
 @pytest.mark.parametrize(
-    "source",
+    ("source", "result"),
     [
-        "() => 100 % 7",
-        "\ufeff// The title\r\nasync function title() {\r\n  return document.title;\r\n};\r\n// end",
-        "export default () => document.title; // no more\n",
-        "module.exports = function () { return 1; };",
+        ("() => 100 % 7", 2),
+        ("\ufeff// The title\r\nasync function title() {\r\n  return document.title;\r\n};\r\n// end", "Rye"),
+        ("export default () => document.title; // no more\n", "Rye"),
+        ("module.exports = function () { return 1; };", 1),
     ],
 )
-def test_a_function_is_taken_as_people_write_it(source, tmp_path):
+def test_a_function_is_taken_as_people_write_it(source, result, tab, tmp_path):
     (tmp_path / "script.js").write_bytes(source.encode())
-    assert "script()" in read_script(tmp_path / "script.js")
+    returned = tab("data:text/html,<title>Rye</title>").evaluate(read_script(tmp_path / "script.js"))
+    assert read_result(returned) == {"result": result}
 
 
 def test_a_syntax_error_names_its_line(tmp_path):

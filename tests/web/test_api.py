@@ -1,11 +1,12 @@
 import csv
 import io
+import json
 import signal
 
 import pytest
 
 from linkdiver.store.output_dir import OutputDir
-from tests.command import check, linkdiver, query
+from tests.command import check, linkdiver
 from tests.server import Server, links
 from tests.web.app import eventually, serving
 
@@ -35,7 +36,8 @@ def test_a_run_is_started_followed_and_stored(app, held):
 def test_the_links_are_those_of_the_query_command(app, checked):
     [file] = app.folder.glob(f"*/sites/*/runs/{checked['id']}.sqlite")
     answer = app.get(f"/api/runs/{checked['id']}/links", q="not:mailto { status_code }").json
-    assert answer["links"] == query(file, "not:mailto { status_code }")
+    printed = linkdiver("query", file, "not:mailto { status_code }", "--format", "jsonl").stdout
+    assert answer["links"] == [json.loads(line) for line in printed.splitlines()]
     assert [(group["key"], group["count"]) for group in answer["groups"]] == [("200", 2), ("404", 3)]
 
 
