@@ -9,7 +9,7 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	@tests/install-programs.sh
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=8 $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=8 --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -12,12 +12,33 @@ pytest_plugins = ["tests.chromium"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# These take longest, so they start first. The first four pair busy browsers with crawls that mostly wait.
+LONGEST = (
+    "tests/browser/test_handler.py",
+    "tests/test_throttling.py",
+    "tests/survey/test_survey.py",
+    "tests/cluster/",
+    "tests/render/",
+    "tests/crawl/",
+    "tests/web/",
+)
+
 
 def pytest_configure(config):
     """Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile linkdiver again."""
     if not hasattr(config, "workerinput"):
         for folder in ("linkdiver", "spiders", "pipelines", "reports"):
             compileall.compile_dir(command.ROOT / folder, quiet=2)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a timeout or a back-off, so one worker for each core would leave the cores idle."""
+    return 2 * (yield)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in LONGEST])
 
 
 @pytest.hookimpl(wrapper=True)
