@@ -66,7 +66,8 @@ def install(
     Our pipelines come first, so that the user's see each item complete, and cannot keep it from being stored.
     """
     if settings["LOG_LEVEL"] not in ("DEBUG", logging.DEBUG):  # Scrapy would build two unseen records for each request.
-        settings["LOG_LEVELS"].update(dict.fromkeys(("scrapy.core.engine", "scrapy.core.scraper"), "INFO"), "default")
+        quiet = dict.fromkeys(("scrapy.core.engine", "scrapy.core.scraper"), "INFO")
+        settings.set("LOG_LEVELS", quiet | settings.getdict("LOG_LEVELS"), "cmdline")
     if settings.getbool("DOWNLOADER_STATS"):
         downloader = {**(downloader or {}), "scrapy.downloadermiddlewares.stats.DownloaderStats": 850}
     bases = {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Any
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
@@ -18,7 +19,8 @@ DEFAULTS: dict[str, Any] = {
     "CONCURRENT_REQUESTS_PER_DOMAIN": UNLIMITED,
     "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
     "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
-    "SCHEDULER_DISK_QUEUE": "scrapy.squeues.PickleFifoDiskQueue",
+    # What is left to do is in our own files, so even with a JOBDIR no request is stored.
+    **dict.fromkeys(("SCHEDULER_DISK_QUEUE", "SCHEDULER_START_DISK_QUEUE"), "scrapy.squeues.FifoMemoryQueue"),
     "RESPONSE_MAX_ACTIVE_SIZE": 16 * 2**20,
     "DOWNLOAD_MAXSIZE": limits.BODY_BYTES,
     "DOWNLOAD_WARNSIZE": 0,
@@ -39,14 +41,14 @@ AS_OPTIONS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "DOWNLOAD_TIMEOUT": ("timeout", str),
     "RETRY_TIMES": ("retries", str),
     "RETRY_ENABLED": ("retries", lambda enabled: None if values.switch(enabled) else 0),
-    "JOBDIR": ("resume", lambda folder: bool(folder) or None),
+    "JOBDIR": ("resume", lambda folder: (bool(folder) and any(Path(folder).glob("*"))) or None),  # An empty one is new.
 }
 # Scrapy's engine, downloader and extensions act on these themselves, or no value of them could harm a check.
 LEFT_TO_SCRAPY = re.compile(
     r"""(ADDONS|EXTENSIONS(_BASE)?|ITEM_PIPELINES|(DOWNLOADER|SPIDER)_MIDDLEWARES|DOWNLOAD_HANDLERS_BY_NAME)
       | (AUTOTHROTTLE|CLOSESPIDER|EVENT_LOOP|LOG|MEMDEBUG|MEMUSAGE|PERIODIC_LOG|REMOTE_CONTROL|TELNETCONSOLE)_.*
       | CONCURRENT_(ITEMS|REQUESTS|REQUESTS_PER_DOMAIN) | (RANDOMIZE_)?DOWNLOAD_DELAY.* | DOWNLOAD_SLOTS | RESPONSE_.*
-      | (AWS|FEED|FILES|GCS|IMAGES|MAIL|MEDIA)_.* | FEEDS | (LOGSTATS|STATS).* | DOWNLOADER_STATS | JOBDIR_SYNC_EVERY
+      | (AWS|FEED|FILES|GCS|IMAGES|MAIL|MEDIA)_.* | FEEDS | (LOGSTATS|STATS).* | DOWNLOADER_STATS | JOBDIR.*
       | SPIDER_(CONTRACTS|LOADER|MODULES).* | (COMMANDS|NEWSPIDER)_MODULE | BOT_NAME | EDITOR | TEMPLATES_DIR | WARN_.*
       | DEFAULT_(DROPITEM_LOG_LEVEL|ITEM_CLASS) | ASYNCIO_EVENT_LOOP | REACTOR_THREADPOOL_MAXSIZE | HTTPERROR_.*""",
     re.VERBOSE,

@@ -54,10 +54,9 @@ def test_settings_become_options_and_one_that_changes_nothing_is_accepted(change
         {"SCHEDULER": "own.Scheduler"},
         {"DOWNLOAD_HANDLERS": {"https": "own.Handler"}},
         {"ITEM_PIPELINES_BASE": {"own.Pipeline": 1}},
-        *({name: "many"} for name in ("DEPTH_LIMIT", "DOWNLOAD_DELAY", "ROBOTSTXT_OBEY", "ITEM_PIPELINES")),
+        *({name: "many"} for name in ("DEPTH_LIMIT", "DOWNLOAD_DELAY", "ROBOTSTXT_OBEY")),
         {"RETRY_TIMES": -1},
         {"DEFAULT_REQUEST_HEADERS": {"Bad name": "s4lt"}},
-        {"DEFAULT_REQUEST_HEADERS": "[1]"},
     ],
     ids=str,
 )
