@@ -13,6 +13,7 @@ import click
 from linkdiver.cli._output import say
 from linkdiver.errors import InputError, did_you_mean
 from linkdiver.model import ExitStatus
+from linkdiver.model.urls import as_shown
 from linkdiver.version import VERSION
 
 EPILOG = """\b
@@ -42,8 +43,6 @@ class Commands(click.Group):
         name, known = args[0], self.list_commands(ctx)
         if name in known or ctx.resilient_parsing:
             return super().resolve_command(ctx, args)
-        from linkdiver.model.urls import as_shown
-
         hint = did_you_mean(name, known) or "; a site is checked with `linkdiver check URL`, and --help lists the rest"
         raise InputError(f"unknown command '{as_shown(name)}'{hint}")
 
@@ -66,7 +65,7 @@ def linkdiver() -> None:
     """Crawl a site, judge every link, and question the result."""
 
 
-def _complain(message: str, status: int) -> int:
+def _complain(message: str, status: int = ExitStatus.BAD_INPUT) -> int:
     say(message)
     return status
 
@@ -79,13 +78,13 @@ def _run() -> int:
         return ExitStatus.BAD_INPUT
     except click.MissingParameter as error:
         usage = error.ctx.get_usage() if error.ctx else ""
-        return _complain(" ".join(f"{error.format_message()} {usage}".split()), ExitStatus.BAD_INPUT)
+        return _complain(" ".join(f"{error.format_message()} {usage}".split()))
     except click.ClickException as error:
-        return _complain(" ".join(error.format_message().split()), ExitStatus.BAD_INPUT)
+        return _complain(" ".join(error.format_message().split()))
     except InputError as error:
-        return _complain(str(error), ExitStatus.BAD_INPUT)
+        return _complain(str(error))
     except sqlite3.DatabaseError as error:
-        return _complain(f"cannot use the run's file: {error}", ExitStatus.BAD_INPUT)
+        return _complain(f"cannot use the run's file: {error}")
     except (click.Abort, KeyboardInterrupt):
         return _complain("interrupted", ExitStatus.NOT_CHECKED)
 

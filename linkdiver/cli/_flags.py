@@ -8,25 +8,21 @@ from click.shell_completion import CompletionItem
 
 from linkdiver.options import values
 from linkdiver.options.declaration import Declaration, as_flag, declarations, read_options
+from linkdiver.query.vocabulary import completions
 
 T = TypeVar("T")
 Completer = Callable[[click.Context, click.Parameter, str], list[Any]]
 
 
-def files(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
-    return [CompletionItem(typed, "file")]
-
-
-def folders(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
-    return [CompletionItem(typed, "dir")]
+def _paths(kind: str) -> Completer:
+    return lambda _, __, typed: [CompletionItem(typed, kind)]
 
 
 def queries(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
-    from linkdiver.query.vocabulary import completions
-
     return [CompletionItem(query, help=meaning) for query, meaning in completions(typed)]
 
 
+files, folders = _paths("file"), _paths("dir")
 COMPLETERS: dict[str, Completer] = {"FILE": files, "DIR": folders, "OUT": folders, "QUERY": queries}
 
 
@@ -35,17 +31,9 @@ def _flag(name: str, declared: Declaration) -> click.Option:
     if declared.read is values.switch:
         return click.Option(names, is_flag=True, default=None, help=declared.help)
     choices = declared.read.choices if isinstance(declared.read, values.OneOf) else ()
-
-    def choose(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
-        return [choice for choice in choices if choice.startswith(typed)]
-
-    return click.Option(
-        names,
-        metavar=declared.metavar,
-        multiple=declared.repeats,
-        help=declared.help + ("" if declared.default in (None, ()) else f"  [default: {declared.default}]"),
-        shell_complete=COMPLETERS.get(declared.metavar, choose),
-    )
+    complete = COMPLETERS.get(declared.metavar, lambda _, __, typed: [one for one in choices if one.startswith(typed)])
+    text = declared.help + ("" if declared.default in (None, ()) else f"  [default: {declared.default}]")
+    return click.Option(names, metavar=declared.metavar, multiple=declared.repeats, help=text, shell_complete=complete)
 
 
 def flags(options: type) -> list[click.Parameter]:

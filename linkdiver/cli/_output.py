@@ -10,9 +10,11 @@ import click
 
 from linkdiver.errors import InputError
 from linkdiver.model.printable import printable
+from linkdiver.store.output_dir import replacing
 
 STANDARD_OUTPUT = Path("-")
 OUTPUT_FILE = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
+ANY_PATH = click.Path(path_type=Path)
 
 
 def say(message: object) -> None:
@@ -25,8 +27,6 @@ def is_stream(path: Path) -> bool:
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    from linkdiver.store.output_dir import replacing
-
     try:
         if path == STANDARD_OUTPUT:
             yield sys.stdout.buffer

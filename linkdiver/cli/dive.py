@@ -12,8 +12,10 @@ from linkdiver.cli._output import say
 from linkdiver.model import ExitStatus
 from linkdiver.options.check import Options
 from linkdiver.options.dive import SHARED, load_dive_options
-from linkdiver.query import formats
+from linkdiver.query import formats, parse
+from linkdiver.query.placed import PlacedResults
 
+RENDER = click.Choice(("never", "auto", "always"), case_sensitive=False)
 PARAMETERS = [
     click.Argument(["start"], metavar="URL"),
     *(parameter for parameter in query.command.params if parameter.name in ("words", "format_name", "sort", "limit")),
@@ -22,12 +24,7 @@ PARAMETERS = [
     click.Option(
         ["--out"], metavar="OUT", shell_complete=folders, help="Store the dive there as a run, with a screenshot."
     ),
-    click.Option(
-        ["--render"],
-        type=click.Choice(("never", "auto", "always"), case_sensitive=False),
-        metavar="never|auto",
-        help="never: read the static HTML.  [default: auto]",
-    ),
+    click.Option(["--render"], type=RENDER, metavar="never|auto", help="never: read the static HTML.  [default: auto]"),
     *(flag for flag in flags(Options) if flag.name in SHARED),
 ]
 
@@ -46,8 +43,6 @@ def command(
     """
     from linkdiver.extract.pool import warm_up
     from linkdiver.project.process import command_settings, run_spider
-    from linkdiver.query import parse
-    from linkdiver.query.placed import PlacedResults
 
     question, options = parse(" ".join(words)), load_dive_options(given_flags(given))
     if live:

@@ -13,18 +13,12 @@ from linkdiver.exception import CheckError
 from linkdiver.model import ExitStatus
 
 
-@click.command("map")
+@click.command("map", context_settings={"show_default": True})
 @click.option(
     "--site", required=True, metavar="URL", help="Where to start. Only this scheme, host and port is crawled."
 )
 @click.option("--workers", type=int, metavar="N", help="Requests at a time.  [default: the number of CPUs]")
-@click.option(
-    "--file",
-    type=OUTPUT_FILE,
-    default="sitemap.json",
-    show_default=True,
-    help="Where to write; - is standard output.",
-)
+@click.option("--file", type=OUTPUT_FILE, default="sitemap.json", help="Where to write; - is standard output.")
 @click.option("--ignore-robots", is_flag=True, help="Do not consult the site's robots.txt.")
 def command(site: str, workers: int | None, file: Path, ignore_robots: bool) -> int:
     """Write each page's links and assets as JSON.

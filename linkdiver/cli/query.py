@@ -9,10 +9,13 @@ import click
 from linkdiver.cli._flags import files, queries
 from linkdiver.cli._output import say
 from linkdiver.errors import InputError
-from linkdiver.query import formats
+from linkdiver.query import Order, Results, formats, parse
 from linkdiver.query.fields import BY_KEY, FIELDS
-from linkdiver.query.order import Order
+from linkdiver.store.output_dir import OutputDir
 
+FORMAT = click.Choice(formats.NAMES, case_sensitive=False)
+FORMAT_HELP = f"{', '.join(formats.NAMES)}.  [default: text]"
+SORT_HELP = "dom (the default) or dom-reverse: by place on the site. a-z or z-a: by URL. Overrides approx:."
 SYNTAX = (
     *((field.usage, field.meaning) for field in FIELDS),
     ("not:FILTER", "FILTER does not keep the link"),
@@ -47,20 +50,8 @@ class QueryCommand(click.Command):
 @click.option(
     "--run", "run_id", metavar="ID", help="Ask this run instead of the latest. Its file is OUT/runs/ID.sqlite."
 )
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(formats.NAMES, case_sensitive=False),
-    default="text",
-    metavar="FORMAT",
-    help=f"{', '.join(formats.NAMES)}.  [default: text]",
-)
-@click.option(
-    "--sort",
-    type=OrderChoice([order.value for order in Order]),
-    metavar="ORDER",
-    help="dom (the default) or dom-reverse: by place on the site. a-z or z-a: by URL. Overrides approx:.",
-)
+@click.option("--format", "format_name", type=FORMAT, default="text", metavar="FORMAT", help=FORMAT_HELP)
+@click.option("--sort", type=OrderChoice([order.value for order in Order]), metavar="ORDER", help=SORT_HELP)
 @click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Print only the first N links.")
 def command(
     out: str, words: tuple[str, ...], run_id: str | None, format_name: str, sort: str | None, limit: int | None
@@ -71,9 +62,6 @@ def command(
     linkdiver query linkdiver-out 'verdict:broken { page sort:size-desc }'
     linkdiver query linkdiver-out 'internal:false not:status_code:2xx' --format csv
     """
-    from linkdiver.query import Results, parse
-    from linkdiver.store.output_dir import OutputDir
-
     if set(out) & set(":{") and not exists(out):  # noqa: PTH110 (Path.exists raises for a long query)
         raise InputError(f"there is no folder '{out}'; OUT comes first, as in: linkdiver query linkdiver-out QUERY")
     query = parse(" ".join(words))

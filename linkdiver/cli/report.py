@@ -3,40 +3,32 @@
 from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
 
 import click
 
-from linkdiver.cli._output import OUTPUT_FILE, STANDARD_OUTPUT, is_stream, opened, say
+from linkdiver.cli._output import ANY_PATH, OUTPUT_FILE, STANDARD_OUTPUT, is_stream, opened, say
 from linkdiver.errors import InputError
-
-if TYPE_CHECKING:
-    from linkdiver.store.run import Run
+from linkdiver.store.output_dir import OutputDir
+from linkdiver.store.run import Run
 
 FORMATS = ("html", "sitemap-xml", "sitemap-json", "graphml")
 
 
-@click.command()
-@click.argument("out", type=click.Path(path_type=Path))
-@click.option(
-    "--format", "format_", type=click.Choice(FORMATS, case_sensitive=False), default="html", show_default=True
-)
+@click.command(context_settings={"show_default": True})
+@click.argument("out", type=ANY_PATH)
+@click.option("--format", "format_", type=click.Choice(FORMATS, case_sensitive=False), default="html")
 @click.option(
     "--output",
     type=OUTPUT_FILE,
     help="Where to write; - is standard output. By default html goes to OUT/report.html, the rest to standard output.",
 )
 @click.option("--run", "run_id", metavar="ID", help="An earlier run in OUT, instead of the latest.")
-@click.option(
-    "--template", type=click.Path(path_type=Path), metavar="FILE", help="Write html from this Jinja template."
-)
+@click.option("--template", type=ANY_PATH, metavar="FILE", help="Write html from this Jinja template.")
 def command(out: Path, format_: str, output: Path | None, run_id: str | None, template: Path | None) -> None:
     """Write a stored run as a report, a sitemap or a graph.
 
     Nothing is crawled. For lists of links as CSV, JUnit and so on, see `linkdiver query`.
     """
-    from linkdiver.store.output_dir import OutputDir
-
     if template and format_ != "html":
         raise InputError(f"--template is for the format html, not {format_}")
     with OutputDir(out).open(run_id) as run:
@@ -49,15 +41,14 @@ def command(out: Path, format_: str, output: Path | None, run_id: str | None, te
         if format_ == "sitemap-xml":
             _write_sitemaps(run, output)
         else:
+            write = resolve_name(f"linkdiver.reports.{format_.replace('-', '_')}:write")
             with opened(output) as file:
-                resolve_name(f"linkdiver.reports.{format_.replace('-', '_')}:write")(
-                    run, file, *filter(None, [template])
-                )
+                write(run, file, *filter(None, [template]))
         for gap in run.info.gaps:
             say(f"warning: this run is partial. {gap}")
 
 
-def _write_sitemaps(run: "Run", output: Path) -> None:
+def _write_sitemaps(run: Run, output: Path) -> None:
     """Writes one sitemap, or numbered ones beside an index."""
     sitemap = resolve_name("linkdiver.reports.sitemap_xml")
     parts = sitemap.split(sitemap.locations(run))

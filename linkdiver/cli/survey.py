@@ -32,4 +32,4 @@ def command(**given: Any) -> int:
     if progress.left:
         left = f"{progress.left:,} of {progress.total:,} sites are left for --resume"
         say(f"{progress.stopped_by or 'interrupted'}; {left}")
-    return int(progress.exit_status)
+    return int(spider.scrapy_exit_status)

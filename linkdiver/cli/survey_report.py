@@ -5,23 +5,18 @@ from pkgutil import resolve_name
 
 import click
 
-from linkdiver.cli._output import OUTPUT_FILE, STANDARD_OUTPUT, opened
+from linkdiver.cli._output import ANY_PATH, OUTPUT_FILE, STANDARD_OUTPUT, opened
 from linkdiver.errors import InputError
 
 USUAL_FILE = Path("output/crawl.txt")
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.argument("file", type=ANY_PATH, required=False)
 @click.option(
     "--format", "format_", type=click.Choice(("json", "html"), case_sensitive=False), default="json", show_default=True
 )
-@click.option(
-    "--output",
-    type=OUTPUT_FILE,
-    default=STANDARD_OUTPUT,
-    help="Where to write, instead of standard output.",
-)
+@click.option("--output", type=OUTPUT_FILE, default=STANDARD_OUTPUT, help="Where to write, instead of standard output.")
 def command(file: Path | None, format_: str, output: Path) -> None:
     """Convert a survey's results to JSON, or write their viewer.
 

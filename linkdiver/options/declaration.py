@@ -9,11 +9,12 @@ from typing import Any
 from linkdiver.errors import InputError, did_you_mean, prefix_errors
 
 JSON_LIST = re.compile(r'\s*\[\s*("([^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"\s*(,\s*(?=")|(?=\])))+\]\s*')
+ValueReader = Callable[[Any], Any]  # It takes a string or a TOML value, and raises ValueError with what it expected.
 
 
 @dataclass(frozen=True)
 class Declaration:
-    read: Callable[[Any], Any]  # from a string or a TOML value; raises ValueError with what it expected
+    read: ValueReader
     metavar: str
     help: str  # empty for an option that has no flag
     default: Any
@@ -29,9 +30,7 @@ class Declaration:
         return tuple(map(self.read, given if isinstance(given, list | tuple) else [given]))
 
 
-def option(
-    default: Any, read: Callable[[Any], Any], metavar: str = "", help: str = "", short: str | None = None
-) -> Any:
+def option(default: Any, read: ValueReader, metavar: str = "", help: str = "", short: str | None = None) -> Any:
     """A field of an options class. With the default `()`, the option can be given several times."""
     return field(default=default, metadata={"option": Declaration(read, metavar, help, default, short)})
 

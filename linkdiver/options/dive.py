@@ -11,6 +11,8 @@ from linkdiver.errors import InputError, did_you_mean
 from linkdiver.options.check import Options
 from linkdiver.options.config import load_options
 from linkdiver.options.declaration import as_flag, declarations, field_name
+from linkdiver.store.output_dir import OutputDir
+from linkdiver.store.run_history import RunHistory
 
 SHARED = (
     *("include", "exclude", "no_external", "ignore_robots", "strip_param", "remap"),
@@ -32,16 +34,8 @@ def load_dive_options(given: Mapping[str, Any], spell: Callable[[str], str] = as
     options = load_options(given, spell, declarations(Options).keys() - KEPT) if given.get("start") else None
     if not options or options.folder or len(options.start) != 1:
         raise InputError("a dive takes the http or https URL of one page")
-    _protect_checks(options)
-    return replace(options, fresh=True)
-
-
-def _protect_checks(options: Options) -> None:
-    """A dive among a site's checks would become the run that the next one is compared with."""
-    from linkdiver.store.output_dir import OutputDir
-    from linkdiver.store.run_history import RunHistory
-
     if latest := RunHistory(OutputDir(options.out), options.start_urls).latest():
         with latest:
-            if not latest.info.is_dive:
+            if not latest.info.is_dive:  # The dive would become the run that the next check is compared with.
                 raise InputError(f"{options.out} holds the checks of this site; store the dive in another folder")
+    return replace(options, fresh=True)

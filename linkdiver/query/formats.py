@@ -2,16 +2,15 @@
 
 from io import TextIOWrapper
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
-if TYPE_CHECKING:
-    from linkdiver.query import Results
+from linkdiver.query import Results
 
 NAMES = ("text", "json", "jsonl", "csv", "markdown", "junit", "sarif", "github")
 LINKS_ONLY = ("jsonl", "csv")  # these have no place to say that a run was partial
 
 
-def write(name: str, results: "Results", stream: TextIO) -> None:
+def write(name: str, results: Results, stream: TextIO) -> None:
     if isinstance(stream, TextIOWrapper):
         # Text is for the terminal, whatever its encoding. The programs that read the other formats expect UTF-8.
         # With PYTHONUNBUFFERED, which many containers set, each line would be a system call.

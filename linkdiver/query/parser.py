@@ -130,10 +130,9 @@ def _grouping(brace: Token, tokens: Iterator[Token]) -> Grouping | None:
                 break
             hint = did_you_mean(f"{token.modifier}:", (f"{known}:" for known in IN_GROUPING))
             raise token.error(f"unknown modifier '{token.modifier}:' in a grouping{hint or '; filters go outside it'}")
-        part = f"'{token.modifier}:'" if token.modifier else "key"
-        if (token.modifier or "key") in parts:
-            raise token.error(f"a grouping can have only one {part}")
-        parts[token.modifier or "key"] = token
+        if (part := token.modifier or "key") in parts:
+            raise token.error("a grouping can have only one " + (f"'{part}:'" if token.modifier else part))
+        parts[part] = token
     raise brace.error("this brace is never closed")
 
 

@@ -12,6 +12,7 @@ WITHOUT_FRAGMENT = "substr(url, 1, instr(url || '#', '#') - 1)"
 BARE_SUGGESTION = WITHOUT_FRAGMENT.replace("url", "suggestion")
 # `judged_refs` are grouped into problems by this. A missing page is one problem, whatever fragments its links have.
 PROBLEM = f"iif(reason = 'missing-anchor', url, {WITHOUT_FRAGMENT}), verdict, reason, state"
+GATHERED = "gathered (ref INTEGER, link, document, PRIMARY KEY (ref, link)) WITHOUT ROWID"
 
 
 @dataclass
@@ -84,15 +85,11 @@ def gather(run: Run, refs: str, *values: str) -> None:
     """
     missing = f"WITH wanted (id) AS ({refs}) SELECT id FROM wanted WHERE id NOT IN (SELECT ref FROM gathered)"
     with run.db as db:
-        db.execute(
-            """CREATE TEMP TABLE IF NOT EXISTS gathered (ref INTEGER, link, document, PRIMARY KEY (ref, link))
-               WITHOUT ROWID"""
-        )
+        db.execute(f"CREATE TEMP TABLE IF NOT EXISTS {GATHERED}")
         for table in ("flagged_links", "links"):
             if db.execute(missing, values).fetchone():
-                db.execute(
-                    f"INSERT INTO gathered SELECT ref, id, document FROM {table} WHERE ref IN ({missing})", values
-                )
+                found = f"SELECT ref, id, document FROM {table} WHERE ref IN ({missing})"
+                db.execute(f"INSERT INTO gathered {found}", values)
 
 
 def locate(run: Run, problems: Sequence[Problem], places: int) -> None:

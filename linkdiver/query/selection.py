@@ -109,16 +109,14 @@ class Selection:
                 joins.append(f"{self._kept(scope)} ON kept_{scope}.id = {ID_OF_LINK[scope]}")
         return " CROSS JOIN ".join(joins)
 
-    @property
-    def _keeps_all(self) -> bool:
-        return not self._filters and not self.db.execute("SELECT 1 FROM documents WHERE gone").fetchone()
-
     def _uses(self, scope: FieldScope) -> str:
         """A table of the scope's `key`s, and as `uses` how many kept links each row has."""
         if scope is not TEXT and self._filters.keys() <= {scope}:
             return self._kept(scope)
         # Where every link is kept, their order does not matter.
-        links = "links" if scope is TEXT and self._keeps_all else self._links()
+        unfiltered = scope is TEXT and not self._filters
+        keeps_all = unfiltered and not self.db.execute("SELECT 1 FROM documents WHERE gone").fetchone()
+        links = "links" if keeps_all else self._links()
         counts = f"SELECT {ID_OF_LINK[scope]} AS id, count(*) AS uses FROM {links} GROUP BY 1"
         return f"(SELECT key, counts.uses FROM ({counts}) AS counts CROSS JOIN {self._kept(scope)} USING (id))"
 
@@ -128,9 +126,8 @@ class Selection:
 
     def sizes(self) -> dict[str, int]:
         """How many links each group has."""
-        return dict(
-            self.db.execute(f"SELECT key, sum(uses) FROM {self._uses(self._key_scope)} WHERE uses GROUP BY key")
-        )
+        sql = f"SELECT key, sum(uses) FROM {self._uses(self._key_scope)} WHERE uses GROUP BY key"
+        return dict(self.db.execute(sql))
 
     def documents(self) -> set[int]:
         sql = f"SELECT DISTINCT kept_document.document FROM {self._links()}"
