@@ -52,13 +52,12 @@ def _urls(tokens: list[Any], element: Element, depth: int = 0, strings_count: bo
                 # Browsers replace an escape for a surrogate, and tinycss2 does not.
                 yield SURROGATE.sub("\ufffd", token.value), IMPORT if at_rule else used_as, token.source_line, ""
         elif token.type == "function" and (not at_rule or token.lower_name == "url"):
-            yield from _urls(
-                token.arguments, IMPORT if at_rule else element, depth + 1, token.lower_name in TAKES_STRINGS
-            )
+            takes_strings = token.lower_name in TAKES_STRINGS
+            yield from _urls(token.arguments, IMPORT if at_rule else element, depth + 1, takes_strings)
 
 
 def _without_plain_rules(css: str) -> str:
-    """Every line keeps its number."""
+    """Empties the rules that hold no URL. Every line keeps its number."""
     return PLAIN_RULES.sub(
         lambda found: found[1] + "{}" + "\n" * found[2].count("\n") if found[1] else found[0], LINE_END.sub("\n", css)
     )

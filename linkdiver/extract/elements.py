@@ -14,38 +14,21 @@ SPELLED_URL = re.compile(r"""https?://[^\s"'`]+""")
 
 TYPE_BY_REL = {
     "stylesheet": LinkType.STYLESHEET,
-    "icon": LinkType.IMAGE,
-    "apple-touch-icon": LinkType.IMAGE,
-    "apple-touch-icon-precomposed": LinkType.IMAGE,
+    **dict.fromkeys(("icon", "mask-icon", "apple-touch-icon", "apple-touch-icon-precomposed"), LinkType.IMAGE),
     "apple-touch-startup-image": LinkType.IMAGE,
-    "mask-icon": LinkType.IMAGE,
     "modulepreload": LinkType.SCRIPT,
     "manifest": LinkType.OTHER,
 }
-TYPE_BY_PRELOAD = {
-    "style": LinkType.STYLESHEET,
-    "script": LinkType.SCRIPT,
-    "font": LinkType.FONT,
-    "image": LinkType.IMAGE,
-    "audio": LinkType.AUDIO,
-    "video": LinkType.VIDEO,
-}
+MEDIA = (LinkType.IMAGE, LinkType.AUDIO, LinkType.VIDEO)
+TYPE_BY_PRELOAD = {"style": LinkType.STYLESHEET} | {kind: kind for kind in (LinkType.SCRIPT, LinkType.FONT, *MEDIA)}
 # Hints about a host, and endpoints that take a POST.
 RELS_NOT_FETCHED = {"preconnect", "dns-prefetch", "pingback", "webmention", "micropub", "hub", "token_endpoint"}
 TYPE_BY_META = {
     "og:url": LinkType.PAGE,
     "twitter:image": LinkType.IMAGE,
-    **{
-        f"og:{medium}{suffix}": medium
-        for medium in (LinkType.IMAGE, LinkType.AUDIO, LinkType.VIDEO)
-        for suffix in ("", ":url", ":secure_url")
-    },
+    **{f"og:{medium}{suffix}": medium for medium in MEDIA for suffix in ("", ":url", ":secure_url")},
 }
 TYPE_BY_PARENT = {"audio": LinkType.AUDIO, "video": LinkType.VIDEO}
-
-
-def whole(value: str) -> Iterable[str]:
-    return (value,)
 
 
 def srcset(value: str) -> Iterable[str]:
@@ -125,14 +108,15 @@ def _always(link_type: LinkType | None, role: Role = Role.PLAIN) -> Callable[[No
 class Rule(NamedTuple):
     attribute: str
     meaning: Callable[[Node], Meaning | None]  # None where a browser would ignore the attribute
-    split: Callable[[str], Iterable[str]] = whole
+    split: Callable[[str], Iterable[str]] = lambda value: (value,)  # It finds the URLs in the value.
 
 
 _image = _always(LinkType.IMAGE)
 _lazy_image = _always(LinkType.IMAGE, Role.GUESS)
+_image_button = _only_if(lambda node: lowered(node, "type") == "image", LinkType.IMAGE)
+_refresh = _only_if(lambda node: lowered(node, "http-equiv") == "refresh", LinkType.PAGE)
 _HYPERLINK = (Rule("href", _hyperlink), Rule("ping", _always(LinkType.OTHER, Role.NOT_A_GET), str.split))
 _IMAGE_SET = (Rule("srcset", _image, srcset), Rule("data-srcset", _lazy_image, srcset))
-_SVG_IMAGE = (Rule("href", _image), Rule("xlink:href", _image))
 
 RULES: dict[str, tuple[Rule, ...]] = {
     "a": (*_HYPERLINK, Rule("xlink:href", _always(None))),
@@ -150,17 +134,9 @@ RULES: dict[str, tuple[Rule, ...]] = {
     "track": (Rule("src", _always(LinkType.OTHER)),),
     "form": (Rule("action", _form),),
     "button": (Rule("formaction", _form),),
-    "input": (
-        Rule("src", _only_if(lambda node: lowered(node, "type") == "image", LinkType.IMAGE)),
-        Rule("formaction", _form),
-    ),
-    "meta": (
-        Rule("content", _open_graph),
-        Rule("content", _only_if(lambda node: lowered(node, "http-equiv") == "refresh", LinkType.PAGE), refresh),
-    ),
-    "image": _SVG_IMAGE,
-    "use": _SVG_IMAGE,
-    "feImage": _SVG_IMAGE,
+    "input": (Rule("src", _image_button), Rule("formaction", _form)),
+    "meta": (Rule("content", _open_graph), Rule("content", _refresh, refresh)),
+    **dict.fromkeys(("image", "use", "feImage"), (Rule("href", _image), Rule("xlink:href", _image))),
 }
 # These two apply to any element.
 ONCLICK = Rule("onclick", _always(None, Role.GUESS), handler)

@@ -35,39 +35,30 @@ def _describe(document: Document, landmarks: Landmarks, url: str, base: str) -> 
             document.refresh = document.refresh or (leads_to if leads_to != url else None)
 
 
-def read_page(
-    markup: str | bytes,
-    url: str,
-    charset: str | None,
-    resolver: Resolver,
-    links: bool = True,
-    compare: bool = False,
-    refresh_header: str | None = None,
-) -> Document:
-    """Reads a page's anchors and, unless `links` is false, its links. With `compare`, its likeness too.
-
-    If the markup is text already, `charset` still says how the queries of its links are spelled.
-    """
-    tree = parse(markup, charset)
-    if refresh_header and (head := tree.find("head")):
-        head.append(Node("meta", {"http-equiv": "refresh", "content": refresh_header}))
+def read_html(order: ParseOrder, resolver: Resolver, markup: str | bytes | None = None) -> Document:
+    """Reads a page's anchors, and its links and likeness if the order asks for them. `markup` replaces its body."""
+    tree, url = parse(order.body if markup is None else markup, order.charset), order.url
+    if order.refresh and (head := tree.find("head")):
+        head.append(Node("meta", {"http-equiv": "refresh", "content": order.refresh}))
     landmarks = landmarks_of(tree)
     base = base_of(tree, url) if landmarks["base"] else url
     named = tree.select("[id],a[name]")
     names = [node.attr("id") for node in named] + [node.attr("name") for node in named if node.tag == "a"]
-    document = Document(Kind.PAGE, encoding=tree.encoding or charset or "UTF-8", anchors=list(filter(None, names)))
+    encoding = tree.encoding or order.charset or "UTF-8"
+    document = Document(Kind.PAGE, encoding=encoding, anchors=list(filter(None, names)))
     document.has_scripts = any(map(runs, landmarks["script"]))
     document.is_shell = document.has_scripts and is_shell(tree, landmarks, document.anchors)
     _describe(document, landmarks, url, base)
     passwords = sum(lowered(node, "type") == "password" for node in landmarks["input"])
     document.is_login = is_login_form(passwords, document.title, lambda: words_in(tree))
-    if links:
-        resolver.fill(document, references_in(tree, landmarks, base), url, base, document.encoding)
-    if compare:
+    if order.links:
+        resolver.fill(document, references_in(tree, landmarks, base), url, base, encoding)
+    if order.likeness:
         shown = [node.attr("src") or "" for node in tree.select("img,video,iframe")]
         document.likeness = likeness(" ".join([*tree.remove("script,style,noscript").strings, *shown]), url)
     return document
 
 
-def read_html(order: ParseOrder, resolver: Resolver) -> Document:
-    return read_page(order.body, order.url, order.charset, resolver, order.links, order.likeness, order.refresh)
+def read_page(markup: str | bytes, url: str, charset: str | None, resolver: Resolver) -> Document:
+    """If the markup is text already, `charset` still says how the queries of its links are spelled."""
+    return read_html(ParseOrder(Kind.PAGE, url, b"", charset, links=True), resolver, markup)

@@ -1,6 +1,6 @@
 """Parses on the other cores.
 
-`ProcessPoolExecutor` would not do: one crash fails all its work, it cannot stop a pending that hangs, and its processes
+`ProcessPoolExecutor` would not do: one crash fails all its work, it cannot stop a parse that hangs, and its processes
 outlive a parent that is killed.
 """
 
@@ -55,9 +55,8 @@ class Parser(asyncio.Protocol):
         self._transport: asyncio.WriteTransport | None = None
         self._pending: deque[Pending] = deque()
         self.backlog = 0
-        self._connecting = asyncio.create_task(
-            asyncio.get_running_loop().create_connection(lambda: self, sock=connection)
-        )
+        loop = asyncio.get_running_loop()
+        self._connecting = loop.create_task(loop.create_connection(lambda: self, sock=connection))
 
     def submit(self, pending: Pending) -> None:
         self._pending.append(pending)

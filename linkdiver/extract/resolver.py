@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import compress, count, repeat
 from operator import is_, itemgetter
 from typing import Any
+from urllib.parse import quote
 
 import can_ada
 
-from linkdiver.extract.absolute import absolute
 from linkdiver.model import Document, Element, Lexicon, Links, LinkType, Role, limits, urls
 from linkdiver.model.outlinks import Outlink, merged, outlink_of
 
@@ -25,6 +25,8 @@ BYTES_BESIDE_URL = 300  # the memory that an entry takes without its URL
 WITHOUT_LINE, LINE = itemgetter(0, 1, 3), itemgetter(2)
 NOT_PLAIN = re.compile(r"[^!#-;=?-_a-~]")  # what a browser would escape in a fragment
 WAY_OUT = re.compile(r"(?:\.\./)+|/|https?://")  # the prefix of an href that leaves its folder
+SHOWN_OF_LONG_URL = 100
+NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 class TooLarge(Exception):
@@ -37,6 +39,40 @@ class Known:
 
     entries: dict[Written, int] = field(default_factory=dict)
     addresses: dict[Address, Resolved] = field(default_factory=dict)
+
+
+def encode_query(href: str, encoding: str) -> str:
+    """Browsers spell a query in the page's own encoding, and the rest of a URL in UTF-8.
+
+    >>> encode_query("café?q=é#é", "windows-1252")
+    'café?q=%E9#é'
+    """
+    from w3lib.encoding import resolve_encoding
+
+    codec = resolve_encoding(encoding) or "utf-8"
+    rest, hash_sign, fragment = href.partition("#")
+    path, question_mark, query = rest.partition("?")
+    query = NOT_ASCII.sub(lambda run: quote(run[0], encoding=codec, errors="xmlcharrefreplace"), query)
+    return path + question_mark + query + hash_sign + fragment
+
+
+def absolute(href: str, base: can_ada.URL, encoding: str) -> tuple[str, str, str | None]:
+    """The URL, the href to show, and the Authorization header that a password in it stands for.
+
+    Neither of the first two keeps a password, the payload of a data: URL or an absurd length.
+    """
+    legacy = not href.isascii() and not encoding.upper().startswith("UTF")
+    try:
+        url, login = urls.split_login(urls.spelled(base + (encode_query(href, encoding) if legacy else href)))
+    except (ValueError, TypeError):  # TypeError: a lone surrogate
+        url = urls.without_password(href)
+        return url, url, None
+    if len(url) > SHOWN_OF_LONG_URL and url.startswith("data:"):
+        url = href = url[:SHOWN_OF_LONG_URL] + "…"
+    elif len(url) > limits.URL_LENGTH:  # browsers refuse it, and the leading mark keeps it unparsable once cut
+        url = href = f"…{url[:SHOWN_OF_LONG_URL]}…"
+        login = None
+    return url, url if login else href, login
 
 
 def _reached(folder: str, way_out: str) -> str:
