@@ -19,7 +19,7 @@ from linkdiver.browser import visit
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout, ProxyFailed
 from linkdiver.browser.finder import find_browser, how_to_install
 from linkdiver.errors import InputError
-from linkdiver.model import urls
+from linkdiver.model import ExitStatus, urls
 from linkdiver.net.dns import rule_for
 from linkdiver.options.declaration import from_spider_arguments, read_options
 from linkdiver.project import components
@@ -67,7 +67,10 @@ class SurveySpider(Spider):
     def from_crawler(cls, crawler: Crawler, options: SurveyOptions | None = None, **arguments: Any) -> Self:
         settings = crawler.settings
         from_settings = apply_settings(settings, SurveyOptions, ("max_depth", "timeout"))
-        options = options or _options_from(from_settings | arguments)
+        if not options:
+            given = read_options(SurveyOptions, from_spider_arguments(SurveyOptions, from_settings | arguments), str)
+            out = SurveyOptions.out / arguments.get("_job", "")  # scrapyd's jobs share one working folder.
+            options = SurveyOptions(**{"out": out} | given)
         name = options.browser or settings["PLAYWRIGHT_BROWSER_TYPE"]
         if not find_browser(name, settings["BROWSER_PATH"]):
             raise InputError(how_to_install(name))
@@ -80,7 +83,7 @@ class SurveySpider(Spider):
 
     @property
     def scrapy_exit_status(self) -> int:
-        return self.progress.exit_status
+        return ExitStatus.NOT_CHECKED if self.progress.left else ExitStatus.PASSED
 
     async def start(self) -> AsyncIterator[Request]:
         # A finished site starts the next, so only the first few start here.
@@ -99,15 +102,10 @@ class SurveySpider(Spider):
             folder = self.progress.output.path.with_suffix("") / quote(survey.site.hostname, safe="")[:200]
             screenshots = folder / str(len(survey.site.pages) + 1)
         inspect = partial(self._inspector.inspect, screenshots=screenshots)
-        return visit.browser_request(
-            url,
-            visit.Visit(survey.context, self.options.timeout, inspect),
-            callback=self._loaded,
-            errback=self._failed,
-            cb_kwargs={"survey": survey, "url": url},
-        )
+        page_visit, known = visit.Visit(survey.context, self.options.timeout, inspect), {"survey": survey, "url": url}
+        return visit.browser_request(url, page_visit, callback=self._loaded, errback=self._failed, cb_kwargs=known)
 
-    async def _loaded(self, response: Response, survey: SiteSurvey, url: str) -> AsyncIterator[Request | Site]:
+    def _loaded(self, response: Response, survey: SiteSurvey, url: str) -> AsyncIterator[Request | Site]:
         final = urls.join(url, response.url) or url
         if visit.NOT_SHOWN in response.flags:
             # An error status is a page like any other, even with no body. A download is not a page.
@@ -117,10 +115,9 @@ class SurveySpider(Spider):
             load = Load.INCOMPLETE if visit.INCOMPLETE in response.flags else Load.COMPLETE
             page = SurveyedPage(final, load, inspection.subdocuments, inspection.results)
             survey.route.arrived(final, inspection.links)
-        async for following in self._go_on(survey, page):
-            yield following
+        return self._go_on(survey, page)
 
-    async def _failed(self, failure: Failure) -> AsyncIterator[Request | Site]:
+    def _failed(self, failure: Failure) -> AsyncIterator[Request | Site]:
         error, given = failure.value, failure.request.cb_kwargs  # type: ignore[attr-defined]
         if isinstance(error, BrowserUnavailable | ProxyFailed):  # the site stays unrecorded, for --resume
             reason = str(error) if isinstance(error, ProxyFailed) else f"the browser does not start: {error}"
@@ -128,8 +125,7 @@ class SurveySpider(Spider):
             raise CloseSpider(reason)
         logger.debug("%s: %r", given["url"], error)
         url = error.url if isinstance(error, PageTimeout) else given["url"]
-        async for following in self._go_on(given["survey"], SurveyedPage(url, LOADS.get(type(error), Load.ERROR))):
-            yield following
+        return self._go_on(given["survey"], SurveyedPage(url, LOADS.get(type(error), Load.ERROR)))
 
     async def _go_on(self, survey: SiteSurvey, page: SurveyedPage) -> AsyncIterator[Request | Site]:
         survey.site.pages.append(page)
@@ -140,9 +136,3 @@ class SurveySpider(Spider):
         await self.crawler.signals.send_catch_log_async(visit.context_finished, context=survey.context)
         if listed := next(self.progress.waiting, None):
             yield await self._begin(listed)
-
-
-def _options_from(arguments: dict[str, Any]) -> SurveyOptions:
-    given = read_options(SurveyOptions, from_spider_arguments(SurveyOptions, arguments), str)
-    # scrapyd's jobs share one working folder.
-    return SurveyOptions(**{"out": SurveyOptions.out / arguments.get("_job", "")} | given)

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -12,6 +12,8 @@ from scrapy.settings import Settings
 from linkdiver.cluster.address import check_access
 from linkdiver.cluster.cookie_log import SharedJar
 from linkdiver.cluster.options import WorkerOptions
+from linkdiver.cluster.session import RunTask
+from linkdiver.cluster.task_runner import TaskRunner
 from linkdiver.errors import InputError
 from linkdiver.model import ExitStatus
 from linkdiver.options.check import Options
@@ -23,13 +25,6 @@ from linkdiver.project.stock_settings import apply_settings
 from linkdiver.reading.reader import Reader
 from linkdiver.reading.render import RenderStep
 from linkdiver.shared import build, share
-
-if TYPE_CHECKING:
-    from linkdiver.cluster.session import RunTask
-
-if TYPE_CHECKING:
-    pass
-
 
 # The worker's own crawl has the feeds, the stats and the other extensions.
 SESSION_SETTINGS = {
@@ -85,9 +80,7 @@ class WorkerSpider(Spider):
         return super().from_crawler(crawler, options or WorkerOptions(**given))
 
     @asynccontextmanager
-    async def _open_session(self, options: Options) -> AsyncIterator["RunTask"]:
-        from linkdiver.cluster.task_runner import TaskRunner
-
+    async def _open_session(self, options: Options) -> AsyncIterator[RunTask]:
         crawler, opened = Crawler(SessionSpider, Settings(self.settings)), asyncio.Event()
         crawling = asyncio.create_task(crawler.crawl_async(options, opened))
         crawling.add_done_callback(lambda _: opened.set())

@@ -13,11 +13,7 @@ from linkdiver.errors import InputError
 PATH_VARIABLE = "LINKDIVER_BROWSER_PATH"
 PROGRAMS = {
     "chromium": (
-        "chromium",
-        "chromium-browser",
-        "google-chrome",
-        "google-chrome-stable",
-        "chrome",
+        *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
         "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
         "/Applications/Chromium.app/Contents/MacOS/Chromium",
     ),
@@ -48,10 +44,8 @@ def find_browser(name: str | None = None, path: str | None = None) -> Browser | 
 
 
 def how_to_install(name: str | None = None) -> str:
-    return (
-        f"no {name or 'browser'} was found: install it, set {PATH_VARIABLE} to it, "
-        f"or run `playwright install {name or 'chromium'}`"
-    )
+    download = f"playwright install {name or 'chromium'}"
+    return f"no {name or 'browser'} was found: install it, set {PATH_VARIABLE} to it, or run `{download}`"
 
 
 def _is_downloaded(name: str) -> bool:

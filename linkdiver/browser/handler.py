@@ -1,7 +1,7 @@
 """The download handler. It starts a browser for the first page, and another when that one dies or grows too large."""
 
 import asyncio
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotSupported
@@ -10,13 +10,14 @@ from scrapy.http import Request, Response
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, TabOccupied
 from linkdiver.browser.visit import Context, context_finished
 from linkdiver.model.urls import is_web
+from linkdiver.shared import Component
 
 if TYPE_CHECKING:
     from linkdiver.browser.session import Session
     from linkdiver.browser.tab import Tab
 
 
-class BrowserHandler:
+class BrowserHandler(Component):
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
@@ -26,10 +27,6 @@ class BrowserHandler:
         self._turns = asyncio.Semaphore(crawler.settings.getint("BROWSER_TABS"))
         self._starting, self._retrying = asyncio.Lock(), asyncio.Lock()
         crawler.signals.connect(self._close_context, context_finished)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def download_request(self, request: Request) -> Response:
         if not is_web(request.url):

@@ -119,9 +119,8 @@ class Loading:
             self._departed.set()
 
     def _on_response(self, response: Response) -> None:
-        if self._is_navigation(response.request) and not (
-            response.status // 100 == 3 and "location" in response.headers
-        ):
+        is_redirect = response.status // 100 == 3 and "location" in response.headers
+        if self._is_navigation(response.request) and not is_redirect:
             self.reply = response
             if response.status in (204, 205):  # the tab stays where it is
                 self._arrived.set()

@@ -101,16 +101,13 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 await self._release_tab(tab, is_reusable, request.meta["visit"])
 
     async def _load(self, request: Request, tab: Tab, loading: Loading) -> Response:
+        in_tab = {"playwright_page": tab.page, "playwright_include_page": True, "loading": loading}
+        with_tab = request.replace(meta=request.meta | in_tab)
         # Intercepting requests turns the browser's cache off, so it is done only for a spider that has a use for it.
-        intercepts = self.abort_request or self.process_request_headers
-        with_tab = request.replace(
-            meta=request.meta | {"playwright_page": tab.page, "playwright_include_page": True, "loading": loading}
-        )
-        work = (
-            self._download_request_with_retry(with_tab, self._spider)
-            if intercepts
-            else self._download_request_with_page(with_tab, tab.page, self._spider)
-        )
+        if self.abort_request or self.process_request_headers:
+            work = self._download_request_with_retry(with_tab, self._spider)
+        else:
+            work = self._download_request_with_page(with_tab, tab.page, self._spider)
         try:
             response: Response = await self._within(work, 2 * request.meta["visit"].seconds, tab.crashed)
         except TimeoutError:

@@ -1,13 +1,10 @@
 """The address of a Redis server. It may hold a password, so no message quotes it."""
 
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from linkdiver.errors import InputError
-
-if TYPE_CHECKING:
-    from redis.asyncio import Redis
 
 
 def shown(url: str) -> str:
@@ -23,7 +20,7 @@ def _client_options(seconds: float) -> dict[str, Any]:
     return {"protocol": 2, "socket_timeout": seconds, "socket_connect_timeout": seconds}
 
 
-def connect(url: str, seconds: float) -> "Redis":
+def connect(url: str, seconds: float) -> Any:
     """A client that does not try again: after an error, nobody knows what Redis still holds."""
     from redis.asyncio import Redis
 

@@ -12,7 +12,7 @@ from linkdiver.model.domains import domain_of
 from linkdiver.net.endpoint import Endpoint
 from linkdiver.options.saved_state import SavedState
 
-PER_DOMAIN = 180  # as in Chromium
+PER_DOMAIN = 180  # Chromium keeps as many cookies for one domain.
 ATTRIBUTE = re.compile(rb";\s*(path|domain)\s*=\s*([^;\s]+)", re.IGNORECASE)
 
 
@@ -47,7 +47,7 @@ class CookieLog:
                 del kept[next(iter(kept))]
 
     def bearing_on(self, url: str) -> list[SetCookie]:
-        """Those that may be sent there. The worker's jar decides which are."""
+        """Returns the cookies that may be sent to this URL. The worker's jar decides which are."""
         return list(self._by_domain.get(_domain(url), {}).values()) if self._by_domain else []
 
 

@@ -37,7 +37,7 @@ class Coordinator:
     def __init__(self, url: str, patience: float, plan: Plan) -> None:
         self._address, self._patience, self._lease = shown(url), patience, min(LEASE_SECONDS, patience / 3)
         self._beat = self._lease / BEATS_PER_LEASE
-        self._redis: Any = connect(url, self._lease)
+        self._redis = connect(url, self._lease)
         self._cipher, self._handshake = Cipher(), Handshake()
         self._briefing = Briefing(self._cipher.key, self._lease, plan)
         self._began, self._keys = time.time(), Keys("")
@@ -153,9 +153,8 @@ class Coordinator:
 
     async def _give_up(self, id: bytes) -> None:
         tasks = self._keys.tasks
-        entries, *_ = (
-            await self._redis.pipeline().xrange(tasks, id, id).xack(tasks, GROUP, id).xdel(tasks, id).execute()
-        )
+        pipeline = self._redis.pipeline().xrange(tasks, id, id).xack(tasks, GROUP, id).xdel(tasks, id)
+        entries, *_ = await pipeline.execute()
         for _, fields in entries:
             task = self._cipher.unpack(fields[b"encrypted"], Task)
             self._settle(TaskResult(task.id, NoReply(Reason.WORKERS_DIED)))

@@ -15,20 +15,20 @@ class Note(StrEnum):
     HELLO = auto()  # with the worker's `version` and `public` key
     DECLINED = auto()  # with `why`
     ALIVE = auto()
-    ANSWER = auto()  # with the `sealed` Answer
+    ANSWER = auto()  # with an `encrypted` TaskResult
 
 
 class Refusal(Struct, tag=True):
-    version: str  # the coordinator's
+    version: str  # This is the coordinator's version.
 
 
 class Welcome(Struct, tag=True):
     public: bytes
-    sealed: bytes  # a Briefing
+    sealed: bytes  # This is an encrypted Briefing.
 
 
 class Briefing(Struct):
-    key: bytes  # that seals tasks and answers
+    key: bytes  # It encrypts the tasks and their results.
     lease: float  # the seconds that a worker may stay silent before its tasks go to others
     plan: Plan
 
@@ -42,7 +42,7 @@ class Task(Struct, array_like=True):
     headers: dict[bytes, list[bytes]]  # those that ask whether it has changed
     login: str | None
     cookies: list[SetCookie]
-    moves: list[tuple[str | None, str]]  # of the start URLs
+    moves: list[tuple[str | None, str]]  # These say where the start URLs have been redirected to.
 
 
 class Reply(Struct, array_like=True, tag=True):

@@ -16,7 +16,6 @@ logger = logging.getLogger(__name__)
 
 BATCH = 8  # small, so that the first worker to ask does not get all there is
 
-Entry = tuple[bytes, dict[bytes, bytes]]
 RunTask = Callable[[Task], Awaitable[TaskResult]]
 
 
@@ -75,19 +74,17 @@ class WorkerSession:
     async def _reclaim(self, room: int) -> bool:
         """Takes over tasks whose worker has fallen silent. False if there are none."""
         orphans = await self._redis.xpending_range(self._keys.tasks, GROUP, "-", "+", room, idle=self._lease_ms)
-        deaths = {
-            each["message_id"]: each["times_delivered"] for each in orphans if each["message_id"] not in self._held
-        }
-        if ids := [id for id in deaths if deaths[id] < DELIVERIES - 1]:
+        deaths = {id: each["times_delivered"] for each in orphans if (id := each["message_id"]) not in self._held}
+        if ids := [entry for entry, count in deaths.items() if count < DELIVERIES - 1]:
             self._start(await self._claim(ids, self._lease_ms))
-        elif ids := [id for id in deaths if deaths[id] == DELIVERIES - 1]:
+        elif ids := [entry for entry, count in deaths.items() if count == DELIVERIES - 1]:
             # The last try runs alone, or a task that kills its worker would use up the tries of others too.
             await self._hold_at_most(0)
             self._start(await self._claim(ids[:1], self._lease_ms))
             await self._hold_at_most(0)
         return bool(ids)
 
-    def _start(self, entries: list[Entry]) -> None:
+    def _start(self, entries: list[tuple[bytes, dict[bytes, bytes]]]) -> None:
         for id, fields in entries:
             if fields:  # Redis 6 lists the entries that are gone too
                 self._held[id] = asyncio.create_task(self._answer(id, self._cipher.unpack(fields[b"encrypted"], Task)))

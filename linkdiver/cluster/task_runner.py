@@ -17,7 +17,11 @@ class TaskRunner:
         self._scope, self._jar, self._downloader, self._reader = scope, jar, downloader, reader
 
     async def run(self, task: Task) -> TaskResult:
-        self._catch_up(task)
+        for old, new in task.moves[len(self._scope.moves) :]:
+            self._scope.move_start(old, new)
+        if task.login:
+            self._scope.logins[task.url] = task.login
+        self._jar.learn(task.cookies)
         began = time.monotonic()
         result: Reply | NoReply
         try:
@@ -25,13 +29,6 @@ class TaskRunner:
         except FetchError as error:
             result = NoReply(error.reason, error.detail, error.tried)
         return TaskResult(task.id, result, time.monotonic() - began, self._jar.take_new())
-
-    def _catch_up(self, task: Task) -> None:
-        for old, new in task.moves[len(self._scope.moves) :]:
-            self._scope.move_start(old, new)
-        if task.login:
-            self._scope.logins[task.url] = task.login
-        self._jar.learn(task.cookies)
 
     async def _fetch(self, task: Task) -> Reply:
         request = request_for(task.url, task.need, dont_obey_robotstxt=True)  # The coordinator has obeyed it.

@@ -6,7 +6,6 @@ import os
 import socket
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
-from typing import Any
 from uuid import uuid4
 
 import msgspec
@@ -29,15 +28,13 @@ POLL_SECONDS = 0.2
 WELCOME_SECONDS = 3
 SOCKET_SECONDS = 10
 
+OpenRunner = Callable[[Options], AbstractAsyncContextManager[RunTask]]  # It sets up the components for one run.
+
 
 class Worker:
-    """`open_runner` sets up the components for one run's requests."""
-
-    def __init__(
-        self, url: str, own: WorkerOptions, open_runner: Callable[[Options], AbstractAsyncContextManager[RunTask]]
-    ) -> None:
+    def __init__(self, url: str, own: WorkerOptions, open_runner: OpenRunner) -> None:
         self._address, self._own, self._open_runner = shown(url), own, open_runner
-        self._redis: Any = connect(url, SOCKET_SECONDS)
+        self._redis = connect(url, SOCKET_SECONDS)
         self._declined: set[str] = set()
         self.leaving, self.answered = asyncio.Event(), 0
 

@@ -18,8 +18,8 @@ class Chunks:
     def __init__(self) -> None:
         self._line = b""  # the start of a line whose end has not come yet
         self._left = 0  # bytes to come of the chunk that is being read
-        self.ended = False  # the last chunk has come
-        self.done = False  # and the trailers too
+        self.ended = False  # The last chunk has come.
+        self.done = False  # The trailers have come too.
 
     def feed(self, data: bytes) -> bytes:
         """Takes the next bytes from the wire, and returns the content among them."""

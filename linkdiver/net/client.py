@@ -48,7 +48,9 @@ class Client:
         route = await self._dialer.route(urls.origin_of(message.url), message.proxy)
         try:
             async with asyncio.timeout(message.timeout or self._timeout):
-                return await self._exchange(route, message.spelled(route), wants_body), route.weakness
+                return await self._exchange(route, message.spelled(route), wants_body), next(
+                    iter(route.weaknesses), None
+                )
         except TimeoutError:
             raise FetchError(Reason.TIMEOUT) from None
         except BadReply as error:

@@ -7,7 +7,7 @@ from typing import cast
 
 from linkdiver.model import limits
 from linkdiver.net.chunks import Chunks
-from linkdiver.net.head import END, BadReply, Head, may_be_http, read_head
+from linkdiver.net.head import END, STATUS_LINE, BadReply, Head, read_head
 
 # An unwanted body is still read up to this size and time, since the connection can then be used again.
 SMALL_BODY = 64 * 2**10
@@ -103,7 +103,7 @@ class Connection(asyncio.Protocol):
                 self._timer = None
                 rest, self._buffer = self._buffer, b""
                 return rest
-        if not may_be_http(self._buffer):
+        if len(self._buffer) >= len(b"HTTP/1.1") and not STATUS_LINE.match(self._buffer):
             raise BadReply("the reply is not HTTP")
         if len(self._buffer) > limits.HEAD_BYTES:
             raise BadReply("the reply's headers are too long")

@@ -34,10 +34,6 @@ class Route:
         self.weaknesses: tuple[tls.Weakness, ...] = ()  # those that we have decided to put up with
         self.reached = False
 
-    @property
-    def weakness(self) -> tls.Weakness | None:
-        return self.weaknesses[0] if self.weaknesses else None
-
 
 class Dialer:
     def __init__(self, names: Names, proxies: dict[bool, Proxy], goes_on_despite: Tolerance = lambda *_: False) -> None:
@@ -50,15 +46,14 @@ class Dialer:
             endpoint = Endpoint.of(origin)
             route = self._routes[origin, proxy] = Route(endpoint, proxy or proxy_for(endpoint, self._proxies))
         if route.addresses is None:
-            route.addresses = await (
-                self._vetted(route) if route.proxy else self._names.permitted(route.endpoint.hostname)
-            )
+            look_up = self._vetted if route.proxy else self._names.permitted
+            route.addresses = await look_up(route.endpoint.hostname)
         return route
 
-    async def _vetted(self, route: Route) -> list[str]:
+    async def _vetted(self, hostname: str) -> list[str]:
         """The proxy resolves the name. All we can do is refuse one that we know to be private."""
         try:
-            return await asyncio.wait_for(self._names.permitted(route.endpoint.hostname), PROXIED_LOOKUP_SECONDS)
+            return await asyncio.wait_for(self._names.permitted(hostname), PROXIED_LOOKUP_SECONDS)
         except (FetchError, TimeoutError) as error:
             if isinstance(error, FetchError) and error.reason is Reason.PRIVATE_ADDRESS:
                 raise

@@ -36,11 +36,11 @@ def ask_the_system(hostname: str) -> list[str]:
     try:
         # As bytes, since Python's own IDNA codec refuses names that browsers accept.
         answers = socket.getaddrinfo(hostname.encode(), None, type=socket.SOCK_STREAM)
-    except OSError as error:
-        if isinstance(error, socket.gaierror) and error.errno in NO_SUCH_NAME:
+    except socket.gaierror as error:
+        if error.errno in NO_SUCH_NAME:
             raise FetchError(Reason.NO_SUCH_HOST) from None
-        if isinstance(error, socket.gaierror):
-            raise FetchError(Reason.CONNECTION_FAILED, Detail.LOOKUP_FAILED) from None
+        raise FetchError(Reason.CONNECTION_FAILED, Detail.LOOKUP_FAILED) from None
+    except OSError as error:
         raise FetchError(Reason.OFFLINE, error.strerror) from None
     return list(dict.fromkeys(str(answer[4][0]) for answer in answers))
 

@@ -20,9 +20,8 @@ class Endpoint(NamedTuple):
         """
         parsed = can_ada.parse(url)
         secure = parsed.protocol == "https:"
-        return cls(
-            parsed.origin, parsed.host, parsed.hostname.strip("[]"), int(parsed.port or (443 if secure else 80)), secure
-        )
+        port = int(parsed.port or (443 if secure else 80))
+        return cls(parsed.origin, parsed.host, parsed.hostname.strip("[]"), port, secure)
 
     @property
     def authority(self) -> str:

@@ -9,7 +9,7 @@ FOLD = re.compile(rb"\r?\n[ \t]+")
 
 
 class BadReply(Exception):
-    """Not even a browser would accept it."""
+    """The reply is so malformed that not even a browser would accept it."""
 
 
 class Head(NamedTuple):
@@ -21,10 +21,6 @@ class Head(NamedTuple):
 
     def joined(self, name: bytes) -> bytes:
         return b",".join(self.headers.get(name, ()))
-
-
-def may_be_http(start: bytes) -> bool:
-    return len(start) < 8 or STATUS_LINE.match(start) is not None
 
 
 def read_head(text: bytes) -> Head:

@@ -12,7 +12,7 @@ row_of = attrgetter(*Outcome.__struct_fields__[1:])  # These are the fields afte
 
 
 def load_outcomes(db: sqlite3.Connection, only: str | None = None) -> dict[str, Outcome]:
-    """All of them, or that of the one target named."""
+    """Returns every outcome by its URL, or only that of the target `only`."""
     verdicts, reasons = {each.value: each for each in Verdict}, {each.value: each for each in Reason}
     sql = f"SELECT url, {COLUMNS} FROM outcomes JOIN targets ON targets.id = target"
     rows = db.execute(f"{sql} WHERE url = ?", (only,)) if only else db.execute(sql)

@@ -10,7 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import ElementHandle, Frame, Page
+from playwright.async_api import ElementHandle, FloatRect, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from linkdiver.model import urls
@@ -111,12 +111,9 @@ async def _screenshots(page: Page, subdocuments: list[Subdocument], stem: Path, 
     for place, subdocument in enumerate(subdocuments, 1):
         if subdocument.is_of_interest(page.url):
             x, y, w, h = subdocument.bounds
+            clip: FloatRect = {"x": x + left, "y": y + top, "width": w, "height": h}
             try:
                 async with asyncio.timeout_at(deadline):
-                    await page.screenshot(
-                        path=f"{stem}-{place}.png",
-                        clip={"x": x + left, "y": y + top, "width": w, "height": h},
-                        full_page=True,
-                    )
+                    await page.screenshot(path=f"{stem}-{place}.png", clip=clip, full_page=True)
             except (PlaywrightError, OSError) as error:  # TimeoutError is an OSError
                 logger.warning("No screenshot %s-%d.png: %s", stem, place, str(error).partition("\n")[0] or "too slow")

@@ -30,11 +30,8 @@ def direct(site: Site) -> Json:
 
 def _page(page: SurveyedPage, is_direct: bool) -> Json:
     flag = DIRECT_LOADS.get(page.load, page.load.value) if is_direct else page.load.value
-    return {
-        "url": page.url,
-        **({} if page.load is Load.COMPLETE else {flag: True}),
-        "subdocs": [_subdocument(subdocument, page, is_direct) for subdocument in page.subdocuments],
-    }
+    subdocuments = [_subdocument(subdocument, page, is_direct) for subdocument in page.subdocuments]
+    return {"url": page.url, **({} if page.load is Load.COMPLETE else {flag: True}), "subdocs": subdocuments}
 
 
 def _subdocument(subdocument: Subdocument, page: SurveyedPage, is_direct: bool) -> Json:

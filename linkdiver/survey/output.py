@@ -39,13 +39,10 @@ class Output:
 
     def add(self, site: Site) -> None:
         # The results file goes last, since a site counts as done once it is there.
-        if lines := [
-            json.dumps({"site": site.hostname, "page": page.url, **result}) + "\n"
-            for page in site.pages
-            for result in page.results
-        ]:
+        results = [{"site": site.hostname, "page": page.url, **each} for page in site.pages for each in page.results]
+        if results:
             with self.script_path.open("a", encoding="utf-8") as file:
-                file.writelines(lines)
+                file.writelines([json.dumps(result) + "\n" for result in results])
         size = self._file.seek(0, os.SEEK_END)
         if self._is_json:
             comma = b"," if size > len(b"[" + ARRAY_END) else b""

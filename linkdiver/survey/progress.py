@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 
-from linkdiver.model import ExitStatus
 from linkdiver.survey.findings import Load, Site
 from linkdiver.survey.output import Output
 from linkdiver.survey.site_list import Listed
@@ -28,7 +27,3 @@ class Progress:
         counts.update("script errors" for page in site.pages for result in page.results if "error" in result)
         summary = ", ".join(f"{name} {count}" for name, count in counts.items())
         logger.info("[%d/%d] %s: %s", self.total - self.left, self.total, site.hostname, summary)
-
-    @property
-    def exit_status(self) -> ExitStatus:
-        return ExitStatus.NOT_CHECKED if self.left else ExitStatus.PASSED

@@ -28,12 +28,8 @@ def site_text(site: Site) -> str:
 
 
 def _subdocument_line(subdocument: Subdocument) -> str:
-    parts = [
-        HIDDEN if subdocument.is_display_none else None,
-        f"bounds({','.join(map(str, subdocument.bounds))})",
-        subdocument.transform,
-        *subdocument.effects,
-    ]
+    box = f"bounds({','.join(map(str, subdocument.bounds))})"
+    parts = [HIDDEN if subdocument.is_display_none else None, box, subdocument.transform, *subdocument.effects]
     return f"  {';'.join(filter(None, parts))}|{subdocument.url}"
 
 

@@ -13,10 +13,8 @@ SUFFIXES = {"text": ".txt", "json": ".json"}
 
 
 def latest_results(folder: Path) -> Path | None:
-    return max(
-        (file for file in folder.glob("crawl--????-??-??--??-??-??.*") if file.suffix in SUFFIXES.values()),
-        default=None,
-    )
+    files = folder.glob("crawl--????-??-??--??-??-??.*")
+    return max((file for file in files if file.suffix in SUFFIXES.values()), default=None)
 
 
 def read_results(file: Path) -> Iterator[Site]:

@@ -19,8 +19,14 @@ class Route:
         self._chance = random.Random(start)  # so that a second survey of an unchanged site takes the same pages
 
     def next_url(self) -> str | None:
-        if not self._level:
-            self._descend()
+        if not self._level:  # This level is done, so the next one is chosen.
+            found = [url for url in self._below if url not in self._seen]
+            chosen = self._chance.sample(range(len(found)), min(len(found), self._pages_left))
+            self._level.extend(found[place] for place in sorted(chosen))
+            self._seen.update(self._level)
+            self._below.clear()
+            self._pages_left -= len(chosen)
+            self._levels_left -= 1
         return self._level.popleft() if self._level else None
 
     def arrived(self, url: str, links: Iterable[str]) -> None:
@@ -32,15 +38,6 @@ class Route:
             for link in links:
                 if (hostname := _hostname(link)) and (hostname == self._home or hostname.endswith(subdomain)):
                     self._below[link.partition("#")[0]] = None
-
-    def _descend(self) -> None:
-        found = [url for url in self._below if url not in self._seen]
-        chosen = self._chance.sample(range(len(found)), min(len(found), self._pages_left))
-        self._level.extend(found[place] for place in sorted(chosen))
-        self._seen.update(self._level)
-        self._below.clear()
-        self._pages_left -= len(chosen)
-        self._levels_left -= 1
 
 
 def _hostname(url: str) -> str:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import webencodings
 
-from linkdiver.errors import InputError
+from linkdiver.errors import InputError, prefix_errors
 from linkdiver.model import urls
 
 logger = logging.getLogger(__name__)
@@ -39,12 +39,11 @@ class Listed(NamedTuple):
 def read_site_list(file: Path, top: int | None = None) -> list[Listed]:
     """The first `top` sites, each once."""
     try:
-        text, _ = webencodings.decode(_content(file), "utf-8")
-        sites = list(islice(parse(text), top))
+        with prefix_errors(file):
+            text, _ = webencodings.decode(_content(file), "utf-8")
+            sites = list(islice(parse(text), top))
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror or error}") from None
-    except ValueError as error:
-        raise InputError(f"{file}: {error}") from None
     if not sites:
         raise InputError(f"{file} lists no site; expected a host such as example.com on each line")
     return sites

@@ -6,12 +6,18 @@ Playwright's request interception would not do: it sees no redirect, no prefetch
 import asyncio
 import secrets
 import socket
+import ssl
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from tempfile import NamedTemporaryFile
 
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from scrapy.http import Headers
 from w3lib.http import basic_auth_header, headers_raw_to_dict
 
-from linkdiver.browser.render.certificate import throwaway_context
 from linkdiver.browser.render.fetcher import BrowserFetcher, BrowserRequest
 from linkdiver.browser.upstream import HANG_UPS, TLS_HANDSHAKE, LoopbackServer, Streams, join
 from linkdiver.model import FetchError, limits, urls
@@ -21,10 +27,24 @@ LOG_IN = b'HTTP/1.1 407 Log in\r\nProxy-Authenticate: Basic realm="linkdiver"\r\
 USER = "linkdiver"
 
 
+def _throwaway_context() -> ssl.SSLContext:
+    """Makes the certificate that the browser is shown. The crawl verifies each site's real one."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=linkdiver")
+    validity = now - timedelta(days=1), now + timedelta(days=30)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), *validity)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    with NamedTemporaryFile(buffering=0) as file:  # `ssl` reads only files
+        file.write(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+        file.write(builder.sign(key, hashes.SHA256()).public_bytes(Encoding.PEM))
+        context.load_cert_chain(file.name)
+    return context
+
+
 class InterceptingProxy(LoopbackServer):
     def __init__(self, fetcher: BrowserFetcher) -> None:
         super().__init__()
-        self._fetcher, self._tls = fetcher, throwaway_context()
+        self._fetcher, self._tls = fetcher, _throwaway_context()
         # Requests get the user's logins on their way, so no one else on this machine may send any.
         self._password = secrets.token_hex()
 

@@ -19,11 +19,8 @@ def listed(links: Iterable[PlacedLink]) -> list[PlacedLink]:
     for link in kept:
         if link.placement and link.element.attribute in RIVALS:
             rivals[link.placement.element].append(link)
-    losers = {
-        id(link)
-        for held in rivals.values()
-        for link in sorted(held, key=lambda link: RIVALS.index(link.element.attribute))[1:]
-    }
+    ranked = (sorted(held, key=lambda link: RIVALS.index(link.element.attribute)) for held in rivals.values())
+    losers = {id(link) for held in ranked for link in held[1:]}
     return [link for link in kept if id(link) not in losers]
 
 

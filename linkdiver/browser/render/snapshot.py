@@ -44,7 +44,6 @@ async def take_snapshot(page: "Page", sources: bool = True) -> Snapshot:
     for link, number, measures, source in zip(found, numbers, boxes.split("\n"), outer.split("\0"), strict=False):
         visible, *box = (round(float(measure), 2) for measure in measures.split(","))
         placement = Placement(number, urls.without_password(source) if document.logins else source, Box(*box))
-        links.append(
-            link._replace(element=link.element._replace(visible=bool(visible)), line=None, placement=placement)
-        )
+        element = link.element._replace(visible=bool(visible))
+        links.append(link._replace(element=element, line=None, placement=placement))
     return Snapshot(url, loaded_from, document, links, texts.split("\n"), handle)

@@ -4,12 +4,11 @@ import asyncio
 import re
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from playwright.async_api import Page, Request, Response
 
 from linkdiver.model import Element, LinkType, PlacedLink, Role, urls
-
-if TYPE_CHECKING:
-    from playwright.async_api import Page, Request, Response
 
 SETTLING = 0.7  # A loaded page gets this share of --timeout to settle, which leaves time to read it.
 QUIET_SECONDS = 0.2  # Scripts need a moment to act on an answer, so a page must be idle for this long.
@@ -21,33 +20,27 @@ ABORTED = ("net::ERR_ABORTED", "NS_BINDING_ABORTED")  # The page itself cancelle
 PREFETCH_HEADERS = {"purpose", "sec-purpose", "next-router-prefetch", "x-middleware-prefetch"}
 # Next.js loads the page itself if its data fails, and docsify looks for _sidebar.md and the like in each folder.
 OPTIONAL = re.compile(r"[?&]_rsc=|/_\w+\.md($|\?)")
-TYPE_BY_RESOURCE = {
-    "script": LinkType.SCRIPT,
-    "stylesheet": LinkType.STYLESHEET,
-    "image": LinkType.IMAGE,
-    "font": LinkType.FONT,
-    "fetch": LinkType.OTHER,
-    "xhr": LinkType.OTHER,
-}
+ASSETS = ("script", "stylesheet", "image", "font")  # Playwright and LinkType have the same names for these.
+TYPE_BY_RESOURCE = {name: LinkType(name) for name in ASSETS} | dict.fromkeys(DATA, LinkType.OTHER)
 
 
-def _address(request: "Request") -> str:
+def _address(request: Request) -> str:
     return request.url.partition("?")[0]
 
 
-def _is_speculative(request: "Request") -> bool:
+def _is_speculative(request: Request) -> bool:
     """Tells whether this is a prefetch, or a request for something that the page can do without."""
     return bool(PREFETCH_HEADERS & request.headers.keys() or OPTIONAL.search(request.url))
 
 
-def _link(request: "Request", attribute: str, link_type: LinkType) -> PlacedLink:
+def _link(request: Request, attribute: str, link_type: LinkType) -> PlacedLink:
     role = Role.GUESS if link_type is LinkType.OTHER and _is_speculative(request) else Role.PLAIN
     role = role if request.method in ("GET", "HEAD") else Role.NOT_A_GET
     url = urls.split_login(request.url)[0]
     return PlacedLink(url, url, Element("request", attribute, link_type, role, visible=False), None, "")
 
 
-def _breaks_cors(response: "Response") -> bool:
+def _breaks_cors(response: Response) -> bool:
     """Firefox reports such a request as answered, although it keeps the reply from the page."""
     request = response.request
     origin = request.headers.get("origin") if request.resource_type in DATA else None
@@ -58,7 +51,7 @@ def _breaks_cors(response: "Response") -> bool:
 class Traffic:
     """Pages share `endless`, the addresses that never answered, so that only the first page waits for each."""
 
-    def __init__(self, page: "Page", endless: set[str], is_crawled: Callable[[str], bool]) -> None:
+    def __init__(self, page: Page, endless: set[str], is_crawled: Callable[[str], bool]) -> None:
         self._page, self._endless, self._is_crawled = page, endless, is_crawled
         self._now = asyncio.get_running_loop().time
         self._pending: set[Request] = set()
@@ -116,11 +109,11 @@ class Traffic:
         awaited = any(_address(request) not in self._endless for request in self._pending)
         return not awaited and self._now() >= self._last_answer + QUIET_SECONDS
 
-    def _is_from_main_frame(self, request: "Request") -> bool:
+    def _is_from_main_frame(self, request: Request) -> bool:
         """Requests from frames are left out, since the crawl treats a frame as a page of its own."""
         return urls.is_web(request.url) and request.frame == self._page.main_frame
 
-    def _on_request(self, request: "Request") -> None:
+    def _on_request(self, request: Request) -> None:
         if not self._is_from_main_frame(request):
             return
         if request.is_navigation_request():
@@ -134,7 +127,7 @@ class Traffic:
             if request.resource_type == "stylesheet" and self._is_crawled(request.url):
                 self._stylesheets.add(request.url)
 
-    def _on_response(self, response: "Response") -> None:
+    def _on_response(self, response: Response) -> None:
         if response.status >= 400:
             self._on_failure(response.request, has_reply=True)
         elif _breaks_cors(response):
@@ -142,7 +135,7 @@ class Traffic:
         else:
             self._on_answer(response.request)
 
-    def _on_failure(self, request: "Request", has_reply: bool = False) -> None:
+    def _on_failure(self, request: Request, has_reply: bool = False) -> None:
         if request not in self._pending:
             return
         self._on_answer(request)
@@ -156,7 +149,7 @@ class Traffic:
         if not is_favicon and request.headers.get("referer") not in self._stylesheets:
             self._failed[request.url] = _link(request, request.resource_type, TYPE_BY_RESOURCE[request.resource_type])
 
-    def _on_answer(self, request: "Request") -> None:
+    def _on_answer(self, request: Request) -> None:
         if request in self._pending:
             self._pending.remove(request)
             self._last_answer = self._now()
