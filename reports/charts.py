@@ -23,14 +23,10 @@ def status_codes(run: Run) -> list[Bar]:
     """How many requests got each status; the rarest share one bar."""
     counts = Counter(dict(run.db.execute("SELECT status, count(*) FROM outcomes WHERE status NOT NULL GROUP BY 1")))
     shown = dict(counts.most_common(MOST_STATUSES - (len(counts) > MOST_STATUSES)))
-    bars = [
-        Bar(
-            f"{status} {PHRASES.get(status, '')}" if status else "No reply",
-            number,
-            TONE_BY_STATUS_CLASS.get(status // 100, "broken"),
-        )
-        for status, number in sorted(shown.items(), key=lambda item: item[0] or 1000)
-    ]
+    bars = []
+    for status in sorted(shown, key=lambda status: status or 1000):
+        label = f"{status} {PHRASES.get(status, '')}" if status else "No reply"
+        bars.append(Bar(label, shown[status], TONE_BY_STATUS_CLASS.get(status // 100, "broken")))
     if rest := counts.total() - sum(shown.values()):
         bars.append(Bar("Other", rest, "skipped"))
     return bars

@@ -15,10 +15,8 @@ COLUMNS = [field.name for field in fields(TargetItem) if field.name != "document
 class CsvFeedExporter(CsvItemExporter):
     def export_item(self, item: Any) -> None:
         if isinstance(item, TargetItem):
-            document = item.reading.document
-            about = (document.kind.value, document.title, len(document.links)) if document else (None,) * 3
-            row = {name: getattr(item, name) for name in COLUMNS} | dict(
-                zip(("kind", "title", "links"), about, strict=True)
-            )
+            row = {name: getattr(item, name) for name in COLUMNS} | dict.fromkeys(("kind", "title", "links"))
+            if document := item.reading.document:
+                row.update(kind=document.kind.value, title=document.title, links=len(document.links))
             item = {name: cell(value) for name, value in row.items()}
         super().export_item(item)

@@ -9,14 +9,8 @@ from linkdiver.model.printable import printable
 from linkdiver.store.run import Run
 
 # The type of each column that the two queries give after their ids.
-NODE_KEYS = {
-    "url": "string",
-    "title": "string",
-    "type": "string",
-    "internal": "boolean",
-    "status_code": "int",
-    "depth": "int",
-}
+NODE_KEYS = dict.fromkeys(("url", "title", "type"), "string")
+NODE_KEYS |= {"internal": "boolean", "status_code": "int", "depth": "int"}
 EDGE_KEYS = {"weight": "int", "broken": "int"}
 
 # A redirect is not a node: links lead to where it ends. Only what is linked to has a row in `destinations`, so the

@@ -4,7 +4,7 @@ from typing import TextIO
 
 from linkdiver.query import Results
 
-from .json_stream import line_of
+from .json import line_of
 
 
 def write(results: Results, stream: TextIO) -> None:

@@ -30,18 +30,12 @@ def _cases(results: Results) -> Iterator[tuple[str | None, str]]:
     """Each case's outcome and XML."""
     info = results.run.info
     if info.gaps or not results.shown:  # Some CI systems take a file without a case for a fault.
-        yield _case(
-            "error" if info.gaps else None, partial_message(" ".join(info.gaps)), classname="run", name=RUN_CASE
-        )
+        outcome = "error" if info.gaps else None
+        yield _case(outcome, partial_message(" ".join(info.gaps)), classname="run", name=RUN_CASE)
     for link in results:
-        yield _case(
-            OUTCOMES[level_of(link)],
-            message_of(link),
-            classname=link.group or link.file or link.page,
-            name=f"{link.url} on {link.place}",
-            file=link.file and source_path(info.folder, link.file),
-            line=link.line,
-        )
+        names = {"classname": link.group or link.file or link.page, "name": f"{link.url} on {link.place}"}
+        file = link.file and source_path(info.folder, link.file)
+        yield _case(OUTCOMES[level_of(link)], message_of(link), **names, file=file, line=link.line)
 
 
 def write(results: Results, stream: TextIO) -> None:
@@ -51,13 +45,8 @@ def write(results: Results, stream: TextIO) -> None:
         for outcome, case in _cases(results):
             outcomes[outcome] += 1
             cases.write(case)
-        totals = _attributes(
-            name="linkdiver",
-            tests=outcomes.total(),
-            failures=outcomes["failure"],
-            errors=outcomes["error"],
-            time=f"{results.run.info.seconds:.3f}",
-        )
+        counts = {"tests": outcomes.total(), "failures": outcomes["failure"], "errors": outcomes["error"]}
+        totals = _attributes(name="linkdiver", **counts, time=f"{results.run.info.seconds:.3f}")
         stream.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<testsuites{totals}>\n')
         stream.write(f"  <testsuite{totals}{_attributes(skipped=outcomes['skipped'])}>\n")
         cases.seek(0)

@@ -9,17 +9,7 @@ from inspect import getmembers, isfunction
 from pathlib import Path
 from traceback import extract_tb
 
-from jinja2 import (
-    ChoiceLoader,
-    Environment,
-    FileSystemBytecodeCache,
-    FileSystemLoader,
-    PackageLoader,
-    StrictUndefined,
-    Template,
-    TemplateNotFound,
-)
-from jinja2.bccache import Bucket
+import jinja2
 from markupsafe import Markup
 
 from linkdiver.errors import InputError
@@ -28,22 +18,22 @@ from linkdiver.version import VERSION
 
 from . import wording
 
-LOADER = PackageLoader(__package__)
+LOADER = jinja2.PackageLoader(__package__)
 FILTERS = {name: value for name, value in getmembers(wording, isfunction) if value.__module__ == wording.__name__}
 
 
-class CompiledTemplates(FileSystemBytecodeCache):
+class CompiledTemplates(jinja2.FileSystemBytecodeCache):
     """Compiling the templates takes longer than filling them in for most sites, so it is done once on a machine."""
 
-    def dump_bytecode(self, bucket: Bucket) -> None:
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
         with suppress(OSError):  # a full disk only costs time
             super().dump_bytecode(bucket)
 
 
 @cache
-def environment() -> Environment:
-    templates = Environment(
-        loader=LOADER, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+def environment() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=LOADER, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     templates.filters.update(FILTERS)
     with suppress(OSError, RuntimeError):  # there is no private temporary folder
@@ -63,19 +53,12 @@ def policy_for(style: str, script: str) -> str:
     return f"default-src 'none'; {allowed}; base-uri 'none'; form-action 'none'"
 
 
-def inlined(style: Markup, script: Markup) -> dict[str, str]:
-    return {"style": style, "script": script, "policy": policy_for(style, script)}
-
-
-def user_template(file: Path) -> Template:
+def user_template(file: Path) -> jinja2.Template:
     """It may extend or include our templates, and those in its own folder. Raises InputError."""
     text = read_text(file)
+    loader = jinja2.ChoiceLoader([LOADER, jinja2.FileSystemLoader(file.parent, "utf-8-sig")])
     with template_errors(file):
-        return (
-            environment()
-            .overlay(loader=ChoiceLoader([LOADER, FileSystemLoader(file.parent, "utf-8-sig")]))
-            .from_string(text)
-        )
+        return environment().overlay(loader=loader).from_string(text)
 
 
 @contextmanager
@@ -84,8 +67,7 @@ def template_errors(file: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        lines = [
-            frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename in ("<template>", "<unknown>")
-        ]
-        cause = f"there is no template {error}" if isinstance(error, TemplateNotFound) else error
+        frames = extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename in ("<template>", "<unknown>")]
+        cause = f"there is no template {error}" if isinstance(error, jinja2.TemplateNotFound) else error
         raise InputError(f"{file}{f', line {lines[-1]}' if lines else ''}: {cause}") from None

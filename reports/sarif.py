@@ -11,7 +11,7 @@ from linkdiver.query import LinkRecord, Results
 from linkdiver.version import VERSION
 
 from .alert import PARTIAL, Level, level_of, message_of, partial_message, source_path
-from .json_stream import dump
+from .json import dump
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 PARTIAL_RULE = "partial-run"

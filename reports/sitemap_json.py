@@ -6,18 +6,22 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import BinaryIO, TypedDict
 
-from linkdiver.model.urls import is_web
+from linkdiver.model.urls import is_web, origin_of
 from linkdiver.store.outcomes import stored_hops
 from linkdiver.store.run import Run
 
 # The attribute through which each element loads an asset.
-ASSET_ATTRIBUTES = {
-    **dict.fromkeys(("img", "script", "iframe", "source", "embed", "video", "audio"), "src"),
-    "object": "data",
-}
+ASSET_ATTRIBUTES = dict.fromkeys(("img", "script", "iframe", "source", "embed", "video", "audio"), "src")
+ASSET_ATTRIBUTES["object"] = "data"
 ASSET_RELS = {"stylesheet", "icon"}
 CACHED_TARGETS = 50_000
 
+MAPPED_TABLES = """
+    CREATE TEMP TABLE IF NOT EXISTS mapped_elements (id INTEGER PRIMARY KEY, is_link INTEGER NOT NULL);
+    INSERT OR IGNORE INTO mapped_elements SELECT id, is_link(tag, attribute) FROM elements;
+    CREATE TEMP TABLE IF NOT EXISTS mapped_pages (target INTEGER PRIMARY KEY, first INTEGER, last INTEGER);
+    INSERT OR IGNORE INTO mapped_pages
+    SELECT target, first_link, first_link + link_count - 1 FROM documents WHERE kind = 'page' AND NOT gone"""
 # What a page refers to, each once and in document order.
 LISTED_ON_PAGE = """
     SELECT DISTINCT refs.target, is_link FROM mapped_pages CROSS JOIN links ON links.id BETWEEN first AND last
@@ -32,11 +36,9 @@ class Entry(TypedDict):
     assets: list[str]
 
 
-def write(run: Run, file: BinaryIO) -> None:
-    write_entries(entries(run), file)
-
-
-def write_entries(pages: Iterator[Entry], file: BinaryIO) -> None:
+def write(run: Run, file: BinaryIO, only: str | None = None) -> None:
+    """With `only`, just the pages of that origin get an entry."""
+    pages = (entry for entry in entries(run) if only is None or origin_of(entry["url"]) == only)
     file.write(b'{"pages": [')
     for index, entry in enumerate(pages):
         file.write(f"{',' if index else ''}\n{json.dumps(entry)}".encode())
@@ -45,7 +47,8 @@ def write_entries(pages: Iterator[Entry], file: BinaryIO) -> None:
 
 def entries(run: Run) -> Iterator[Entry]:
     """Breadth-first. Each URL of the site that a listed page links to has an entry, whatever its fate."""
-    _prepare(run)
+    run.db.create_function("is_link", 2, _is_link)
+    run.db.executescript(MAPPED_TABLES)
     look_up = lru_cache(CACHED_TARGETS)(partial(_target, run))
     seen: set[int] = set()
     for root, root_page, root_url in _roots(run):
@@ -76,17 +79,6 @@ def _is_link(tag: str, attribute: str) -> bool | None:
         return True
     is_asset_link = (name, attribute) == ("link", "href") and not ASSET_RELS.isdisjoint(rel.split())
     return False if is_asset_link or ASSET_ATTRIBUTES.get(name) == attribute else None
-
-
-def _prepare(run: Run) -> None:
-    run.db.create_function("is_link", 2, _is_link)
-    run.db.executescript(
-        """CREATE TEMP TABLE IF NOT EXISTS mapped_elements (id INTEGER PRIMARY KEY, is_link INTEGER NOT NULL);
-           INSERT OR IGNORE INTO mapped_elements SELECT id, is_link(tag, attribute) FROM elements;
-           CREATE TEMP TABLE IF NOT EXISTS mapped_pages (target INTEGER PRIMARY KEY, first INTEGER, last INTEGER);
-           INSERT OR IGNORE INTO mapped_pages
-           SELECT target, first_link, first_link + link_count - 1 FROM documents WHERE kind = 'page' AND NOT gone"""
-    )
 
 
 def _roots(run: Run) -> Iterator[tuple[int, int, str]]:

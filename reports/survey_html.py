@@ -9,7 +9,7 @@ from markupsafe import Markup
 from linkdiver.survey.findings import LEAST_SIDE, Site
 from linkdiver.survey.json_shapes import converted
 
-from .rendering import environment, inlined, source
+from .rendering import environment, policy_for, source
 
 
 def write(sites: Iterable[Site], name: str, file: BinaryIO) -> None:
@@ -17,5 +17,6 @@ def write(sites: Iterable[Site], name: str, file: BinaryIO) -> None:
     # With no "<" left in it, a site's text cannot end the element that holds the data.
     entries = (Markup(json.dumps(converted(site), separators=(",", ":")).replace("<", "\\u003c")) for site in sites)
     page = environment().get_template("survey/viewer.html")
-    for text in page.generate(name=name, entries=entries, least_side=LEAST_SIDE, **inlined(style, script)):
+    inlined = {"style": style, "script": script, "policy": policy_for(style, script)}
+    for text in page.generate(inlined, name=name, entries=entries, least_side=LEAST_SIDE):
         file.write(text.encode(errors="replace"))  # a file's name need not be valid UTF-8

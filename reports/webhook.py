@@ -23,7 +23,7 @@ def _plain(sentence: str) -> str:
 
 
 def summary(run: Run) -> dict[str, Any] | None:
-    """None if there is nothing to tell."""
+    """Returns the message to post, or None if there is nothing to tell."""
     info, tonight = run.info, run.info.trend[-1]
     if not (tonight.new or tonight.fixed or info.gaps):
         return None
@@ -34,16 +34,10 @@ def summary(run: Run) -> dict[str, Any] | None:
     lines += [f"• {problem.url} ({problem.reason}) on {problem.places[0].page}" for problem in new]
     if tonight.new > len(new):
         lines.append(f"… and {tonight.new - len(new):,} more")
-    return {
-        "text": "\n".join(map(_plain, lines)),
-        "start": info.start,
-        "run": info.id,
-        "complete": not info.gaps,
-        "new": tonight.new,
-        "still": still,
-        "fixed": tonight.fixed,
-        "new_problems": [{"url": each.url, "reason": each.reason, "page": each.places[0].page} for each in new],
-    }
+    facts = {"start": info.start, "run": info.id, "complete": not info.gaps}
+    counts = {"new": tonight.new, "still": still, "fixed": tonight.fixed}
+    listed = [{"url": each.url, "reason": each.reason, "page": each.places[0].page} for each in new]
+    return {"text": "\n".join(map(_plain, lines)), **facts, **counts, "new_problems": listed}
 
 
 class NoRedirects(HTTPRedirectHandler):

@@ -24,8 +24,8 @@ class _Extractor(Protocol[T]):
     ) -> T: ...
 
 
-def _function(name: str, doc: str, read: Callable[[Markup, bool, bool], T]) -> _Extractor[T]:
-    """Makes a public function with the options that all share. `read` is given the markup, `unique` and `strict`."""
+def _function(name: str, doc: str, read: Callable[[Markup, bool, bool, bool], T]) -> _Extractor[T]:
+    """Makes a public function with the options that all share. `read` is given the markup and the three switches."""
 
     def extract(
         html_markup: str | bytes,
@@ -37,7 +37,7 @@ def _function(name: str, doc: str, read: Callable[[Markup, bool, bool], T]) -> _
         make_absolute: bool = False,
         strict: bool = False,
     ) -> T:
-        return read(Markup(html_markup, base_url, attrs, start_tag, make_absolute), unique, strict)
+        return read(Markup(html_markup, base_url, attrs, start_tag), unique, make_absolute, strict)
 
     extract.__name__ = extract.__qualname__ = name
     extract.__doc__ = doc
@@ -45,11 +45,11 @@ def _function(name: str, doc: str, read: Callable[[Markup, bool, bool], T]) -> _
 
 
 def _extractor(name: str, keep: Callable[[Link], bool] | None, summary: str) -> _Extractor[list[str]]:
-    def read(markup: Markup, unique: bool, strict: bool) -> list[str]:
+    def read(markup: Markup, unique: bool, make_absolute: bool, strict: bool) -> list[str]:
         if keep:
-            urls = [link.link for link in markup.links(strict) if keep(link)]
+            urls = [link.link for link in markup.links(make_absolute, strict) if keep(link)]
         else:
-            urls = [url for url, _, _ in markup.found()]
+            urls = [url for url, _, _ in markup.found(make_absolute)]
         # Repeats go last, so that an image is not lost because a hyperlink to it came first.
         return list(dict.fromkeys(urls)) if unique else urls
 
@@ -88,8 +88,8 @@ class Document(Links):
         make_absolute: bool = False,
         strict: bool = False,
     ) -> None:
-        markup = Markup(html_markup, base_url, attrs, start_tag, make_absolute)
-        links: Iterable[Link] = markup.links(strict)
+        markup = Markup(html_markup, base_url, attrs, start_tag)
+        links: Iterable[Link] = markup.links(make_absolute, strict)
         if unique:
             first: dict[str, Link] = {}
             for link in links:

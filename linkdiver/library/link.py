@@ -7,13 +7,9 @@ from linkdiver.library import url_lists
 from linkdiver.library.arguments import require
 from linkdiver.model import LinkType, media_type_of_path, type_of_media, urls
 
-TYPE_BY_TAG = {
-    "img": LinkType.IMAGE,
-    "audio": LinkType.AUDIO,
-    "video": LinkType.VIDEO,
-    "iframe": LinkType.PAGE,
-    "script": LinkType.SCRIPT,
-}
+TYPE_BY_TAG = {tag: LinkType(tag) for tag in ("audio", "video", "script")}
+TYPE_BY_TAG |= {"img": LinkType.IMAGE, "iframe": LinkType.PAGE}
+HEAD_TAGS = ("link", "script")
 WEB_SCHEMES = ("http:", "https:", "ftp:")
 SCHEMES_OF_FILES = (*WEB_SCHEMES, "file:")
 ANY_BASE = "https://site.invalid/"  # lets the parser find the path of a relative reference
@@ -65,9 +61,6 @@ class Link:
             return LinkType.STYLESHEET
         return TYPE_BY_TAG.get(self.tag_name) or (None if self.strict else _guess_type(self.link))
 
-    def _is_loaded_by_head(self) -> bool:
-        return self.tag_name in ("link", "script")
-
     def is_valid(self, strict: bool = True) -> bool:
         """Whether `filter_valid_urls` keeps it or, if not `strict`, whether `filter_raw_valid_urls` does."""
         return url_lists.is_valid(self.link) if strict else bool(url_lists.RAW_VALID.fullmatch(self.link))
@@ -79,7 +72,7 @@ class Link:
         return self.tag_name == "a"
 
     def is_resource(self) -> bool:
-        return (self.tag_attr or "").lower() == "src" or self._is_loaded_by_head()
+        return (self.tag_attr or "").lower() == "src" or self.tag_name in HEAD_TAGS
 
     def is_weblink(self) -> bool:
         parsed = urls.parse(urls.join(self.base_link or "", self.link) or self.link)
@@ -107,7 +100,7 @@ class Link:
         return self._content_type() is LinkType.PAGE
 
     def is_webpage(self) -> bool:
-        return not self._is_loaded_by_head() and self.is_html()
+        return self.tag_name not in HEAD_TAGS and self.is_html()
 
 
 def create_link(

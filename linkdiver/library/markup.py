@@ -28,12 +28,7 @@ class Markup:
     """A parsed page or fragment, and the part of it to look at."""
 
     def __init__(
-        self,
-        html_markup: str | bytes,
-        base_url: str | None,
-        attrs: Iterable[str] | None,
-        start_tag: str | None,
-        make_absolute: bool,
+        self, html_markup: str | bytes, base_url: str | None, attrs: Iterable[str] | None, start_tag: str | None
     ) -> None:
         require("html_markup", html_markup, str, bytes)
         require("base_url", base_url, str, NoneType)
@@ -45,7 +40,6 @@ class Markup:
         self._root = self._tree if start_tag is None else self._first(start_tag)
         self.base = Link(base_url, "", None) if base_url else self._written_base()
         self._base_url = self.base.link if self.base else None
-        self._make_absolute = make_absolute
 
     def _first(self, tag: str) -> turbohtml.Element:
         for node in self._tree.select(serialize_identifier(tag)) if tag else ():
@@ -61,14 +55,12 @@ class Markup:
         return bool(re.search(rf"<{re.escape(tag)}[\s/>]", text, re.IGNORECASE))
 
     def _written_base(self) -> Link | None:
-        for node in self._tree.select("base[href]:not(template *, svg *)"):
-            if href := (node.attr("href") or "").strip():
-                return Link(href, "base", "href")
-        return None
+        hrefs = ((node.attr("href") or "").strip() for node in self._tree.select("base[href]:not(template *, svg *)"))
+        return next((Link(href, "base", "href") for href in hrefs if href), None)
 
-    def found(self) -> Iterator[tuple[str, str, turbohtml.Element]]:
+    def found(self, make_absolute: bool) -> Iterator[tuple[str, str, turbohtml.Element]]:
         """Each URL, with its attribute and its element."""
-        attrs, base = self._attrs, absolute_base(self._base_url) if self._make_absolute else None
+        attrs, base = self._attrs, absolute_base(self._base_url) if make_absolute else None
         nodes = self._root.select(_having_any(attrs)) if attrs else []
         # The parser repeats an unclosed <a> and moves things out of tables. Positions give back what was written.
         written = {node.position or (0, index): node for index, node in enumerate(nodes)}
@@ -80,6 +72,6 @@ class Markup:
                         yield (base and join(base, url)) or url, name, node
                     break
 
-    def links(self, strict: bool) -> Iterator[Link]:
-        for url, name, node in self.found():
+    def links(self, make_absolute: bool, strict: bool) -> Iterator[Link]:
+        for url, name, node in self.found(make_absolute):
             yield Link(url, node.tag, name, self._base_url, node.attr("type"), node.attr("rel"), False, strict)

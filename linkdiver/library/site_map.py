@@ -1,10 +1,10 @@
 """The crawl behind `linkdiver map` and `GET /sitemap`: a check of one origin that requests only its pages."""
 
 import re
-from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from linkdiver.errors import InputError, prefix_errors
 from linkdiver.exception import CheckError
@@ -39,10 +39,12 @@ def shortcomings(run: Run) -> list[str]:
 
 
 def write_map(run: Run, file: BinaryIO) -> None:
-    sitemap_json = resolve_name("linkdiver.reports.sitemap_json")
-    sitemap_json.write_entries(_in_scope(sitemap_json.entries(run), run.info.start[0]), file)
-
-
-def _in_scope(entries: Iterator[dict[str, Any]], start: str) -> Iterator[dict[str, Any]]:
     """A check takes in the origin that its start URL redirects to, and a map does not."""
-    return (entry for entry in entries if urls.origin_of(entry["url"]) == urls.origin_of(start))
+    resolve_name("linkdiver.reports.sitemap_json:write")(run, file, only=urls.origin_of(run.info.start[0]))
+
+
+def map_json(file: Path) -> bytes:
+    with Run(file) as run:
+        shortcomings(run)
+        write_map(run, content := BytesIO())
+    return content.getvalue()

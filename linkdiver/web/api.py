@@ -1,9 +1,16 @@
 """The REST API. Each function's docstring is its summary in the OpenAPI description."""
 
+import asyncio
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from linkdiver.errors import InputError, prefix_errors
+from linkdiver.exception import CheckError
+from linkdiver.library.site_map import map_json, map_options
 from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.store.run import Run, RunInfo
@@ -16,6 +23,7 @@ from linkdiver.web.request_options import FOR_A_PAGE, FOR_A_SITE, options_like, 
 
 JSON = "application/json"
 USUAL_LIMIT, HIGHEST_LIMIT = 100, 10_000
+HANG_UP_SECONDS = 0.5  # This is how often /sitemap looks whether its client is still there.
 
 
 def _accepted(state: AppState, crawl: Crawl) -> Response:
@@ -102,3 +110,30 @@ async def site_graph(request: Request) -> Response:
     focus, find = (request.query_params.get(name, "") for name in ("in", "find"))
     answer = await state_of(request).pool.run(VIEW_SECONDS, graph.graph, file_of(request), focus, find)
     return Response(answer, media_type=JSON)
+
+
+def _workers(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise InputError(f'workers must be an integer, not "{text}"') from None
+
+
+async def sitemap(request: Request) -> Response:
+    """Crawl a site, and answer with each page's links and assets"""
+    state, given = state_of(request), request.query_params
+    for name in ("site", "workers"):
+        if not given.get(name):
+            raise HTTPException(412, f'Missing query parameter "{name}"')
+    try:
+        with TemporaryDirectory(prefix="linkdiver-") as out:
+            crawl = state.crawls.map(map_options(given["site"], _workers(given["workers"]), Path(out)))
+            while not crawl.task.done():
+                await asyncio.wait([crawl.task], timeout=HANG_UP_SECONDS)
+                if await request.is_disconnected():
+                    crawl.cancel()
+            if not crawl.file:
+                raise CheckError(crawl.error or "the crawl was cancelled")
+            return Response(await state.pool.run(VIEW_SECONDS, map_json, crawl.file), media_type=JSON)
+    except (InputError, CheckError) as error:
+        raise HTTPException(500, str(error)) from None

@@ -82,11 +82,9 @@ class AppState:
         return status
 
     def statuses(self) -> list[RunStatus]:
-        """Newest first."""
-        unstored = {
-            id: None for id, crawl in self.crawls.by_id.items() if not crawl.file and crawl.kind is not Kind.MAP
-        }
-        infos = dict(self.archive.latest(LISTED)) | unstored
+        """Lists the stored runs and those under way, newest first."""
+        unstored = [id for id, crawl in self.crawls.by_id.items() if not crawl.file and crawl.kind is not Kind.MAP]
+        infos = dict(self.archive.latest(LISTED)) | dict.fromkeys(unstored)
         return [self._status(run_id, infos[run_id]) for run_id in sorted(infos, reverse=True)]
 
     def file(self, run_id: str) -> Path:

@@ -65,10 +65,11 @@ class Crawl:
             self.task.cancel()
         self.cancelled_at = self.cancelled_at or time.monotonic()
 
-    def take(self, told: dict[str, Any]) -> None:
-        self.progress |= told["progress"]
-        self.progress["broken"] += sum(answer["verdict"] == BROKEN for answer in told["answers"])
-        self.answers += told["answers"][: MOST_ANSWERS - len(self.answers)]
+    def catch_up(self, child: ChildCheck) -> None:
+        for told in child.progress():
+            self.progress |= told["progress"]
+            self.progress["broken"] += sum(answer["verdict"] == BROKEN for answer in told["answers"])
+            self.answers += told["answers"][: MOST_ANSWERS - len(self.answers)]
 
 
 class Crawls:
@@ -135,7 +136,5 @@ async def _follow(crawl: Crawl, child: ChildCheck) -> None:
             if time.monotonic() > crawl.cancelled_at + GRACE_SECONDS:
                 child.process.kill()
         await asyncio.sleep(POLL_SECONDS)
-        for progress in child.progress():
-            crawl.take(progress)
-    for progress in child.progress():
-        crawl.take(progress)
+        crawl.catch_up(child)
+    crawl.catch_up(child)

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator
+from functools import partial
 from io import StringIO
 from itertools import accumulate, islice
 from pathlib import Path
@@ -37,30 +38,22 @@ class Question(NamedTuple):
 def links(question: Question, offset: int, limit: int) -> bytes:
     results = question.results(offset, limit)
     sections = [(group, list(records)) for group, records in results.sections()]
-    return json.dumps(
-        {
-            "count": results.count,
-            "group_count": results.group_count,
-            "groups": [group._asdict() for group, _ in sections if group],
-            "links": [record._asdict() for _, records in sections for record in records],
-            "next_offset": offset + limit if limit and offset + limit < results.count else None,
-            "warnings": [*map(str, results.query.doubts), *results.run.info.gaps],
-        }
-    ).encode()
+    answer = {
+        "count": results.count,
+        "group_count": results.group_count,
+        "groups": [group._asdict() for group, _ in sections if group],
+        "links": [record._asdict() for _, records in sections for record in records],
+        "next_offset": offset + limit if limit and offset + limit < results.count else None,
+        "warnings": [*map(str, results.query.doubts), *results.run.info.gaps],
+    }
+    return json.dumps(answer).encode()
 
 
 def _part(results: Results, **content: Any) -> bytes:
     query, info = results.query, results.run.info
     values = {"groups": (), "sections": (), "more": None} | content
-    html = render(
-        "rows.html",
-        results=results,
-        home=origin_of(info.start[0]),
-        is_dive=info.is_dive,
-        fetched=info.is_fetched,
-        distance=(lambda url: distance(query.approx, url)) if query.approx is not None else None,
-        **values,
-    )
+    to_approx = None if query.approx is None else partial(distance, query.approx)
+    html = render("rows.html", results=results, info=info, home=origin_of(info.start[0]), distance=to_approx, **values)
     doubts = [{"error": doubt.cause, "position": doubt.position} for doubt in query.doubts]
     return json.dumps({"header": results.header, "html": html.decode(), "doubts": doubts}).encode()
 
@@ -97,10 +90,8 @@ def saved_links(file: Path) -> Iterator[str]:
     yield ",".join(COLUMNS) + "\r\n"
     with Run(file) as run:
         for document in run.db.execute("SELECT id FROM documents WHERE NOT gone ORDER BY rank").fetchall():
-            found = run.db.execute(ALL_LINKS, document)
-            csv.writer(text := StringIO()).writerows(
-                map(cell, (url, bool(shown), *rest)) for url, shown, *rest in found
-            )
+            rows = ((url, bool(shown), *rest) for url, shown, *rest in run.db.execute(ALL_LINKS, document))
+            csv.writer(text := StringIO()).writerows(map(cell, row) for row in rows)
             yield text.getvalue()
 
 

@@ -46,11 +46,6 @@ def _tree(urls: Sequence[str], indexes: Iterable[int]) -> Folder:
     return root
 
 
-def _closed(folder: Folder, parts: Iterable[Folder | int]) -> GraphNode:
-    members = [index for part in parts for index in (part.all_members() if isinstance(part, Folder) else [part])]
-    return folder.url if len(members) > 1 else None, members
-
-
 def fold(urls: Sequence[str], most: int, focus: str = "", apart: Sequence[int] = ()) -> list[GraphNode]:
     """At most `most` nodes, which hold each URL once. Those `apart` get a node each.
 
@@ -82,6 +77,7 @@ def fold(urls: Sequence[str], most: int, focus: str = "", apart: Sequence[int] =
         room -= min(shown, len(parts) - 1)
         waiting += [part for part in parts[:shown] if isinstance(part, Folder)]
         nodes += [(None, [part]) for part in parts[:shown] if isinstance(part, int)]
-        if parts[shown:]:
-            nodes.append(_closed(folder, parts[shown:]))
+        if rest := parts[shown:]:
+            members = [index for part in rest for index in (part.all_members() if isinstance(part, Folder) else [part])]
+            nodes.append((folder.url if len(members) > 1 else None, members))
     return nodes

@@ -41,11 +41,8 @@ class Guard:
             return Response("This server does not answer under that name. See --allow-host.\n", 421, None, "text/plain")
         if not (path.startswith("/static/") or access.admits(headers, request.cookies.get(COOKIE, ""))):
             missing = "this server needs its token, as in `Authorization: Bearer TOKEN`"
-            reply = (
-                HTMLResponse(render("sign_in.html"), 401)
-                if is_for_people(request)
-                else error_reply(request, 401, missing)
-            )
+            page = HTMLResponse(render("sign_in.html"), 401) if is_for_people(request) else None
+            reply = page or error_reply(request, 401, missing)
             reply.headers["WWW-Authenticate"] = "Bearer"
             return reply
         if (request.method not in ("GET", "HEAD") or path.startswith("/sitemap")) and not access.may_act(headers):

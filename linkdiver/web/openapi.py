@@ -15,7 +15,6 @@ from linkdiver.version import VERSION
 from linkdiver.web import api
 from linkdiver.web.app_state import RunStatus
 from linkdiver.web.request_options import FOR_A_PAGE, FOR_A_SITE
-from linkdiver.web.sitemap import sitemap
 
 Schema = dict[str, Any]
 TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
@@ -89,15 +88,13 @@ OPERATIONS = (
     Operation("GET", "/api/runs/{id}/links", api.links, LINKS, parameters=("q", "sort", "offset", "limit")),
     Operation("GET", "/api/runs/{id}/links.csv", api.save_links, str),
     Operation("GET", "/api/runs/{id}/graph", api.site_graph, GRAPH, parameters=("in", "find")),
-    Operation("GET", "/sitemap", sitemap, MAP, parameters=("site", "workers")),
+    Operation("GET", "/sitemap", api.sitemap, MAP, parameters=("site", "workers")),
 )
 
 
 def _reply(description: str, shape: Any, text_type: str) -> Schema:
-    return {
-        "description": description,
-        "content": {text_type if shape is str else api.JSON: {"schema": schema_of(shape)}},
-    }
+    media_type = text_type if shape is str else api.JSON
+    return {"description": description, "content": {media_type: {"schema": schema_of(shape)}}}
 
 
 def _described(operation: Operation) -> Schema:
@@ -124,12 +121,6 @@ async def description(_: Request) -> Response:
     paths: dict[str, Schema] = {}
     for operation in OPERATIONS:
         paths.setdefault(operation.path, {})[operation.method.lower()] = _described(operation)
-    return JSONResponse(
-        {
-            "openapi": "3.1.0",
-            "info": {"title": "linkdiver", "version": VERSION},
-            "paths": paths,
-            "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
-            "security": [{}, {"token": []}],
-        }
-    )
+    head = {"openapi": "3.1.0", "info": {"title": "linkdiver", "version": VERSION}}
+    components = {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}}
+    return JSONResponse({**head, "paths": paths, "components": components, "security": [{}, {"token": []}]})

@@ -18,8 +18,8 @@ from linkdiver.web.app_state import file_of, state_of
 from linkdiver.web.capture import screenshot_of
 from linkdiver.web.crawls import Kind
 from linkdiver.web.guard import COOKIE
-from linkdiver.web.preview import preview_of
 from linkdiver.web.query_pool import QUERY_SECONDS, VIEW_SECONDS
+from linkdiver.web.request_options import preview_of
 from linkdiver.web.templating import render, static_files
 
 VOCABULARY = {"filters": [*FILTERS.items()], "inGrouping": [*IN_GROUPING.items()], "values": VALUES}
@@ -33,9 +33,8 @@ async def home(request: Request) -> Response:
     statuses = state_of(request).statuses()
     # Each Fetch and Refresh is a run, so only a page's latest is listed.
     latest = {status.start[0]: status for status in reversed(statuses) if status.kind is Kind.DIVE}
-    return _page(
-        "home.html", runs=[run for run in statuses if run.kind is not Kind.DIVE or run is latest[run.start[0]]]
-    )
+    runs = [run for run in statuses if run.kind is not Kind.DIVE or run is latest[run.start[0]]]
+    return _page("home.html", runs=runs)
 
 
 async def view(request: Request) -> Response:
@@ -52,19 +51,10 @@ async def view(request: Request) -> Response:
     if name == "report":
         return HTMLResponse(await state.pool.run(VIEW_SECONDS, explorer.report, file))
     with Run(file) as run:
-        single = run.info.is_dive
         page = run.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target").fetchone()
-        return _page(
-            f"{name}.html",
-            run_id=status.id,
-            info=run.info,
-            url=page[0] if single and page else run.info.start[0],
-            is_dive=single,
-            is_live=single and state.window is not None,
-            fetched=run.info.is_fetched,
-            vocabulary=VOCABULARY,
-            orders=Order,
-        )
+    info, is_live = run.info, run.info.is_dive and state.window is not None
+    url = page[0] if info.is_dive and page else info.start[0]
+    return _page(f"{name}.html", run_id=status.id, info=info, url=url, is_live=is_live, words=VOCABULARY, orders=Order)
 
 
 async def rows(request: Request) -> Response:

@@ -1,13 +1,16 @@
 """The options that a request may set. None of them names a file, reads the environment or posts anywhere."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from linkdiver.errors import InputError, did_you_mean, prefix_errors
 from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.options.declaration import field_name, read_options
-from linkdiver.store.run import RunInfo
+from linkdiver.query.pages import PAGES
+from linkdiver.store.run import Run, RunInfo
+from linkdiver.web.templating import reports
 
 # These map each option to its type in JSON.
 FOR_A_PAGE = {
@@ -17,11 +20,8 @@ FOR_A_PAGE = {
     "timeout": "number",
     **dict.fromkeys(("accept", "user_agent", "render", "browser"), "string"),
 }
-FOR_A_SITE = FOR_A_PAGE | {
-    **dict.fromkeys(("scope", "sitemap"), "string"),
-    **dict.fromkeys(("max_depth", "max_pages"), "integer"),
-    "fresh": "boolean",
-}
+EXTENT = {"scope": "string", "sitemap": "string", "max_depth": "integer", "max_pages": "integer"}
+FOR_A_SITE = FOR_A_PAGE | EXTENT | {"fresh": "boolean"}
 
 
 def _start(value: Any) -> str:
@@ -53,3 +53,20 @@ def options_like(info: RunInfo, allowed: Mapping[str, str]) -> Options:
     shape = {field_name(key): value for key, value in info.crawl.items() if value and key != "header"}
     url = info.start if allowed is FOR_A_SITE else info.start[0]
     return options_of({name: shape[name] for name in shape.keys() & allowed.keys()} | {"url": url}, allowed)
+
+
+def preview_of(run: Run, url: str) -> tuple[Options, tuple[Path, str] | None]:
+    """A check stores no screenshots, so the explorer dives into one of its pages to highlight a link there.
+
+    Returns the dive's options, and the checked folder with its base URL if the page is to come from there.
+    Only the run names the folder, and only its own pages can be asked for.
+    """
+    info = run.info
+    if not run.db.execute(f"SELECT 1 FROM {PAGES} WHERE url = ?", (url,)).fetchone():
+        raise InputError("this run has no such page")
+    options = Options((url,), no_external=info.crawl["no-external"], ignore_robots=info.crawl["ignore-robots"])
+    if info.folder and Path(info.folder).is_dir():
+        return options, (Path(info.folder), info.start[0])
+    if reports("wording").is_placeholder(url):
+        raise InputError(f"there is no folder {info.folder} here; start linkdiver serve where the check was made")
+    return options, None

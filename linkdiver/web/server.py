@@ -44,18 +44,17 @@ class Server(uvicorn.Server):
         routes += [Route("/api", openapi.description), Route("/api/openapi.json", openapi.description), *pages.ROUTES]
         app = Starlette(routes=routes, exception_handlers=replies.HANDLERS, max_body_size=LARGEST_BODY)
         app.state.linkdiver = self.state
-        super().__init__(
-            uvicorn.Config(
-                Guard(app, access),
-                http="h11",  # httptools fails on a URL of over 64 kB
-                h11_max_incomplete_event_size=LARGEST_HEAD,
-                ws="none",
-                lifespan="off",
-                proxy_headers=False,
-                log_level="error",
-                timeout_graceful_shutdown=2,
-            )
+        config = uvicorn.Config(
+            Guard(app, access),
+            http="h11",  # httptools fails on a URL of over 64 kB
+            h11_max_incomplete_event_size=LARGEST_HEAD,
+            ws="none",
+            lifespan="off",
+            proxy_headers=False,
+            log_level="error",
+            timeout_graceful_shutdown=2,
         )
+        super().__init__(config)
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         # uvicorn raises the signal again once it has stopped, and temporary folders must still be removed.
@@ -71,9 +70,8 @@ class Server(uvicorn.Server):
     async def announce(self) -> None:
         print(f"Serving {printable(str(self.state.archive.out))} at {self.url}", flush=True)
         if self.state.access.exposed:
-            print(
-                "Other machines can reach it. The token travels as plain text unless a proxy adds TLS.", file=sys.stderr
-            )
+            warning = "Other machines can reach it. The token travels as plain text unless a proxy adds TLS."
+            print(warning, file=sys.stderr)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._warming.cancel()

@@ -24,6 +24,7 @@ from linkdiver.options.saved_state import SavedState
 from linkdiver.web.crawls import Crawl, Crawls
 
 HIGHLIGHT = files(__package__).joinpath("highlight.js").read_text("utf-8")
+UNMARK = "snapshot => snapshot.marks?.forEach(mark => mark.cancel())"
 GONE = "That element is no longer in the page. Refresh to read the page as it is now."
 
 
@@ -47,7 +48,9 @@ class Window:
                 await self._page.goto(url, timeout=self._options.timeout * 1000)
         try:
             async with asyncio.timeout(self._options.timeout):
-                await self._clear()
+                if self._snapshot:
+                    with suppress(PlaywrightError):  # the page has been left
+                        await self._snapshot.handle.evaluate(UNMARK)
                 if not urls.is_web(self._page.url):
                     raise HTTPException(409, f"the window shows no web page{f' for {url}' if url else ''}")
                 self._snapshot = snapshot = await take_snapshot(self._page)
@@ -70,25 +73,15 @@ class Window:
         state.with_suffix(".new").write_text(json.dumps({"cookies": await self._context.cookies()}))
         state.with_suffix(".new").replace(state)
         # The start URL's headers must not follow the user to another site.
-        options = replace(
-            self._options, storage_state=state, cookies=None, header=(), headers=self._options.origin_headers
-        )
-        return self._crawls.dive(options, fetch, capture)
-
-    async def _clear(self) -> None:
-        if self._snapshot:
-            with suppress(PlaywrightError):  # the page has been left
-                await self._snapshot.handle.evaluate("snapshot => snapshot.marks?.forEach(mark => mark.cancel())")
+        options = replace(self._options, header=(), headers=self._options.origin_headers)
+        return self._crawls.dive(replace(options, storage_state=state, cookies=None), fetch, capture)
 
     async def highlight(self, run_id: str, element: int, on: bool) -> None:
-        with suppress(PlaywrightError, TimeoutError):
-            async with asyncio.timeout(self._options.timeout):
-                if (
-                    self._snapshot
-                    and run_id in self._showing
-                    and await self._snapshot.handle.evaluate(HIGHLIGHT, [element, on])
-                ):
-                    return
+        if self._snapshot and run_id in self._showing:
+            with suppress(PlaywrightError, TimeoutError):
+                async with asyncio.timeout(self._options.timeout):
+                    if await self._snapshot.handle.evaluate(HIGHLIGHT, [element, on]):
+                        return
         raise HTTPException(410, GONE)
 
 
