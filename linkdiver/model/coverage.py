@@ -54,6 +54,7 @@ class Cause(Enum):
     )
 
     INTERRUPTED = GAP, "The run was interrupted. Finish it with --resume."
+    OUT_OF_TIME = GAP, "The run reached --max-time. Allow it more, or finish it with --resume."
     DEFAULT_LIMIT = (
         GAP,
         "The crawl reached a default limit (--max-depth {depth} or --max-pages {most}) and left pages out. "

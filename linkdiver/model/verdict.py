@@ -62,6 +62,7 @@ class Reason(StrEnum):
     PRIVATE_ADDRESS = "private-address", SKIPPED, SKIPPED, "The host is on a private network. See --allow-private."
     NOT_A_GET = "not-a-get", SKIPPED, SKIPPED, "A browser would not fetch this address with a plain request."
     LOGOUT = "logout", SKIPPED, SKIPPED, "Following this link might end the login that the run uses."
+    ACTION = "action", SKIPPED, SKIPPED, "This link looks as if it changes something, and the run has credentials."
     LIMIT = "limit", SKIPPED, SKIPPED, "The run ended, or met a limit, before it reached this link."
     MOVED = "moved", OK, OK, "The target has moved for good. Link to its new address."
     REDIRECTED = "redirected", OK, OK, "The link works, after a temporary redirect."

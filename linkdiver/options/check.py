@@ -59,6 +59,10 @@ class Options:
     max_pages: int | None = option(
         None, values.number(1), "N", f"Crawl at most N pages, shallowest first.  [default: {DEFAULT_MAX_PAGES}]"
     )
+    min_pages: int | None = option(
+        None, values.number(0), "N", "Exit 3 below N pages, instead of when the site has no link or has halved."
+    )
+    max_time: float | None = option(None, values.duration, "DURATION", "End the crawl after this long, as partial.")
     include: tuple[re.Pattern[str], ...] = option((), values.regexp, "RE", "Request only URLs that match. Repeatable.")
     exclude: tuple[re.Pattern[str], ...] = option((), values.regexp, "RE", "Skip URLs that match. Repeatable.")
     no_external: bool = option(False, values.switch, help="Request nothing outside the own site.")
@@ -75,6 +79,10 @@ class Options:
 
     timeout: float = option(20, values.duration, "S", "Seconds for one request, body included.")
     concurrency: int = option(16, values.number(1, 1000), "N", "Requests at a time to each host of the own site.")
+    delay: float | None = option(None, values.duration, "S", "Seconds between requests to the own site.")
+    external_wait: float = option(
+        120, values.duration, "DURATION", "How long to wait for external rate limits once the own site is done."
+    )
     retries: int = option(2, values.number(0, 100), "N", "Further tries after a timeout, a dropped connection or 5xx.")
     header: tuple[tuple[str, str], ...] = option(
         (), values.header, "'Name: value'", "Send a header to the start URLs' origins alone. Repeatable.", short="-H"

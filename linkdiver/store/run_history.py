@@ -43,6 +43,10 @@ class RunHistory:
     def latest(self, besides: Path | None = None) -> Run | None:
         return next((run for run in self._runs(JUDGED) if run.path != besides), None)
 
+    def complete(self) -> Iterator[Run]:
+        """The runs without a gap, newest first."""
+        return (run for run in self._runs(JUDGED, skip_damaged=True) if not run.info.gaps)
+
     def interrupted(self) -> Run | None:
         """The newest run, if it was killed or stopped."""
         killed, judged = next(self._runs(UNJUDGED), None), self.latest()
