@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from linkdiver.model import HTML_TYPES, media_type_of_path
+from linkdiver.model import HTML_TYPES, media_type_of_path, urls
 
 INDEXES = ("index.html", "index.htm")
 LEFT_AS_IS = "/!$&'()*+,;=:@[]~"  # in a path, by browsers
@@ -42,6 +42,17 @@ class Folder:
 
     def holds(self, url: str) -> bool:
         return url.startswith(self._base) or url + "/" == self._base
+
+    def with_base_path(self, url: str) -> str | None:
+        """The address of the file that a URL names if it has only forgotten the base path.
+
+        The host's own home page is not taken for one, since a part of a site often links to the whole.
+        """
+        root = urls.origin_of(self._base) + "/"
+        if self.holds(url) or not url.startswith(root) or url.partition("?")[0] == root:
+            return None
+        meant = self._base + url.removeprefix(root)
+        return meant if self.reply_for(meant).status != 404 else None
 
     def url_of(self, file: str) -> str:
         head, slash, name = file.rpartition("/")

@@ -1,8 +1,9 @@
 """robots.txt, for the own site."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from protego import Protego
 from scrapy.http import Response
@@ -22,6 +23,7 @@ class Rules:
     parsed: Protego | None = None
     unreachable: str | None = None  # If the file could not be read, this says why. The standard then forbids all.
     lookup_failed: bool = False
+    tried: Counter[str] = field(default_factory=Counter)  # These were let through while the whole origin seemed down.
     delay: float = 0.0
     next_turn: float = 0.0
 
@@ -34,6 +36,7 @@ class Robots:
         self._coverage, self._stop = coverage, stop
         self._agent = options.user_agent or "linkdiver"
         self._rules: dict[str, asyncio.Task[Rules]] = {}
+        self._in_doubt: dict[str, Rules] = {}  # These origins have answered nothing, not even for robots.txt.
         self.on_sitemaps: Callable[[list[str]], None] | None = None
 
     async def wait_for_permission(self, url: str) -> float:
@@ -50,14 +53,24 @@ class Robots:
             raise FetchError(Reason.CONNECTION_FAILED, Detail.LOOKUP_FAILED)
         if self._options.ignore_robots:
             return 0
-        if rules.unreachable or (rules.parsed and not rules.parsed.can_fetch(url, self._agent)):
-            raise FetchError(Reason.ROBOTS, rules.unreachable)
+        if origin in self._in_doubt:  # The request itself will tell whether the site is down, or only the file.
+            rules.tried[url] += 1
+        elif rules.unreachable or (rules.parsed and not rules.parsed.can_fetch(url, self._agent)):
+            raise FetchError(Reason.ROBOTS, rules.unreachable and f"robots.txt could not be read: {rules.unreachable}")
         if rules.delay:
             now = asyncio.get_running_loop().time()
             turn = max(now, rules.next_turn)
             rules.next_turn = turn + rules.delay
             await self._stop.sleep(turn - now)
         return rules.delay
+
+    def note_reply(self, url: str, status: int) -> None:
+        """Once an origin has answered something else, a robots.txt that cannot be read forbids the rest."""
+        if self._in_doubt and status < 500 and (rules := self._in_doubt.pop(origin := urls.origin_of(url), None)):
+            if rules.tried[url] > 1:  # The whole site was down for a moment, so the file may be back as well.
+                del self._rules[origin]
+            else:
+                self._coverage.add(Cause.ROBOTS_UNREADABLE, origin=origin, why=rules.unreachable)
 
     async def _load(self, origin: str) -> Rules:
         rules = await self._read(origin)
@@ -81,9 +94,10 @@ class Robots:
         return Rules(parsed, delay=min(parsed.crawl_delay(self._agent) or 0, limits.PATIENCE_SECONDS))
 
     def _unreachable(self, origin: str, why: str) -> Rules:
+        rules = Rules(unreachable=why)
         if not self._options.ignore_robots:
-            self._coverage.add(Cause.ROBOTS_UNREADABLE, origin=origin, why=why)
-        return Rules(unreachable=f"robots.txt could not be read: {why}")
+            self._in_doubt[origin] = rules
+        return rules
 
     async def _fetch(self, url: str) -> Response | FetchError:
         tries = 0

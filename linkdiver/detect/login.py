@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from linkdiver.model import Detail, Outcome
+from linkdiver.model import Detail, Outcome, urls
 
 ADDRESS = re.compile(r"(?<![a-z])((log|sign)[-_]?(in|on)|oauth2?|sso|saml2?|auth|authorize)(?![a-z])", re.IGNORECASE)
 TITLE = re.compile(r"\b(log|sign)[ -]?(in|on)\b", re.IGNORECASE)
@@ -13,6 +13,16 @@ MOST_WORDS = 60  # A page with more has content of its own around a login box.
 
 def is_login(url: str) -> bool:
     return ADDRESS.search(url.partition("?")[0]) is not None
+
+
+def is_about_logging_in(url: str) -> bool:
+    """Whether this is the address of the login itself, or of a form beside it. Such a page hides no content.
+
+    >>> [is_about_logging_in(f"https://a.test/{path}") for path in ("wp-login.php?to=1", "register/", "auth/tokens")]
+    [True, True, False]
+    """
+    name = url.partition("?")[0].removeprefix(urls.origin_of(url)).rstrip("/").rpartition("/")[2]
+    return bool(ADDRESS.search(name) or BESIDE_THE_FORM.search(name))
 
 
 def leads_to_login(url: str, location: str) -> bool:

@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 from collections import deque
+from weakref import WeakSet
 
 from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.wire import LENGTH_BYTES, Parsed, Receiver, framed
@@ -88,7 +89,8 @@ class Parser(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.stop()
-        if self._pending:  # it died while reading the first, so that one is not tried again
+        # It died while reading the first. That gets one more try, since the machine may have been short of memory.
+        if self._pending and self._pool.has_failed_before(self._pending[0]):
             self._answer(FetchError(Reason.UNREADABLE, "the parser crashed or ran out of time"))
         self._pool.replace(self, self._pending)
 
@@ -103,6 +105,7 @@ class ParserPool:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._most = max(1, cores - 1)  # the crawl keeps one busy
         self._parsers: list[Parser] = []
+        self._failed: WeakSet[asyncio.Future[Parsed]] = WeakSet()
 
     def read(self, order: ParseOrder) -> asyncio.Future[Parsed]:
         future: asyncio.Future[Parsed] = asyncio.get_running_loop().create_future()
@@ -114,6 +117,11 @@ class ParserPool:
         if not parser or (parser.backlog > BACKLOG_FOR_ANOTHER and len(self._parsers) < self._most):
             self._parsers.append(parser := Parser(self))
         parser.submit(pending)
+
+    def has_failed_before(self, pending: Pending) -> bool:
+        is_repeat = pending[1] in self._failed
+        self._failed.add(pending[1])
+        return is_repeat
 
     def replace(self, dead: Parser, unanswered: deque[Pending]) -> None:
         if dead in self._parsers:

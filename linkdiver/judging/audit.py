@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
+from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.frontier import Reach
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.login import leads_to_login, shows_login
@@ -10,8 +11,11 @@ from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.detect.traps.trap import excluding, series_of
 from linkdiver.judging import gaps
 from linkdiver.judging.destination import Destinations
+from linkdiver.judging.hidden_pages import note_hidden_pages
+from linkdiver.judging.site_size import note_size
 from linkdiver.model import HTML_TYPES, Cause, Coverage, Detail, Kind, Need, Outcome, Reason, Verdict
 from linkdiver.options.check import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES, Options
+from linkdiver.store.batch import as_json
 from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.writable_run import WritableRun
 
@@ -31,29 +35,47 @@ class Audit:
         self._run, self._options, self._scope, self._coverage, self._reach = run, options, scope, coverage, reach
         self.outcomes = load_outcomes(run.writer.db)
         self._trapped = {url: trap for url, trap in reach.trapped.items() if self._is_uncrawled_page(url)}
-        self.destinations = Destinations(self.outcomes, scope, options.rewrites, self._trapped, missing)
+        folder = Folder(options.folder, options.start_urls[0]) if options.folder else None
+        self.destinations = Destinations(self.outcomes, scope, options.rewrites, self._trapped, missing, folder)
 
     def complete_coverage(self) -> None:
         coverage, reach = self._coverage, self._reach
         if not reach.finished:
-            coverage.add(Cause.INTERRUPTED)
+            if not coverage.is_resumable:
+                coverage.add(Cause.INTERRUPTED)
             return
         if self._options.folder and not reach.pages:
             coverage.add(Cause.EMPTY_FOLDER, folder=self._options.folder)
-        starts_work = [self._check_start(start) for start in self._options.start_urls if not self._options.folder]
+        for start in self._options.start_urls if not self._options.folder else ():
+            self._check_start(start)
         if coverage.start_failed and not reach.pages:
             return
         self._note_left_out()
         self._note_sitemaps()
-        gaps.note_unverified(coverage, self.outcomes, self._scope, reach.pages)
-        gaps.note_robots(coverage, self.outcomes, reach.pages)
-        if self._scope.has_login and all(starts_work):
-            gaps.note_logins(coverage, self.outcomes, self._scope, reach.pages)
+        gaps.note_unverified(coverage, self.outcomes, self._scope)
+        gaps.note_unread(coverage, self.outcomes, reach.depths)
         if self.destinations.offline:
             coverage.add(Cause.OFFLINE)
+        if coverage.start_failed or self._run.info.is_dive:
+            return
+        if Cause.SHUT_OUT not in coverage.causes:
+            note_hidden_pages(coverage, self.outcomes, self._linked_pages, self._scope.has_login)
+        if not self._options.outline:
+            note_size(coverage, self._run, self._options, reach.pages)
+
+    def _linked_pages(self) -> set[str]:
+        """The pages that were crawled, but for a start page that no link leads to."""
+        writer, depths = self._run.writer, self._reach.depths
+        starts = {writer.targets[url]: url for url, depth in depths.items() if depth == 0}
+        sql = "SELECT id, target FROM refs WHERE target IN (SELECT value FROM json_each(?))"
+        linked = {starts[target] for ref, target in writer.db.execute(sql, (as_json([*starts]),)) if writer.uses[ref]}
+        pages = (url for url in depths if writer.documents[url].kind is Kind.PAGE)
+        return {url for url in pages if depths[url] != 0 or url in linked}
 
     def accounts_for(self, page: str) -> bool:
         """Whether a page of the previous run was crawled in this one, or has gone."""
+        if self._coverage.doubts_the_site:
+            return False
         if outcome := self.outcomes.get(page):
             return outcome.reason in GONE or (page in self._reach.depths and not _was_seen_in_part(outcome))
         return self._saw_every_page and self._scope.crawls(page) and not self._scope.reason_to_skip(page)
@@ -63,15 +85,15 @@ class Audit:
         is_page = outcome and outcome.reason is Reason.FINE and outcome.content_type in HTML_TYPES
         return bool(is_page) and url not in self._reach.depths
 
-    def _check_start(self, start: str) -> bool:
-        """True if the start URL gave a page to crawl. Otherwise it notes why not."""
+    def _check_start(self, start: str) -> None:
+        """Notes why a start URL gave no page to crawl."""
         finding, target, outcome, chain = self.destinations.of(start)
         is_page = target in self._reach.depths and self._run.writer.documents[target].kind is Kind.PAGE
         login = next((location for _, location in chain if leads_to_login(start, location)), None)
         if login := login or (is_page and self._login_instead_of(target)) or None:
             self._coverage.add(Cause.START_AT_LOGIN, start=start, login=login.partition("?")[0])
         elif is_page:
-            return True
+            return
         elif finding.verdict is Verdict.OK and outcome:
             self._coverage.add(Cause.START_NOT_HTML, start=start, media_type=outcome.content_type)
         else:
@@ -79,7 +101,6 @@ class Audit:
             facts = finding.reason, status and f"status {status}", chain and f"at {chain[-1][1]}", detail
             told = ", ".join(str(fact) for fact in facts if fact)
             self._coverage.add(Cause.START_FAILED, start=start, facts=told, advice=finding.reason.message)
-        return False
 
     def _login_instead_of(self, page: str) -> str | None:
         """The login that a page sends its visitors on to, or shows to one who should have been let in."""

@@ -3,6 +3,7 @@
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
+from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.model import Detail, Finding, Outcome, Reason, Verdict, urls
@@ -11,7 +12,7 @@ from linkdiver.model.redirects import hops
 from linkdiver.net.dns import fixed_addresses
 from linkdiver.net.endpoint import Endpoint
 
-NAMES_TO_TELL_OFFLINE = 5
+NAMES_TO_TELL_OFFLINE = 5  # Fewer dead names, with no living one beside them, can be a small site's real faults.
 
 
 class Destination(NamedTuple):
@@ -46,9 +47,10 @@ class Destinations:
         rewrites: urls.Rewrites,
         trapped: Container[str],
         missing: MissingPages,
+        folder: Folder | None = None,
     ) -> None:
         self._outcomes, self._scope, self._rewrites = outcomes, scope, rewrites
-        self._trapped, self._missing = trapped, missing
+        self._trapped, self._missing, self._folder = trapped, missing, folder
         self.offline = is_offline(outcomes, scope)
 
     def of(self, target: str) -> Destination:
@@ -63,6 +65,10 @@ class Destinations:
         if chain and finding.reason is Reason.FINE:
             missing = self._scope.is_own(first) and self._missing.redirects_as_one(first, chain[0][0], target)
             finding = Finding(Verdict.WARNING, Reason.SOFT_404) if missing else _redirected(chain)
+        if self._folder and finding.reason is not Reason.EXCLUDED and (meant := self._folder.with_base_path(first)):
+            # Only the published site's own word that nothing is there makes it broken.
+            is_dead = finding.reason is Reason.NOT_FOUND
+            finding = finding._replace(suggestion=meant) if is_dead else Finding(Verdict.WARNING, Reason.NO_BASE, meant)
         return Destination(finding, target, outcome, chain)
 
     def _judge(self, target: str, outcome: Outcome | None) -> Finding:

@@ -25,6 +25,12 @@ _LOOKALIKE = (
 _HTML_ONLY = "Only the HTML of {pages} was read: {why}." + _SEE
 _TRAP = "A trap: {pattern}. Pages checked but not crawled: {count:,}. Pass {cure}"
 _SITEMAP = "The sitemap {url} could not be read ({why})."
+_LOG_IN = "Pass -H or --cookies, or --exclude them."
+_WALL = "A bot wall kept us from {urls}, such as {url}. " + _LOG_IN
+_FOR_MEMBERS = "A login kept us from {urls}, such as {url}. " + _LOG_IN
+_LOGIN = "{urls}, such as {url}, led to a login despite your credentials. Renew them, or --exclude those URLs."
+_ROBOTS = "robots.txt forbids {urls}, such as {url}. Pass --ignore-robots to check them, or --exclude them."
+_IF_TRUE = "If that is right, pass --min-pages {count}, which replaces this test."
 _OTHER_BASE = (
     "{urls}, such as {url}, would name files of this folder if it lay at {base}. If it will, pass --base-url {quoted}"
 )
@@ -70,8 +76,15 @@ class Cause(Enum):
     THROTTLED = GAP, "The site throttled the crawl: {count:,} of its URLs went unchecked. Try a lower --concurrency."
     OUTAGE = GAP, "The site stopped answering: {count:,} of its URLs went unchecked."
     WORKERS_DIED = GAP, "Workers kept dying on {count:,} of the site's URLs, which went unchecked."
-    WALL = GAP, "A bot wall or a login kept us from {count:,} own URLs. Pass -H or --cookies, or --exclude them."
-    LOGIN = GAP, "{urls}, such as {url}, led to a login despite your credentials. Renew them, or --exclude those URLs."
+    SHUT_OUT = GAP, "A bot wall or a login kept us from {count:,} own URLs, once even working ones met it. " + _LOG_IN
+    WALL = GAP, _WALL
+    FOR_MEMBERS = GAP, _FOR_MEMBERS
+    LOGIN = GAP, _LOGIN
+    ROBOTS = GAP, _ROBOTS
+    UNREAD = GAP, "The links of {pages} could not be read: {why}." + _SEE
+    NO_LINKS = GAP, "The site has {crawled} and not one link, so it may be a holding page. " + _IF_TRUE
+    HALVED = GAP, "The site has {crawled}, and had {before:,} in its last complete run. " + _IF_TRUE
+    TOO_FEW_PAGES = GAP, "The site has {crawled}, and --min-pages asks for {least:,}."
     MACHINE_TROUBLE = GAP, "Trouble on this machine kept {count:,} URLs from being checked: {why}."
     OFFLINE = GAP, "No external host name could be looked up, so this machine seems to be offline."
     OTHER_BASE = GAP, _OTHER_BASE
@@ -87,7 +100,11 @@ class Cause(Enum):
 
     TRAP_OF_COPIES = MINOR, _TRAP
     NO_SITEMAP_FOUND = MINOR, _SITEMAP
-    ROBOTS = MINOR, "robots.txt forbids {count:,} own URLs, more than were crawled. To check them, pass --ignore-robots"
+    SOME_WALLED = MINOR, _WALL
+    SOME_FOR_MEMBERS = MINOR, _FOR_MEMBERS
+    SOME_LOGINS = MINOR, _LOGIN
+    SOME_FORBIDDEN = MINOR, _ROBOTS
+    ACTIONS = MINOR, "{links} looked like an action, which a run with credentials does not request. See reason:action"
     PERHAPS_OTHER_BASE = MINOR, _OTHER_BASE
     SHELL = MINOR, _SHELL
     LOOKALIKE = MINOR, _LOOKALIKE
@@ -129,13 +146,24 @@ class Coverage:
         """Whether no page was left out, by the user's choice or otherwise."""
         return all(cause.weight is MINOR for cause in self.causes)
 
+    @property
+    def is_resumable(self) -> bool:
+        return not self.causes.isdisjoint((Cause.INTERRUPTED, Cause.OUT_OF_TIME))
+
+    @property
+    def doubts_the_site(self) -> bool:
+        """Whether something else may have stood in for the site, so that no link can be called fixed."""
+        return not self.causes.isdisjoint((Cause.NO_LINKS, Cause.HALVED, Cause.TOO_FEW_PAGES))
+
     def sentences(self, *weights: Weight) -> list[str]:
+        """In the order of `weights`, so that the first cause stands first."""
         return [
             cause.sentence.format(
                 pages=counted(len(pages), "page"),
                 example=min(pages, default="") + " and others" * (len(pages) > 1),
                 **dict(facts),
             )
+            for weight in weights
             for (cause, facts), pages in self._pages.items()
-            if cause.weight in weights
+            if cause.weight is weight
         ]

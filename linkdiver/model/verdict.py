@@ -42,6 +42,7 @@ class Reason(StrEnum):
     CONNECTION_FAILED = "connection-failed", BROKEN, UNVERIFIED, "The connection failed on each try."
     MISSING_ANCHOR = "missing-anchor", BROKEN, WARNING, "The page exists, but has nothing named as the part after #."
     SOFT_404 = "soft-404", WARNING, OK, "The site gives this same page for a made-up address, so it is likely missing."
+    NO_BASE = "no-base-path", WARNING, WARNING, "The folder has this file, but the link forgets the site's base path."
     MIXED_CONTENT = "mixed-content", WARNING, WARNING, "Browsers block this http resource on an https page. Use https."
     WEAK_TLS = "weak-tls", WARNING, UNVERIFIED, "Browsers get past this server's TLS set-up, but other clients do not."
     NO_LOCATION = "no-location", WARNING, UNVERIFIED, "The redirect names no address. Browsers show its own text."

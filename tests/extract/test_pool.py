@@ -15,21 +15,24 @@ def page(name):
     return ParseOrder(Kind.PAGE, "https://a.test/", f"<title>{name}</title>".encode(), None, True)
 
 
-@pytest.mark.parametrize("death", [signal.SIGKILL, signal.SIGALRM])
-def test_a_parser_that_dies_costs_only_the_page_that_it_was_reading(death):
+@pytest.mark.parametrize("deaths", [[signal.SIGKILL], [signal.SIGKILL, signal.SIGALRM]])
+def test_a_page_gets_one_more_try_and_a_second_death_costs_only_that_page(deaths):
     async def run():
         pool = ParserPool(Rewrites())
         await pool.read(page("warm"))
-        pid = pool._parsers[0]._process.pid
-        os.kill(pid, signal.SIGSTOP)
+        os.kill(pool._parsers[0]._process.pid, signal.SIGSTOP)
         answers = [pool.read(page(name)) for name in "abc"]
-        os.kill(pid, death)
-        os.kill(pid, signal.SIGCONT)
+        for death in deaths:
+            parser = pool._parsers[0]
+            os.kill(parser._process.pid, death)
+            os.kill(parser._process.pid, signal.SIGCONT)
+            while parser in pool._parsers:  # Its successor is caught while it still loads.
+                await asyncio.sleep(0)
         try:
             return await asyncio.gather(*answers)
         finally:
             pool.close()
 
     first, *others = asyncio.run(run())
-    assert first.reason is Reason.UNREADABLE
+    assert first.title == "a" if len(deaths) == 1 else first.reason is Reason.UNREADABLE
     assert [document.title for document in others] == ["b", "c"]

@@ -61,3 +61,16 @@ def test_a_preview_whose_links_all_lead_to_the_published_site_is_not_green(serve
     assert (checked.status, bool(advice_in(checked))) == (status, status == 3)
     assert linkdiver("dive", site.url, "--render", "never").returncode == 0
     assert check(site.url, "--no-external", *advice_in(checked) or ()).findings["gone"] == "broken not-found"
+
+
+def test_a_link_that_forgets_the_base_path_is_a_warning_with_the_right_address(build, check):
+    folder = build(links("/menu/#cakes", "/about.html", "/", "/blog/", "/course/menu/", "https://mill.test/menu/"))
+    checked = check(folder, "--base-url", "https://bakery.test/course/", "--no-external", "--exclude", "about")
+    warned = {link["href"]: link["suggestion"] for link in checked.links if link["verdict"] == "warning"}
+    assert (checked.status, warned) == (0, {"/menu/#cakes": "https://bakery.test/course/menu/#cakes"})
+
+
+def test_it_is_broken_if_the_published_site_has_nothing_there(build, check, serve):
+    site = serve({})
+    link = check(build(links("/menu/")), "--base-url", site.url + "course/").link("/menu/")
+    assert (link["reason"], link["suggestion"]) == ("not-found", site.url + "course/menu/")

@@ -145,7 +145,7 @@ def test_each_host_has_its_own_limit_and_a_slow_one_holds_up_no_other(serve, che
 )
 def test_robots_txt_governs_the_own_site(serve, check, robots, finding):
     site = serve(
-        {"/": links("p"), "/p": "Fine", "/robots.txt": robots, "/elsewhere.txt": "User-agent: *\nDisallow: /p"}
+        {"/": links("p", "/"), "/p": "Fine", "/robots.txt": robots, "/elsewhere.txt": "User-agent: *\nDisallow: /p"}
     )
     checked = check(site.url)
     assert (checked.status, checked.findings["p"], site.hits["/p"]) == (0, finding, finding == "ok ok")
@@ -188,7 +188,7 @@ def test_a_dead_server_exits_3(serve, check):
 
 
 def test_ignore_robots_does_not_ask(serve, check):
-    site = serve({"/": "Fine", "/robots.txt": "User-agent: *\nDisallow: /"})
+    site = serve({"/": links("/"), "/robots.txt": "User-agent: *\nDisallow: /"})
     assert (check(site.url, "--ignore-robots").status, site.hits["/robots.txt"]) == (0, 0)
 
 
