@@ -105,7 +105,7 @@ class SurveySpider(Spider):
         page_visit, known = visit.Visit(survey.context, self.options.timeout, inspect), {"survey": survey, "url": url}
         return visit.browser_request(url, page_visit, callback=self._loaded, errback=self._failed, cb_kwargs=known)
 
-    def _loaded(self, response: Response, survey: SiteSurvey, url: str) -> AsyncIterator[Request | Site]:
+    async def _loaded(self, response: Response, survey: SiteSurvey, url: str) -> AsyncIterator[Request | Site]:
         final = urls.join(url, response.url) or url
         if visit.NOT_SHOWN in response.flags:
             # An error status is a page like any other, even with no body. A download is not a page.
@@ -115,9 +115,10 @@ class SurveySpider(Spider):
             load = Load.INCOMPLETE if visit.INCOMPLETE in response.flags else Load.COMPLETE
             page = SurveyedPage(final, load, inspection.subdocuments, inspection.results)
             survey.route.arrived(final, inspection.links)
-        return self._go_on(survey, page)
+        async for following in self._go_on(survey, page):
+            yield following
 
-    def _failed(self, failure: Failure) -> AsyncIterator[Request | Site]:
+    async def _failed(self, failure: Failure) -> AsyncIterator[Request | Site]:
         error, given = failure.value, failure.request.cb_kwargs  # type: ignore[attr-defined]
         if isinstance(error, BrowserUnavailable | ProxyFailed):  # the site stays unrecorded, for --resume
             reason = str(error) if isinstance(error, ProxyFailed) else f"the browser does not start: {error}"
@@ -125,7 +126,8 @@ class SurveySpider(Spider):
             raise CloseSpider(reason)
         logger.debug("%s: %r", given["url"], error)
         url = error.url if isinstance(error, PageTimeout) else given["url"]
-        return self._go_on(given["survey"], SurveyedPage(url, LOADS.get(type(error), Load.ERROR)))
+        async for following in self._go_on(given["survey"], SurveyedPage(url, LOADS.get(type(error), Load.ERROR))):
+            yield following
 
     async def _go_on(self, survey: SiteSurvey, page: SurveyedPage) -> AsyncIterator[Request | Site]:
         survey.site.pages.append(page)
