@@ -66,7 +66,7 @@ class SurveySpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, options: SurveyOptions | None = None, **arguments: Any) -> Self:
         settings = crawler.settings
-        from_settings = apply_settings(settings, SurveyOptions, ("max_depth", "timeout"))
+        from_settings = apply_settings(settings, SurveyOptions, ("max_depth", "timeout", "resume"))
         if not options:
             given = read_options(SurveyOptions, from_spider_arguments(SurveyOptions, from_settings | arguments), str)
             out = SurveyOptions.out / arguments.get("_job", "")  # scrapyd's jobs share one working folder.

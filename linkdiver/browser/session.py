@@ -122,7 +122,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             if reply := loading.reply:
                 return Response(reply.url, reply.status, reply.headers, flags=[NOT_SHOWN])
             raise known or DownloadFailedError(_first_line(error)) from None
-        for key in with_tab.meta.keys() & {"inspection", "redirect_urls", "redirect_reasons"}:
+        for key in with_tab.meta.keys() & {"inspection", "redirect_urls", "redirect_reasons", "download_latency"}:
             request.meta[key] = with_tab.meta[key]
         response.request = request
         if not loading.is_complete:

@@ -11,7 +11,7 @@ from linkdiver.model.redirects import hops
 from linkdiver.net.dns import fixed_addresses
 from linkdiver.net.endpoint import Endpoint
 
-NAMES_TO_TELL_OFFLINE = 5
+NAMES_TO_TELL_OFFLINE = 5  # Fewer dead names, with no living one beside them, can be a small site's real faults.
 
 
 class Destination(NamedTuple):
