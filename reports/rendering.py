@@ -55,7 +55,8 @@ def policy_for(style: str, script: str) -> str:
 
 def user_template(file: Path) -> jinja2.Template:
     """It may extend or include our templates, and those in its own folder. Raises InputError."""
-    text = read_text(file)
+    if not (text := read_text(file)).strip():
+        raise InputError(f"the template {file} is empty")
     loader = jinja2.ChoiceLoader([LOADER, jinja2.FileSystemLoader(file.parent, "utf-8-sig")])
     with template_errors(file):
         return environment().overlay(loader=loader).from_string(text)

@@ -41,7 +41,9 @@ def test_each_documented_block_and_value_is_there(site, check, tmp_path):
     assert "&lt;b&gt;Rye" in result.stdout and "<b>Rye" not in result.stdout
 
 
-@pytest.mark.parametrize(("text", "said"), [(None, "cannot read t.html"), ("a\n{% if %}", "t.html, line 2: ")])
+@pytest.mark.parametrize(
+    ("text", "said"), [(None, "cannot read t.html"), ("a\n{% if %}", "t.html, line 2: "), ("\n", "is empty")]
+)
 def test_a_template_that_cannot_be_read_stops_the_check_at_once(site, check, tmp_path, text, said):
     if text:
         (tmp_path / "t.html").write_text(text)
