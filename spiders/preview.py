@@ -26,6 +26,8 @@ def preview(crawler: Crawler, response: Response) -> Iterator[TargetItem | Reque
     reading = read_head(response.url, response.meta.get("need", Need.PAGE), response)
     if reading.succeeded and (order := order_for(reading, response)):
         reading = with_parsed(reading, response, read(order, Resolver(rewrites)))
+    if reading.document:
+        scope.learn(reading.url, reading.document)
     item = TargetItem(reading)
     for pipeline in PIPELINES[:2]:  # These two fill the item in, and need no run.
         build_from_crawler(resolve_name(pipeline), crawler).process_item(item)

@@ -20,6 +20,11 @@ class Processes:
         self._browsers: set[psutil.Process] = set()
         self._profiles: set[Path] = set()
 
+    @property
+    def knows_browser(self) -> bool:
+        """The profile's name shows that the process has become the browser, and is no longer a copy of the driver."""
+        return bool(self._profiles)
+
     def remember_browser(self) -> None:
         """Remembers the browser while the driver is still there to show which process that is."""
         with suppress(psutil.Error):

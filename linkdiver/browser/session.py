@@ -74,7 +74,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         driver.on_error_future.add_done_callback(self._end)
         self._processes = Processes(driver._proc.pid)
         launching = _detach(self._maybe_launch_browser())
-        while not launching.done():
+        while not (launching.done() or self._processes.knows_browser):
             await asyncio.wait([launching], timeout=0.05)
             self._processes.remember_browser()
         await launching

@@ -16,7 +16,7 @@ from linkdiver.crawl.stop_signal import StopSignal
 from linkdiver.detect.logout import says_logout
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.items import TargetItem
-from linkdiver.model import Need, Reading
+from linkdiver.model import Need, Reading, Role
 from linkdiver.store.writable_run import WritableRun
 
 POLL_SECONDS = 0.1
@@ -47,6 +47,9 @@ class RequestSource:
         self.prepare: Callable[[Request, Turn], None] | None = None  # It may change each request before it goes out.
         if scope.has_login:  # An unchanged page will come without its links.
             scope.avoid_logouts(run.writer.links_whose_text(says_logout))
+            # A page that was crawled is no action. A link to it may well ask first, as "Cancel" does below a form.
+            confirmed = run.writer.links_with_role(Role.CONFIRMED)
+            scope.avoid_actions(link for link in confirmed if link[1].partition("#")[0] not in run.writer.documents)
 
     def begin(self) -> Iterator[Request]:
         self._frontier.begin()
@@ -54,10 +57,7 @@ class RequestSource:
 
     def record(self, reading: Reading) -> None:
         if document := reading.document:
-            self._scope.logins.update(document.logins)
-            if self._scope.has_login:
-                rows = document.links.rows()
-                self._scope.avoid_logouts((reading.url, url) for _, url, _, _, text in rows if says_logout(text))
+            self._scope.learn(reading.url, document)
         self._frontier.record(reading, document)
 
     def due(self) -> Iterator[Request]:

@@ -6,12 +6,16 @@ from functools import lru_cache
 
 import can_ada
 
-from linkdiver.detect.logout import is_logout
-from linkdiver.model import Reason, urls
+from linkdiver.detect.action import is_action
+from linkdiver.detect.logout import is_logout, says_logout
+from linkdiver.model import Document, Element, Reason, Role, urls
 from linkdiver.model.domains import domain_of
+from linkdiver.model.outlinks import need_of
 from linkdiver.options.check import Options
+from linkdiver.options.saved_state import SavedState
 
 SITEMAP = re.compile(r"sitemap|\.xml(\.gz)?$", re.IGNORECASE)
+NOTHING_SAVED = SavedState([], [])
 
 
 @lru_cache(4096)
@@ -28,30 +32,100 @@ KEY_BY_SCOPE: dict[str, Callable[[str], str]] = {
 }
 
 
+def _twins(url: str) -> list[str]:
+    """The same address under either scheme, with and without `www.`."""
+    rest = url.partition("//")[2].removeprefix("www.")
+    return [scheme + www + rest for scheme in urls.WEB_SCHEMES for www in ("", "www.")]
+
+
+def _typed_folder(typed: str, end: str) -> str:
+    """`end` is where its redirects lead, which shows whether its last segment is a folder.
+
+    >>> [_typed_folder("https://a.test/docs", f"https://a.test/{end}") for end in ("en/docs/intro", "home")]
+    ['https://a.test/docs/', 'https://a.test/']
+    """
+    folder = urls.folder_of(typed)
+    name = urls.up_to_path(typed).removeprefix(folder)
+    return f"{folder}{name}/" if name and name in urls.folder_of(end).split("/")[3:] else folder
+
+
 class Scope:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, saved: SavedState = NOTHING_SAVED) -> None:
         self._options = options
         self._key = KEY_BY_SCOPE[options.scope]
-        self._starts = list(options.start_urls)
-        self.requested_starts = set(self._starts)
+        self._ends = {start: start for start in options.start_urls}  # This says where each start URL has led so far.
+        self.requested_starts = set(self._ends)
         self.moves: list[tuple[str | None, str]] = []  # Workers repeat these on their own copy.
         self.has_login = options.has_credentials and not options.folder
         self.logins: dict[str, str] = {}  # These are the Authorization headers from links that hold a password.
+        self._cookie_domains = tuple({"." + cookie.domain.lstrip(".") for cookie in saved.cookies})
         self._logouts: set[str] = set()
+        self._actions: set[str] = set()
         self._update()
 
     def _update(self) -> None:
-        self._keys = set(map(self._key, self._starts))
-        self._origins = set(map(urls.origin_of, self.requested_starts))
-        self._folders = tuple(map(urls.folder_of, self._starts))
+        ends = list(map(urls.folder_of, self._ends.values()))
+        self._named_folders = folders = [*ends, *map(_typed_folder, self._ends, self._ends.values())]
+        self._named_origins = set(map(urls.origin_of, folders))
+        if not (self._options.folder or self._options.scope == "origin"):
+            folders = [twin for folder in folders for twin in _twins(folder) if urls.is_web(twin)]
+        self._folders = tuple(dict.fromkeys(folders))
+        self._keys = set(map(self._key, folders))
+        self._origins = set(map(urls.origin_of, (*self.requested_starts, *folders)))
 
     def move_start(self, old: str | None, new: str) -> None:
         """A start URL has redirected, or, if `old` is None, sends its visitors on by other means."""
         if not self._options.folder and urls.is_web(new):
-            self._starts = [start for start in self._starts if start != old] + [new]
+            moved = {start: new for start, end in self._ends.items() if end == old}
+            self._ends |= moved or {new: self._ends.get(new, new)}
             self.requested_starts.add(new)
             self.moves.append((old, new))
             self._update()
+
+    def is_twin(self, url: str) -> bool:
+        """Whether it differs from the origin of a start page only by its scheme or by `www.`."""
+        origin = urls.origin_of(url)
+        return origin not in self._named_origins and not self._named_origins.isdisjoint(_twins(origin))
+
+    def original_of(self, url: str) -> str | None:
+        """For a page on a twin, the same address in a start page's folder."""
+        if not self.is_twin(url):
+            return None
+        return next((twin for folder in self._named_folders for twin in _twins(url) if twin.startswith(folder)), None)
+
+    def has_credentials_for(self, url: str) -> bool:
+        """Whether a request for this target may act in the user's name."""
+        options = self._options
+        if not (options.has_credentials and urls.is_web(url)):
+            return False
+        if self.is_own(url):  # It may have traded the credentials for a session of its own.
+            has_headers = any(self.is_own(origin + "/") for origin in options.origin_headers)
+            return self.has_login and bool(has_headers or options.cookies or options.storage_state)
+        origin = urls.origin_of(url)
+        return origin in options.origin_headers or f".{_hostname(origin)}".endswith(self._cookie_domains)
+
+    def withholds(self, element: Element, target: str) -> bool:
+        """Whether the target is not requested for a link from this element, although it may be for another."""
+        return element.may_act and self.has_credentials_for(target)
+
+    def learn(self, page: str, document: Document) -> None:
+        """Notes the document's logins, logouts and actions, and takes the withheld targets out of its outlinks."""
+        self.logins.update(document.logins)
+        if not self._options.has_credentials:
+            return
+        rows, target_of = list(document.links.rows()), self._options.rewrites.target
+        self.avoid_logouts((page, url) for _, url, _, _, text in rows if says_logout(text))
+        self.avoid_actions((page, url) for _, url, element, _, _ in rows if element.role is Role.CONFIRMED)
+        if acting := {target_of(url) for _, url, element, _, _ in rows if element.may_act}:
+            plain = (url for _, url, element, _, _ in rows if not element.may_act and need_of(element) is not None)
+            for target in filter(self.has_credentials_for, acting.difference(map(target_of, plain))):
+                document.outlinks.pop(target, None)
+
+    def avoid_actions(self, links: Iterable[tuple[str, str]]) -> None:
+        """Takes the page and the URL of each link that asks for a confirmation. No other link gets it requested."""
+        for page, url in links:
+            if (target := self._options.rewrites.target(url)) != page:
+                self._actions.add(target)
 
     def avoid_logouts(self, links: Iterable[tuple[str, str]]) -> None:
         """Takes the page and the URL of each link whose text says that it logs out."""
@@ -95,4 +169,6 @@ class Scope:
             return Reason.EXTERNAL
         if self.has_login and (url in self._logouts or is_logout(url[len(urls.origin_of(url)) :])):
             return Reason.LOGOUT
+        if self.has_credentials_for(url) and (url in self._actions or is_action(url)):
+            return Reason.ACTION
         return None

@@ -9,8 +9,16 @@ from linkdiver.model.html_tree import Node, lowered
 
 Meaning = tuple[LinkType | None, Role]
 
+WRITING = ("post", "put", "patch", "delete")
 ASSIGNED_LOCATION = re.compile(r"""\blocation(?:\.href)?\s*=\s*(["'])(.*?)\1""")
 SPELLED_URL = re.compile(r"""https?://[^\s"'`]+""")
+CONFIRM_CALL = re.compile(r"confirm\w*\s*\(", re.IGNORECASE)
+
+# These attributes of a hyperlink show that following it changes something.
+METHODS = ("data-method", "data-turbo-method")
+HTMX_METHODS = tuple(f"{prefix}hx-{method}" for prefix in ("", "data-") for method in WRITING)
+CONFIRMS = ("data-confirm", "data-turbo-confirm", "hx-confirm", "data-hx-confirm")
+ACTION_MARKS = (*METHODS, *HTMX_METHODS, *CONFIRMS, "data-nonce")
 
 TYPE_BY_REL = {
     "stylesheet": LinkType.STYLESHEET,
@@ -54,9 +62,16 @@ def handler(script: str) -> Iterable[str]:
 
 
 def _hyperlink(node: Node) -> Meaning:
-    """The scripts of Rails and Turbo send a form in place of a link that names a method."""
-    method = lowered(node, "data-method") or lowered(node, "data-turbo-method")
-    return None, Role.NOT_A_GET if method in ("post", "put", "patch", "delete") else Role.PLAIN
+    """Scripts send a form in place of a link that names a method, so a plain link to the same URL is harmless."""
+    if not (marks := set(node.attrs).intersection(("onclick", *ACTION_MARKS))):
+        return None, Role.PLAIN
+    if any(lowered(node, name) in WRITING for name in METHODS):
+        return None, Role.NOT_A_GET
+    if marks.intersection(HTMX_METHODS):
+        return None, Role.ACTION
+    if marks.intersection(CONFIRMS) or CONFIRM_CALL.search(node.attr("onclick") or ""):
+        return None, Role.CONFIRMED
+    return None, Role.ACTION if "data-nonce" in marks else Role.PLAIN
 
 
 def _link(node: Node) -> Meaning:

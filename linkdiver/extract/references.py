@@ -7,7 +7,7 @@ from functools import lru_cache
 import turbohtml
 
 from linkdiver.extract.css import css_references
-from linkdiver.extract.elements import BACKGROUND, ONCLICK, RULES, Rule
+from linkdiver.extract.elements import ACTION_MARKS, BACKGROUND, ONCLICK, RULES, Rule
 from linkdiver.extract.resolver import Reference
 from linkdiver.model import Element, limits, urls
 from linkdiver.model.document import shared_element
@@ -15,7 +15,7 @@ from linkdiver.model.html_tree import Landmarks, Node, base_of, landmarks_of, lo
 
 LINKING_TAGS = (*RULES, "style")
 # An element with none of these links only by the rules of its tag, and an <a> with none is just its href.
-MARKED = "[style],[onclick],[background],[hidden],a:is([rel],[ping],[data-method],[data-turbo-method])"
+MARKED = f"[style],[onclick],[background],[hidden],a:is([rel],[ping],[{'],['.join(ACTION_MARKS)}])"
 BOILERPLATE = ("link", "meta", "script")  # the same on every page, and the same wherever they stand
 DISPLAY_NONE = re.compile(r"(?:^|;)\s*display\s*:\s*none", re.IGNORECASE)
 ANCHOR, HIDDEN_ANCHOR = Element("a", "href"), Element("a", "href", visible=False)

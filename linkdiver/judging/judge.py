@@ -19,7 +19,7 @@ LINKED_TARGETS = "SELECT id, url FROM targets WHERE id IN (SELECT target FROM fi
 OTHER_REFS = """
     SELECT id, url, element, target FROM refs
     WHERE target IN (SELECT value FROM json_each(?)) OR id IN (SELECT value FROM json_each(?))
-       OR element IN (SELECT id FROM elements WHERE role != 'plain')"""
+       OR element IN (SELECT id FROM elements WHERE role != 'plain' OR type = 'form')"""
 
 
 def for_element(finding: Finding, element: Element, url: str) -> Finding:
@@ -28,6 +28,8 @@ def for_element(finding: Finding, element: Element, url: str) -> Finding:
         finding = finding._replace(suggestion=finding.suggestion + url[url.index("#") :])
     if element.role is Role.NOT_A_GET:
         return Finding(Verdict.SKIPPED, Reason.NOT_A_GET)
+    if element.role is Role.NO_ROUTE and finding.verdict is Verdict.OK:
+        return Finding(Verdict.WARNING, Reason.MISSING_ANCHOR)
     if element.role is Role.GUESS and finding.verdict is Verdict.BROKEN:
         return finding._replace(verdict=Verdict.WARNING)
     if element.role is Role.MIXED and finding.verdict is not Verdict.BROKEN and finding.reason is not Reason.EXCLUDED:
@@ -76,6 +78,8 @@ class Judge:
         for ref, url, element, target in db.execute(OTHER_REFS, (as_json(list(of_targets)), as_json(list(of_anchors)))):
             if uses[ref]:
                 finding = for_element(of_anchors.get(ref) or of_targets.get(target, FINE), elements[element], url)
+                if self._was_withheld(finding, elements[element], url):
+                    finding = Finding(Verdict.SKIPPED, Reason.ACTION)
                 findings.add(ref, uses[ref], finding.verdict.value, finding.reason.value, finding.suggestion)
         findings.flush()
         self._suggest_forgotten_schemes()
@@ -95,6 +99,11 @@ class Judge:
 
     def flush(self) -> None:
         self._places.flush()
+
+    def _was_withheld(self, finding: Finding, element: Element, url: str) -> bool:
+        """A target that another link had requested keeps its verdict. A hash route was not opened in any case."""
+        is_unseen = finding.reason is Reason.LIMIT or url.partition("#")[2].startswith(("/", "!"))
+        return is_unseen and self._scope.withholds(element, self._rewrites.target(url))
 
     def _with_suggestion(self, target: str, destination: Destination) -> Finding:
         finding = destination.finding

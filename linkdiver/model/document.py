@@ -26,6 +26,9 @@ class Role(StrEnum):
     GUESS = auto()  # no browser requests it of its own accord, so it is at worst a warning
     NOT_A_GET = auto()
     MIXED = auto()  # an http script, style or frame on an https page
+    ACTION = auto()  # its markup shows that following it may change something
+    CONFIRMED = auto()  # it asks "Are you sure?", so the request for its target is itself the action
+    NO_ROUTE = auto()  # it names a hash route for which the app shows its "not found" view
 
 
 class Need:
@@ -56,6 +59,12 @@ class Element(NamedTuple):
     def navigates(self) -> bool:
         """Whether the target is shown as a page, so that a fragment names a place in it."""
         return self.type in (None, LinkType.PAGE, LinkType.FRAME)
+
+    @property
+    def may_act(self) -> bool:
+        """Whether the markup suggests that a request for the target changes something."""
+        is_control = self.type is LinkType.FORM or self.attribute == "onclick"
+        return is_control or self.role in (Role.ACTION, Role.CONFIRMED)
 
 
 @lru_cache(1024)

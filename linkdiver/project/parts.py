@@ -34,6 +34,7 @@ from linkdiver.reading.outline import outline
 from linkdiver.reading.reader import Reader, Step
 from linkdiver.reading.render import RenderStep
 from linkdiver.reading.soft_404 import Soft404Step
+from linkdiver.reading.twin import TwinStep
 from linkdiver.shared import build, share, shared
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.writable_run import WritableRun
@@ -73,7 +74,7 @@ def share_reader(crawler: Crawler, options: Options, rendering: type[RenderStep]
     parsing = [] if options.redis else [parsing_step(crawler, options)]
     share(crawler, Reader(*parsing))  # Soft404Step takes this one, to read the pages that it compares.
     steps: list[Step] = [partial(load_unchanged, shared(crawler, WritableRun).writer), *parsing]
-    steps += [] if options.folder else [build(crawler, Soft404Step)]
+    steps += [] if options.folder else [build(crawler, Soft404Step), build(crawler, TwinStep)]
     steps += [] if options.redis else [build(crawler, rendering)]
     steps += [outline] if options.outline else []
     share(crawler, Reader(*steps))

@@ -160,10 +160,18 @@ class Writer:
     def links_whose_text(self, matches: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
         """The page and the URL of each stored link with such a text."""
         self.db.create_function("matches", 1, matches)
+        return self._links_where("links.text IN (SELECT id FROM strings WHERE matches(text))")
+
+    def links_with_role(self, role: Role) -> Iterator[tuple[str, str]]:
+        """The page and the URL of each stored link with this role."""
+        ids = [str(id) for element, id in self.elements.items() if element.role is role]
+        return self._links_where(f"refs.element IN ({', '.join(ids)})") if ids else iter(())
+
+    def _links_where(self, condition: str) -> Iterator[tuple[str, str]]:
         return self.db.execute(
-            """SELECT DISTINCT targets.url, refs.url FROM links JOIN refs ON refs.id = ref
-               JOIN documents ON documents.id = document JOIN targets ON targets.id = documents.target
-               WHERE links.text IN (SELECT id FROM strings WHERE matches(text))"""
+            f"""SELECT DISTINCT targets.url, refs.url FROM links JOIN refs ON refs.id = ref
+                JOIN documents ON documents.id = document JOIN targets ON targets.id = documents.target
+                WHERE {condition}"""
         )
 
     def forget(self, url: str) -> None:
