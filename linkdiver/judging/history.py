@@ -1,140 +1,149 @@
 """Compares a run with the previous one: what is new, still broken or fixed, and what the next run must know."""
 
 import json
-import sqlite3
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from linkdiver.model import TRANSIENT, Element, LinkType, State, Verdict
+from linkdiver.judging.memory import Holder, Memory, Record, address_of, problem_url, recall
+from linkdiver.model import TRANSIENT, State, Verdict, urls
+from linkdiver.query.problems import WITHOUT_FRAGMENT
 from linkdiver.store.flagged import flag_links
-from linkdiver.store.run import Run
+from linkdiver.store.split import split_ref
+from linkdiver.store.writable_run import WritableRun
 
 # Trouble at someone else's site is called broken once it has lasted this long.
 LASTING_RUNS, LASTING_TIME = 3, timedelta(days=2)
+TEMPLATE_PAGES = 10  # A URL on this many pages comes from a template, so one more page that has it is no news.
 
-
-@dataclass
-class Record:
-    """A row of `history`."""
-
-    url: str
-    first_seen: str | None = None
-    troubled_since: str | None = None
-    troubled_runs: int = 0
-
-
-class Holder(NamedTuple):
-    """A row of `holders`."""
-
-    url: str
-    page: str
-    file: str | None
-    line: int | None
-    href: str
-    text: str
-    tag: str
-    attribute: str
-    type: str | None
-
-    @property
-    def element(self) -> Element:
-        return Element(self.tag, self.attribute, LinkType(self.type) if self.type else None)
+USES = f"""
+    SELECT ref, url, verdict, reason, role != 'guess' AND type IS NOT 'form' FROM findings
+    CROSS JOIN refs ON refs.id = ref CROSS JOIN elements ON elements.id = element
+    WHERE verdict = 'broken' OR (verdict = 'unverified' AND reason IN ({", ".join(f"'{r}'" for r in TRANSIENT)}))"""
+OR_KNOWN = f" OR url IN (SELECT value FROM json_each(?1)) OR {WITHOUT_FRAGMENT} IN (SELECT value FROM json_each(?1))"
+HOLDERS = """
+    SELECT ref, refs.url, targets.url, file, line, hrefs.text, texts.text, tag, attribute, type
+    FROM (SELECT min(id), document, ref, line, href, text FROM flagged_links
+          WHERE ref IN (SELECT value FROM json_each(?)) GROUP BY document, ref) AS firsts
+    JOIN refs ON refs.id = ref JOIN elements ON elements.id = element
+    JOIN documents ON documents.id = document JOIN targets ON targets.id = documents.target
+    JOIN strings AS hrefs ON hrefs.id = href JOIN strings AS texts ON texts.id = firsts.text"""
 
 
 class Use(NamedTuple):
     ref: int
+    url: str
     verdict: str
     reason: str
     is_as_requested: bool  # a browser requests it, and just as we do
+    holders: list[Holder]
 
 
 class History:
-    def __init__(self, db: sqlite3.Connection, previous: Run | None, now: str) -> None:
-        self._db, self._now = db, now
-        self._before: dict[str, Record] = {}
-        self._holders: dict[str, list[Holder]] = defaultdict(list)
-        if previous:
-            self._before = {row[0]: Record(*row) for row in previous.db.execute("SELECT * FROM history")}
-            for row in previous.db.execute("SELECT * FROM holders"):
-                self._holders[row[0]].append(Holder(*row))
+    """`accounted_for` tells whether a page was crawled in this run, or has gone."""
 
-    def compare(self, accounted_for: Callable[[str], bool]) -> list[tuple[Holder, str]]:
-        """Gives findings their state. Returns the links that were fixed by removal, each with its `first_seen`.
+    def __init__(self, run: WritableRun, accounted_for: Callable[[str], bool]) -> None:
+        self._writer, self._db, self._now = run.writer, run.writer.db, run.info.started
+        self._accounted_for = accounted_for
+        self._before = recall(run.previous) if run.previous else {}
+        # A baseline may be of the same site at another address, as the published site is for a preview.
+        self._there, self._here = (urls.folder_of(each.info.start[0]) for each in (run.previous or run, run))
+        self._removed: list[tuple[Holder, str]] = []
 
-        `accounted_for` tells whether a page was crawled in this run, or has gone.
-        """
-        uses, kept, removed = self._uses(), [], []
-        for url in uses.keys() | self._before.keys():
-            before = self._before.get(url, Record(url))
-            unseen = [holder for holder in self._holders.get(url, ()) if not accounted_for(holder.page)]
-            if url in uses:
-                record = self._judge(before, uses[url])
-            elif unseen:
-                record = before
-            else:
-                record = None
-                removed += [(holder, before.first_seen) for holder in self._holders.get(url, ()) if before.first_seen]
-            if record:
-                kept.append(astuple(record))
-                self._db.executemany("INSERT INTO holders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", unseen)
-        self._db.executemany("INSERT INTO history VALUES (?, ?, ?, ?)", kept)
-        self._note_holders([use.ref for url, *_ in kept for use in uses.get(url, ())])
-        return sorted(removed, key=lambda pair: (pair[0].page, pair[0].line or 0, pair[0].url))
+    def compare(self) -> list[tuple[Holder, str]]:
+        """Gives findings their state. Returns the links that were fixed by removal, each with its `first_seen`."""
+        uses = self._uses()
+        for address in uses.keys() | self._before.keys():
+            after = self._judge(address, self._before.get(address, Memory()), uses.get(address, []))
+            holders = {(each.url, each.page, each.tag, each.attribute): each for each in after.holders}
+            self._db.executemany("INSERT INTO history VALUES (?, ?, ?, ?)", map(astuple, after.records.values()))
+            self._db.executemany("INSERT INTO holders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", holders.values())
+        self._writer.flush()
+        return sorted(self._removed, key=lambda pair: (pair[0].page, pair[0].line or 0, pair[0].url))
 
     def _uses(self) -> dict[str, list[Use]]:
-        """The refs of each URL that has a history, or gets one now."""
-        passing = ", ".join(f"'{reason}'" for reason in TRANSIENT)
-        known = "OR url IN (SELECT value FROM json_each(:known))" if self._before else ""
+        """The refs that have a history, or get one now, by their URL without its fragment."""
+        known = [url for memory in self._before.values() for url in memory.records]
+        rows = self._db.execute(USES + OR_KNOWN, (json.dumps(known),)) if known else self._db.execute(USES)
+        by_ref = {row[0]: Use._make((*row, [])) for row in rows}
+        refs = json.dumps(list(by_ref))
+        flag_links(self._db, "SELECT value FROM json_each(?)", refs)
+        for ref, *holder in self._db.execute(HOLDERS, (refs,)):
+            by_ref[ref].holders.append(Holder(*holder))
         uses = defaultdict(list)
-        for url, *use in self._db.execute(
-            f"""SELECT url, ref, verdict, reason, role != 'guess' AND type IS NOT 'form' FROM findings
-                CROSS JOIN refs ON refs.id = ref CROSS JOIN elements ON elements.id = element
-                WHERE verdict = 'broken' OR (verdict = 'unverified' AND reason IN ({passing})) {known}""",
-            {"known": json.dumps(list(self._before))},
-        ):
-            uses[url].append(Use(*use))
+        for use in by_ref.values():
+            uses[address_of(use.url)].append(use)
         return uses
 
-    def _judge(self, before: Record, uses: list[Use]) -> Record | None:
-        """Sets the state of one URL's refs, and returns what is to be remembered of it."""
-        record = Record(before.url, before.first_seen)
+    def _judge(self, address: str, before: Memory, uses: list[Use]) -> Memory:
+        """Sets the state of the links to one address, and returns what is to be remembered of it."""
+        after = Memory()
         broken = [use for use in uses if use.verdict == Verdict.BROKEN]
-        troubled = [use for use in uses if use.verdict == Verdict.UNVERIFIED and use.reason in TRANSIENT]
-        if troubled:
-            record.troubled_since, record.troubled_runs = before.troubled_since or self._now, before.troubled_runs + 1
-            lasted = datetime.fromisoformat(self._now) - datetime.fromisoformat(record.troubled_since)
+        if troubled := [use for use in uses if use.verdict == Verdict.UNVERIFIED and use.reason in TRANSIENT]:
+            record = after.records[address] = self._troubled_again(before.records.get(address, Record(address)))
+            lasted = datetime.fromisoformat(self._now) - datetime.fromisoformat(record.troubled_since or self._now)
             if record.troubled_runs >= LASTING_RUNS and lasted >= LASTING_TIME:
                 broken += [use for use in troubled if use.is_as_requested]
-        if broken:
-            record.first_seen = before.first_seen or self._now
-            self._set(broken, State.STILL if before.first_seen else State.NEW, record.first_seen, Verdict.BROKEN)
-        elif working := [use for use in uses if use.verdict in (Verdict.OK, Verdict.WARNING)]:
-            if before.first_seen:
-                self._set(working, State.FIXED, before.first_seen)
-            return None
-        else:
-            self._set(uses, None, before.first_seen)
-        return record if broken or troubled else before
+            if not broken:
+                after.holders += [
+                    holder for use in troubled if not before.first_seen(use.url) for holder in use.holders
+                ]
 
-    def _set(
-        self, uses: list[Use], state: State | None, first_seen: str | None, verdict: Verdict | None = None
-    ) -> None:
-        sql = "UPDATE findings SET state = ?, first_seen = ?, verdict = ? WHERE ref = ?"
-        self._db.executemany(sql, [(state, first_seen, verdict or use.verdict, use.ref) for use in uses])
+        problems, refs = defaultdict(list), {use.ref for use in broken}
+        for use in broken:
+            problems[problem_url(use.url, use.reason)].append(use)
+        for url, links in problems.items():
+            first_seen = min(filter(None, (before.first_seen(use.url) for use in links)), default=self._now)
+            after.records[url] = replace(after.records.get(url, Record(url)), first_seen=first_seen)
+            for use in links:
+                self._set_broken(use, before.pages_that_held(use.url, url), first_seen)
+                after.holders += use.holders
 
-    def _note_holders(self, refs: list[int]) -> None:
-        if refs:
-            flag_links(self._db, "SELECT value FROM json_each(?)", json.dumps(refs))
-            self._db.execute(
-                """INSERT INTO holders
-                   SELECT refs.url, targets.url, file, line, hrefs.text, texts.text, tag, attribute, type
-                   FROM (SELECT min(id), document, ref, line, href, text FROM flagged_links
-                         WHERE ref IN (SELECT value FROM json_each(?)) GROUP BY document, ref) AS firsts
-                   JOIN refs ON refs.id = ref JOIN elements ON elements.id = element
-                   JOIN documents ON documents.id = document JOIN targets ON targets.id = documents.target
-                   JOIN strings AS hrefs ON hrefs.id = href JOIN strings AS texts ON texts.id = firsts.text""",
-                (json.dumps(refs),),
-            )
+        by_url = defaultdict(list, {address: uses})
+        for use in uses:
+            if use.url != address:
+                by_url[use.url].append(use)
+        for record in before.records.values():
+            self._follow_up(record, before, after, by_url[record.url], refs)
+        return after
+
+    def _troubled_again(self, record: Record) -> Record:
+        since = min(record.troubled_since or self._now, self._now)  # The clock may have been ahead.
+        return replace(record, troubled_since=since, troubled_runs=record.troubled_runs + 1)
+
+    def _follow_up(self, record: Record, before: Memory, after: Memory, uses: list[Use], broken: set[int]) -> None:
+        """Decides whether an earlier problem is fixed, and carries over the part of it that this run cannot judge."""
+        holders = before.holders_of(record.url)
+        unseen = [holder for holder in holders if not self._accounted_for(holder.page)]
+        working = [use for use in uses if use.verdict == Verdict.OK]
+        if working or any(use.ref in broken for use in uses):
+            if record.first_seen:
+                self._set([use.ref for use in working], Verdict.OK, State.FIXED, record.first_seen)
+                after.holders += [each for each in unseen if after.first_seen(each.url) and before.was_told(each)]
+        elif uses or unseen:
+            if any(use.verdict == Verdict.WARNING for use in uses):  # It has answered, so any trouble is over.
+                record = Record(record.url, record.first_seen)
+            after.records.setdefault(record.url, record)
+            pages = {holder.page for use in uses for holder in use.holders}.union(holder.page for holder in unseen)
+            after.holders += [holder for holder in holders if holder.page in pages and before.was_told(holder)]
+            for use in uses:
+                self._set([use.ref], use.verdict, None, before.first_seen(use.url))
+        elif record.first_seen:
+            self._removed += [(holder, record.first_seen) for holder in holders]
+
+    def _set_broken(self, use: Use, known: set[str], first_seen: str) -> None:
+        """`known` has the pages on which the link was already broken."""
+        new = []
+        if len(known) < TEMPLATE_PAGES:
+            moved = {self._here + page.removeprefix(self._there) for page in known if page.startswith(self._there)}
+            new = [holder.page for holder in use.holders if holder.page not in known and holder.page not in moved]
+        is_all_new = len(new) == len(use.holders)
+        self._set([use.ref], Verdict.BROKEN, State.NEW if is_all_new else State.STILL, first_seen)
+        if new and not is_all_new:
+            self._set([split_ref(self._writer, use.ref, new)], Verdict.BROKEN, State.NEW, first_seen)
+
+    def _set(self, refs: list[int], verdict: str, state: State | None, first_seen: str | None) -> None:
+        sql = "UPDATE findings SET verdict = ?, state = ?, first_seen = ? WHERE ref = ?"
+        self._db.executemany(sql, [(verdict, state, first_seen, ref) for ref in refs])

@@ -9,9 +9,10 @@ from linkdiver.crawl.scope import Scope
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.judging.address import note_other_base, note_other_origin
 from linkdiver.judging.audit import Audit
-from linkdiver.judging.history import History, Holder
+from linkdiver.judging.history import History
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
+from linkdiver.judging.memory import Holder
 from linkdiver.model import Cause, Coverage, Document, Kind, Links, Need, Verdict
 from linkdiver.model.coverage import ASKED_FOR, GAP, MINOR, NO_START
 from linkdiver.options.check import Options
@@ -46,7 +47,7 @@ def judge_run(
         note_other_base(db, coverage, Folder(options.folder, info.start[0]), info.start[0], not options.no_external)
     elif not info.is_dive:
         note_other_origin(db, coverage)
-    if removed := History(db, run.previous, info.started).compare(audit.accounts_for):
+    if removed := History(run, audit.accounts_for).compare():
         _add_removed(removed, writer, judge, reach.depths, options)
     apply_ignores(db, info, options.ignore, datetime.now(UTC).date(), coverage.is_complete)
     flag_links(db, "SELECT ref FROM findings WHERE state IS NOT NULL")

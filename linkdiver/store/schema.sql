@@ -66,7 +66,8 @@ CREATE TABLE elements (
     visible INTEGER NOT NULL
 );
 
--- A URL as used by one kind of element. All links with the same ref have the same verdict.
+-- A URL as used by one kind of element. All links with the same ref have the same verdict and state, so a URL that
+-- is new on only some of its pages has a second ref.
 CREATE TABLE refs (
     id INTEGER PRIMARY KEY,
     url TEXT NOT NULL,
@@ -125,13 +126,13 @@ CREATE TABLE flagged_links (
 
 -- What the next run must know: the URLs that are broken or in trouble, or were when they were last judged.
 CREATE TABLE history (
-    url TEXT PRIMARY KEY,
+    url TEXT PRIMARY KEY,      -- with a fragment only if that names a missing anchor
     first_seen TEXT,           -- NULL while it is in trouble but not yet broken
     troubled_since TEXT,
     troubled_runs INTEGER NOT NULL
 );
 
--- Each page that held a URL of `history` when it was last crawled, with its first link to it.
+-- Each page that held a URL of `history` when it was last crawled, with its first link to each fragment.
 CREATE TABLE holders (
     url TEXT NOT NULL, page TEXT NOT NULL, file TEXT,
     line INTEGER, href TEXT NOT NULL, text TEXT NOT NULL, tag TEXT NOT NULL, attribute TEXT NOT NULL, type TEXT
