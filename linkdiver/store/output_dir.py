@@ -2,9 +2,9 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +12,24 @@ from linkdiver.errors import InputError
 from linkdiver.store.run import Run
 
 JUDGED, UNJUDGED = ".sqlite", ".part"
+ID_FORMAT, ID_LENGTH = "%Y%m%d-%H%M%S-%f", len("20270102-020000-123")
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+def id_at(moment: datetime) -> str:
+    return moment.strftime(ID_FORMAT)[:ID_LENGTH]
+
+
+def _moment_of(file: Path) -> datetime:
+    try:
+        return datetime.strptime(file.stem[:ID_LENGTH], ID_FORMAT).replace(tzinfo=UTC)
+    except ValueError:  # Someone has given the file a name of their own.
+        return LONG_AGO
+
+
+def moment_after(files: Iterable[Path], now: datetime) -> datetime:
+    """The moment to name a run after, so that ids keep the runs' sequence even if the clock has been set back."""
+    return max(now, max(map(_moment_of, files), default=LONG_AGO) + timedelta(milliseconds=1))
 
 
 class OutputDir:
@@ -22,7 +40,7 @@ class OutputDir:
 
     def files(self, suffix: str = JUDGED) -> list[Path]:
         """Run files, newest first."""
-        return sorted(self.runs.glob(f"[0-9]*{suffix}"), key=lambda file: file.stem, reverse=True)
+        return sorted(self.runs.glob(f"[0-9]*{suffix}"), key=lambda file: (_moment_of(file), file.stem), reverse=True)
 
     def open(self, run_id: str | None = None) -> Run:
         """The latest run, or the one with this id. OUT may also name a run's file."""
@@ -38,7 +56,7 @@ class OutputDir:
 
     def new_file(self, now: datetime) -> Path:
         """The file for a run that starts now. It gets the suffix JUDGED when its links have their verdicts."""
-        return self.runs / f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{UNJUDGED}"
+        return self.runs / (id_at(moment_after(self.runs.glob("[0-9]*"), now)) + UNJUDGED)
 
     def lock(self) -> BinaryIO:
         """Makes the folder ours until the returned file is closed, or the process dies."""

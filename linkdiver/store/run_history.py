@@ -55,8 +55,15 @@ class RunHistory:
         return judged if judged and judged.info.resumable else None
 
     def prune(self, keep: int) -> None:
-        """Leaves damaged files, and other sites' runs, as they are."""
-        for run in [*self._runs(UNJUDGED, skip_damaged=True), *list(self._runs(JUDGED, skip_damaged=True))[keep:]]:
+        """Leaves damaged files, and other sites' runs, as they are.
+
+        The last complete run stays too, and so does the last complete one with the newest run's options.
+        """
+        judged = list(self._runs(JUDGED, skip_damaged=True))
+        complete = [run for run in judged if not run.info.gaps]
+        alike = [run for run in complete if run.info.crawl == judged[0].info.crawl]
+        old = [run for run in judged[keep:] if run not in (*complete[:1], *alike[:1])]
+        for run in [*self._runs(UNJUDGED, skip_damaged=True), *old]:
             run.close()
             with suppress(OSError):
                 run.path.unlink()

@@ -1,6 +1,7 @@
 """The state that a server's endpoints share, and the status of a run that is under way or stored."""
 
 from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -75,7 +76,7 @@ class AppState:
             status.result = RunTotals(info.pages, info.links, problems, info.verdicts, info.seconds, info.gaps)
         else:
             assert crawl and crawl.options.ordered
-            started = crawl.options.ordered.isoformat(timespec="seconds")
+            started = min(crawl.options.ordered, datetime.now(UTC)).isoformat(timespec="seconds")
             status = RunStatus(run_id, crawl.kind, crawl.options.start_urls, started, crawl.stage, error=crawl.error)
         if crawl:
             status.progress, status.answers = crawl.progress, [] if since is None else crawl.answers[since:]

@@ -11,7 +11,7 @@ from pathlib import Path
 from linkdiver.errors import InputError
 from linkdiver.options.check import Options
 from linkdiver.options.site_folder import site_folder
-from linkdiver.store.output_dir import JUDGED, OutputDir
+from linkdiver.store.output_dir import JUDGED, id_at, moment_after
 from linkdiver.store.run import Run, RunInfo
 
 RUN_ID = re.compile(r"[0-9][\w-]{0,80}", re.ASCII)
@@ -27,10 +27,11 @@ class Archive:
     def folder(self, kind: str, options: Options) -> Path:
         return self.out / kind / site_folder(options)
 
-    def reserve(self) -> tuple[str, datetime]:
-        """Returns an id that no other run has, and the time that the id is made from."""
-        self._last = max(datetime.now(UTC), self._last + timedelta(milliseconds=1))
-        return OutputDir(self.out).new_file(self._last).stem, self._last
+    def reserve(self, folder: Path) -> tuple[str, datetime]:
+        """Returns an id that no other run has and that follows those in the folder, and the time that the id is made from."""
+        earliest = max(datetime.now(UTC), self._last + timedelta(milliseconds=1))
+        self._last = moment_after([*folder.glob("runs/[0-9]*"), *self._files("[0-9]*", *LISTED_FOLDERS)], earliest)
+        return id_at(self._last), self._last
 
     def _files(self, stem: str, *folders: str) -> list[Path]:
         return [file for folder in folders for file in self.out.glob(f"{folder}/{stem}{JUDGED}")]

@@ -106,7 +106,7 @@ class Crawls:
             raise HTTPException(429, f"{MOST_UNFINISHED} crawls are waiting already; try again later")
         for crawl in over[:-REMEMBERED]:
             del self.by_id[crawl.id]
-        run_id, moment = self._archive.reserve()
+        run_id, moment = self._archive.reserve(options.out)
         crawl = self.by_id[run_id] = Crawl(run_id, kind, replace(self._access.confine(options), ordered=moment))
         crawl.task = asyncio.create_task(self._run(crawl, order))
         return crawl
