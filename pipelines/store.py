@@ -24,6 +24,7 @@ def _may_be_reused(reading: Reading) -> bool:
 class StorePipeline(Component):
     def __init__(self, run: WritableRun, coverage: Coverage, stop: StopSignal) -> None:
         self._path, self._writer, self._coverage, self._stop = run.path, run.writer, coverage, stop
+        self._secrets = run.secrets
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, TargetItem):
@@ -31,6 +32,8 @@ class StorePipeline(Component):
                 with self._stop.if_unwritable(self._path):
                     self._store(item, item.reading)
             item.is_stored = True
+            if self._secrets:  # The user's pipelines and the feeds come next.
+                item.mask(self._secrets)
             if item.is_hidden:
                 item.document = None  # Scrapy would log each of its links.
                 raise DropItem("stored by linkdiver", log_level="DEBUG")

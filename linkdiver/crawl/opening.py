@@ -8,7 +8,9 @@ from typing import Any
 
 from linkdiver.crawl.previous_outcomes import DOWNLOAD_AGAIN_SECONDS, PreviousOutcomes
 from linkdiver.errors import InputError
+from linkdiver.model.secrets import NO_SECRETS, Secrets
 from linkdiver.options.check import Options
+from linkdiver.store.masking import is_masked_with, unmask_reads
 from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.output_dir import UNJUDGED, OutputDir
 from linkdiver.store.run import Run, RunInfo
@@ -39,54 +41,60 @@ def shape_of(options: Options) -> dict[str, Any]:
     }
 
 
-def _baseline(options: Options) -> Run | None:
+def _baseline(options: Options, start: list[str]) -> Run | None:
     if not options.baseline:
         return None
     out = OutputDir(options.baseline)
-    return RunHistory(out, options.start_urls).latest() or out.open()
+    return RunHistory(out, start).latest() or out.open()
 
 
-def _new_info(options: Options, path: Path, started: str) -> RunInfo:
+def _new_info(options: Options, path: Path, started: str, secrets: Secrets) -> RunInfo:
     folder = str(options.folder) if options.folder else None
-    queries = options.queries or {}
-    return RunInfo(path.stem, options.start_urls, started, VERSION, folder, queries=queries, crawl=shape_of(options))
+    start, queries, shape = secrets.mask_within([options.start_urls, options.queries or {}, shape_of(options)])
+    return RunInfo(path.stem, start, started, VERSION, folder, queries=queries, crawl=shape)
 
 
-def open_run(options: Options) -> tuple[WritableRun, PreviousOutcomes]:
+def _can_build_on(run: Run, options: Options, secrets: Secrets) -> bool:
+    return not options.has_credentials or is_masked_with(run.db, secrets)
+
+
+def open_run(options: Options, secrets: Secrets = NO_SECRETS) -> tuple[WritableRun, PreviousOutcomes]:
     """Raises InputError if OUT, or a run in it, cannot be used."""
     out = OutputDir(options.out)
-    lock, history = out.lock(), RunHistory(out, options.start_urls)
+    start, shape = secrets.mask_within([options.start_urls, shape_of(options)])
+    lock, history = out.lock(), RunHistory(out, start)
     interrupted = history.interrupted() if options.resume else None
     last = history.latest(besides=interrupted.path if interrupted else None)
-    previous = _baseline(options) or last
+    previous = _baseline(options, start) or last
     for run in {interrupted, last, previous}:
         if run:
-            verified(run)
+            unmask_reads(verified(run).db, secrets)
     known, now = PreviousOutcomes(), datetime.now(UTC)
-    if last and not options.fresh and last.info.crawl == shape_of(options):
+    if last and not options.fresh and last.info.crawl == shape and _can_build_on(last, options, secrets):
         known.previous = load_outcomes(last.db)
         known.trusted_since = time.time() - options.trust_ok if options.trust_ok else None
     try:
         if interrupted:
             known.resumed = load_outcomes(interrupted.db)
-            path, info = _take_over(options, interrupted)
+            path, info = _take_over(options, interrupted, secrets)
             uses = reopen_file(path, info)
         else:
             ages = [outcome.fetched for outcome in known.previous.values() if outcome.etag or outcome.last_modified]
             known.has_documents = bool(ages) and min(ages) > time.time() - DOWNLOAD_AGAIN_SECONDS
             path = out.new_file(options.ordered or now)
-            info = _new_info(options, path, now.isoformat(timespec="seconds"))
+            info = _new_info(options, path, now.isoformat(timespec="seconds"), secrets)
             uses = create_file(path, info, like=last.path if last and known.has_documents else None)
-        return WritableRun(path, info, uses, options.rewrites, lock, previous), known
+        return WritableRun(path, info, uses, options.rewrites, lock, previous, secrets), known
     except (OSError, sqlite3.OperationalError) as error:
         raise InputError(f"cannot write to {out.path}: {getattr(error, 'strerror', error)}") from None
 
 
-def _take_over(options: Options, run: Run) -> tuple[Path, RunInfo]:
-    if changed := [key for key, value in shape_of(options).items() if run.info.crawl.get(key) != value]:
+def _take_over(options: Options, run: Run, secrets: Secrets) -> tuple[Path, RunInfo]:
+    changed = [key for key, value in secrets.mask_within(shape_of(options)).items() if run.info.crawl.get(key) != value]
+    if changed := changed or ([] if _can_build_on(run, options, secrets) else ["set of credentials"]):
         raise InputError(f"the interrupted run had another {changed[0]}; use the same options, or leave out --resume")
     run.close()
     path = run.path.rename(run.path.with_suffix(UNJUDGED))
-    info = _new_info(options, path, run.info.started)
+    info = _new_info(options, path, run.info.started, secrets)
     info.seconds = run.info.seconds
     return path, info

@@ -64,11 +64,22 @@ def _from_file(file: Path, left_out: set[str]) -> dict[str, Any]:
         return read_options(Options, kept, as_key)
 
 
+def _read_given(given: Mapping[str, Any], spell: Callable[[str], str]) -> dict[str, Any]:
+    headers = read_options(Options, {"header": given.get("header", ())}, spell)["header"]
+    try:
+        return read_options(Options, given, lambda name: "" if name == "start" else spell(name))
+    except InputError:
+        # Without quotes, the shell passes a header's value as something to check, and the message would repeat it.
+        for name in (name for name, value in headers if not value):
+            raise InputError(f"{spell('header')}: {name} has no value; put quotes around 'Name: value'") from None
+        raise
+
+
 def load_options(
     given: Mapping[str, Any], spell: Callable[[str], str] = as_flag, unwanted: Collection[str] = ()
 ) -> Options:
     """`spell` gives an option's name as this user writes it, for messages. The file's `unwanted` keys are not read."""
-    read = read_options(Options, given, lambda name: "" if name == "start" else spell(name))
+    read = _read_given(given, spell)
     usual = (file for file in map(Path, ("linkdiver.toml", "pyproject.toml")) if file.is_file())
     if file := read.get("config") or next(usual, None):
         read = _from_file(file, left_out={*read, *unwanted}) | read

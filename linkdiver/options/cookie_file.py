@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from linkdiver.errors import InputError
-from linkdiver.options.text_file import read_text
+from linkdiver.options.text_file import read_credentials
 
 FLAGS = {"true": True, "false": False}
 HTTP_ONLY = "#HttpOnly_"
@@ -71,6 +71,6 @@ def _from_json(text: str, file: Path) -> Iterator[SavedCookie]:
 
 
 def read_cookies(file: Path) -> list[SavedCookie]:
-    if not (text := read_text(file)).strip():  # as a failed export leaves, and the run would not be logged in
+    if not (text := read_credentials(file)).strip():  # as a failed export leaves, and the run would not be logged in
         raise InputError(f"{file} is empty")
     return list((_from_json if text.lstrip().startswith(("[", "{")) else _from_lines)(text, file))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from linkdiver.errors import InputError
 from linkdiver.model import urls
 from linkdiver.options.cookie_file import SavedCookie, read_cookies
-from linkdiver.options.text_file import read_text
+from linkdiver.options.text_file import read_credentials
 
 LATEST_EXPIRY = 253_402_300_799  # that Playwright takes
 LONGEST_COOKIE = 4096
@@ -22,7 +22,7 @@ def _origin(saved: Any) -> dict[str, Any]:
 
 def _read_local_storage(file: Path | None) -> list[dict[str, Any]]:
     """The `origins` of a storage state. A file that holds only cookies has none."""
-    if not file or not (text := read_text(file).lstrip()).startswith("{"):
+    if not file or not (text := read_credentials(file).lstrip()).startswith("{"):
         return []
     try:
         return list(map(_origin, json.loads(text).get("origins") or ()))

@@ -27,8 +27,11 @@ from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.extract.pool import ParserPool
 from linkdiver.judging.unconfirmed_anchors import UnconfirmedAnchors
 from linkdiver.model import Coverage, Need
+from linkdiver.model.secrets import Secrets
 from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState
+from linkdiver.options.secret_values import secrets_of
+from linkdiver.project.masked_log import mask_in_log
 from linkdiver.reading.body import load_unchanged, parse
 from linkdiver.reading.outline import outline
 from linkdiver.reading.reader import Reader, Step
@@ -43,6 +46,8 @@ def share_fetching(crawler: Crawler, options: Options, jar: type[Jar] = Jar) -> 
     """The parts that requests need. A worker has no others but its Reader."""
     saved = SavedState.read(options.cookies, options.storage_state)
     share(crawler, options, saved, Coverage(), StopSignal())
+    share(crawler, secrets := secrets_of(options, saved))
+    mask_in_log(secrets, options.start_urls)
     for kind in Scope, Network, jar, InlineDownloader, Robots, Probe:
         build(crawler, kind)
     crawler.signals.connect(build(crawler, Browsing).close, signals.spider_closed)
@@ -53,7 +58,7 @@ def share_run(crawler: Crawler, options: Options) -> None:
     if options.template:
         resolve_name("linkdiver.reports.rendering:user_template")(options.template)
     frontier = Frontier(options, shared(crawler, Scope), build(crawler, Pacer).add)
-    share(crawler, *open_run(options), frontier, MissingPages(), CheckResult())
+    share(crawler, *open_run(options, shared(crawler, Secrets)), frontier, MissingPages(), CheckResult())
     build(crawler, RequestSource)
     if options.folder:
         share(crawler, folder := Folder(options.folder, options.start_urls[0]))

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from linkdiver.model import Rewrites
+from linkdiver.model.secrets import NO_SECRETS, Secrets
+from linkdiver.store.masking import connect
 from linkdiver.store.run import APPLICATION_ID, FORMAT, Run, RunInfo
 from linkdiver.store.writer import Writer
 
@@ -18,10 +20,18 @@ class WritableRun:
     """`lock` keeps other runs out of the folder, and `previous` is the run that `state` compares with."""
 
     def __init__(
-        self, path: Path, info: RunInfo, uses: Counter[int], rewrites: Rewrites, lock: BinaryIO, previous: Run | None
+        self,
+        path: Path,
+        info: RunInfo,
+        uses: Counter[int],
+        rewrites: Rewrites,
+        lock: BinaryIO,
+        previous: Run | None,
+        secrets: Secrets,
     ) -> None:
         self.path, self.info, self.lock, self.previous = path, info, lock, previous
-        self.writer = Writer(_connect(path), rewrites, uses)
+        self.secrets = secrets
+        self.writer = Writer(_connect(path, secrets), rewrites, uses)
         self._began = time.monotonic() - info.seconds
 
     @property
@@ -29,8 +39,8 @@ class WritableRun:
         return round(time.monotonic() - self._began, 3)
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path)
+def _connect(path: Path, secrets: Secrets = NO_SECRETS) -> sqlite3.Connection:
+    db = connect(path, secrets)
     # The journal still undoes a half-written step after a kill or a full disk. Only a power cut could damage the file.
     db.execute("PRAGMA synchronous = OFF")
     db.execute("PRAGMA cache_size = -8000")
