@@ -102,7 +102,8 @@ class Frontier:
         """What is wanted of a target. It is asked as late as possible, when most is known of links and traps."""
         node = self._nodes[url]
         if node.need & Need.PAGE and not (node.vouched_for or node.is_start):
-            node.vouched_for = not self._traps.catches(url)
+            node.vouched_for = self._traps.admits(url)
+            self._limits.extra_depth = self._traps.suspect_count
             if not node.vouched_for:
                 node.allowed = UNCRAWLED
                 self._limits.revoke(node)
@@ -262,6 +263,10 @@ class Frontier:
                     node.allowed |= need
                     self._steps.append((node, need, UNLINKED, 0))
             self._unlinked.clear()
+        elif suspects := self._traps.release():
+            for node in map(self._nodes.__getitem__, suspects):
+                node.vouched_for, node.allowed = True, EVERYTHING
+                self._consider(node)
         elif rest := self._limits.turn_away_waiting() | self._external:  # These are checked, but not crawled.
             self._external = set()
             for node in sorted(rest, key=lambda node: node.url):

@@ -14,6 +14,7 @@ class PageLimits:
     def __init__(self, max_pages: int | None, max_depth: int | None) -> None:
         self.in_rounds = max_pages is not None
         self._room, self._max_depth = max_pages or DEFAULT_MAX_PAGES, max_depth
+        self.extra_depth = 0  # The suspects of a trap have their own budget, so the default depth makes room for them.
         self.waiting: set[Target] = set()
         self._turned_away: set[Target] = set()
 
@@ -49,7 +50,9 @@ class PageLimits:
         return [node.url for node in self._turned_away if not node.kind and not node.has_met_page]
 
     def _too_deep(self, node: Target) -> bool:
-        return node.depth % UNLINKED > DEFAULT_MAX_DEPTH if self._max_depth is None else node.depth > self._max_depth
+        if self._max_depth is None:
+            return node.depth % UNLINKED > DEFAULT_MAX_DEPTH + self.extra_depth
+        return node.depth > self._max_depth
 
     def _admit(self, node: Target) -> None:
         node.admitted, self._room = True, self._room - 1

@@ -5,6 +5,7 @@ import random
 import re
 import shlex
 import uuid
+from datetime import date, timedelta
 from urllib.parse import parse_qsl, quote
 
 import pytest
@@ -37,6 +38,11 @@ def sessions(name, separator="?"):
         return links(*(f"{href}{separator}{name}={uuid.uuid4().hex}" for href in ["/t/", "/t/a", *deeper]))
 
     return page
+
+
+def sessions_with_a_logo(path, query):
+    logo = f'<img src="/t/logo.png;jsessionid={uuid.uuid4().hex}">'
+    return logo + sessions("jsessionid", ";")(path, query)
 
 
 def facets(path, query):
@@ -75,13 +81,14 @@ def site_with(serve, page):
         (sessions("sid"), 1, 200),
         (sessions("visit"), 1, 200),
         (sessions("jsessionid", ";"), 1, 200),
+        (sessions_with_a_logo, 1, 400),
         (sessions_in_path, 1, 200),
-        (with_adverts(nesting("more/")), 3, 20),
-        (with_adverts(nesting(*(f"{name}/" for name in "abc"))), 3, 2000),
-        (with_adverts(sessions("sid")), 1, 3000),
-        (facets, 3, 6000),
-        (sorted_table, 3, 3000),
-        (calendar, 3, 700),
+        (with_adverts(nesting("more/")), 3, 30),
+        (with_adverts(nesting(*(f"{name}/" for name in "abc"))), 3, 7000),
+        (with_adverts(sessions("sid")), 1, 7000),
+        (facets, 3, 10_000),
+        (sorted_table, 3, 10_000),
+        (calendar, 3, 4000),
     ],
 )
 def test_a_trap_ends_and_names_a_cure_that_works(serve, check, page, status, most_requests):
@@ -107,6 +114,42 @@ def test_large_but_finite_series_are_no_traps(serve, check):
     routes = articles | topics | archive | numbered
     checked = check(serve(routes | {"/": links("/article?sid=0", *topics, *archive, "/0/")}).url)
     assert (checked.status, len(checked.pages), set(checked.findings.values())) == (0, len(routes) + 1, {"ok ok"})
+
+
+def gallery():
+    """Only the id of the image tells the pages apart, and the last one is missing."""
+    ids = range(20240001, 20240401)
+    pages = {f"/photo?id={n}": f'<img src="/image?id={n}">' + links(f"?id={min(n + 1, ids[-1])}") for n in ids}
+    return pages | {f"/image?id={n}": Reply(type="image/png") for n in ids[:-1]}
+
+
+def old_archive():
+    """It is deeper than the default limit too."""
+    days = [f"/{date(1975, 3, 1) + timedelta(n):%Y/%m/%d}" for n in range(1100)]
+    return {path: links(following) for path, following in itertools.pairwise([*days, "/missing"])}
+
+
+def few_filters():
+    """Each view is found from the one before."""
+    views = [f"/list?size={size}&colour={colour}" for size in range(20) for colour in range(20)]
+    return {path: links(following) for path, following in itertools.pairwise([*views, "/missing"])}
+
+
+@pytest.mark.parametrize("make", [gallery, old_archive, few_filters])
+def test_a_finite_series_that_looks_endless_is_crawled_to_its_end(serve, check, make):
+    routes = make()
+    checked = check(serve(routes | {"/": links(next(iter(routes)))}).url)
+    assert [finding for finding in checked.findings.values() if finding != "ok ok"] == ["broken not-found"]
+    assert "not fully checked" not in checked.stderr
+
+
+def test_suspects_are_crawled_after_all_other_pages(serve, check):
+    days = [f"/{date(1975, 3, 1) + timedelta(n):%Y/%m/%d}" for n in range(60)]
+    others = [f"/p{n}" for n in range(120)]
+    ways = [*itertools.pairwise([*days, "/"]), *itertools.pairwise([*others, "/"])]
+    site = serve({path: links(following) for path, following in ways} | {"/": links(days[0], others[0])})
+    assert check(site.url).status == 0
+    assert site.requests[-1].target == days[-1]
 
 
 def chapters():

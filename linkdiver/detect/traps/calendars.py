@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from linkdiver.detect.traps.trap import Detector, Trap, excluding, series_of
 from linkdiver.model import Document
 
-# A real archive links to articles, so this many pages with unlikely dates that lead only to more dates are a trap.
+# A real archive links to articles, so this many pages with unlikely dates that lead only to more dates are suspect.
 DATE_ONLY_PAGES = 50
 FIRST_YEAR, YEARS_AHEAD = 1990, 2  # Few sites have content from before the web, or plan further ahead than this.
 DATE = re.compile(
@@ -23,16 +23,21 @@ class Calendars(Detector):
         self._likely_years = range(FIRST_YEAR, datetime.now(UTC).year + YEARS_AHEAD + 1)
         self._date_only: Counter[str] = Counter()
 
-    def _is_unlikely(self, url: str) -> bool:
+    def _is_likely(self, url: str) -> bool:
         found = DATE.search(url)
-        return bool(found and int(found[1] or found[2]) not in self._likely_years)
+        return bool(found and int(found[1] or found[2]) in self._likely_years)
 
     def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
-        if self._is_unlikely(url):
+        if DATE.search(url) and not self._is_likely(url):
             new = [outlink for outlink in document.outlinks if not is_known(outlink)]
             self._date_only[series_of(url)] += bool(new) and all(map(DATE.search, new))
 
     def catches(self, url: str) -> Trap | None:
-        if self._date_only and self._is_unlikely(url) and self._date_only[series := series_of(url)] >= DATE_ONLY_PAGES:
+        # A calendar stays one when it runs on into years that do not look like dates any more.
+        if (
+            self._date_only
+            and not self._is_likely(url)
+            and self._date_only[series := series_of(url)] >= DATE_ONLY_PAGES
+        ):
             return Trap("a calendar has no last page", excluding(series), hides_pages=True)
         return None

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from linkdiver.detect.traps.trap import Detector, Trap, excluding, literal
 from linkdiver.model import Document
 
-# Real listings lead to new items or filters, so this many pages in a row that only recombine known ones are a trap.
+# Real listings lead to new items or filters, so this many pages in a row that only recombine known ones are suspect.
 RECOMBINING_PAGES = 300
 SEVERAL_VALUES = re.compile(r",|(?<=[0-9])\.(?=-?[0-9])")
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from linkdiver.detect.traps.trap import SIMILAR_PAGES, Detector, Trap, excluding, literal, text_of
+from linkdiver.detect.traps.trap import SIMILAR_PAGES, Detector, Trap, excluding, literal, content_of
 from linkdiver.model import Document, urls
 
 COPIES_ABOVE = 2  # One folder above with the same title and downward links may be chance, but two suggest a trap.
@@ -39,7 +39,7 @@ class Nesting(Detector):
         if copies:
             self._suspicious.add(folder)
         if len(copies) >= COPIES_ABOVE and folder not in self._copies:
-            text = hash((shape, text_of(url, document)))
+            text = hash((shape, content_of(url, document)))
             self._copies[folder] = copies[-1], text
             self._texts[text] += 1
 

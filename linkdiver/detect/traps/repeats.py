@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable
 
-from linkdiver.detect.traps.trap import Detector, Trap, excluding, literal
+from linkdiver.detect.traps.trap import Detector, Trap, content_of, excluding, literal
 from linkdiver.model import Document
 
 # Real paths can have a segment four times, as in the reference of a nested schema. So texts are compared from three
-# repeats on, four are a trap only if copies were found, and eight are a trap whatever the text.
+# repeats on, four are a trap only if copies were found, and eight are suspect whatever the text.
 REPEATS_TO_COMPARE, REPEATS_OF_A_COPY, REPEATS_OF_ANY_PAGE = 3, 4, 8
 
 
@@ -30,9 +30,9 @@ class Repeats(Detector):
 
     def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
         if document.likeness and (segment := repeated_segment(url, REPEATS_TO_COMPARE)):
-            if document.likeness[1] in self._texts:
+            if (content := content_of(url, document)) in self._texts:
                 self._copied.add(segment)
-            self._texts.add(document.likeness[1])
+            self._texts.add(content)
 
     def suspects(self, url: str) -> bool:
         return repeated_segment(url, REPEATS_TO_COMPARE) is not None

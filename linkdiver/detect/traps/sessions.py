@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from linkdiver.detect.traps.trap import SIMILAR_PAGES, Detector, Trap, text_of
+from linkdiver.detect.traps.trap import SIMILAR_PAGES, Detector, Trap, content_of
 from linkdiver.model import Document
 
 COPIES = 10  # A few copies may be chance, but this many that each offer new values show a session id.
@@ -15,6 +15,8 @@ CANDIDATE = re.compile(
 )
 IN_PATH = "("
 SEGMENT = r"/\((?:[A-Z]\([\w-]+\))+\)/"
+# In the address of an image, any other parameter may be what names the image.
+SURE_SESSION = re.compile(rf"{SEGMENT}|[?&;][\w.-]*(?:sess[\w.-]*=[^&;?]+|(?:sid|token)=[^&;?]{{16,}})", re.IGNORECASE)
 
 
 def _names(url: str) -> Iterator[str]:
@@ -25,6 +27,10 @@ def _without(name: str, url: str) -> str:
     if name not in url:
         return url
     return re.sub(SEGMENT if name == IN_PATH else rf"(?<=[?&;]){re.escape(name)}=[^&;?]*", name, url)
+
+
+def _without_session(url: str) -> str:
+    return SURE_SESSION.sub("", url)
 
 
 def _trap(name: str, url: str, hides_pages: bool) -> Trap:
@@ -46,7 +52,7 @@ class Sessions(Detector):
         for name in _names(url):
             outlinks = {outlink: _without(name, outlink) for outlink in document.outlinks}
             shape = hash((_without(name, url), document.title, frozenset(outlinks.values())))
-            text = hash((shape, text_of(url, document)))
+            text = hash((shape, content_of(url, document, _without_session)))
             if shape in self._seen and any(link != bare and not is_known(link) for link, bare in outlinks.items()):
                 self._alike[name] += 1
                 self._copies[name] += text in self._seen

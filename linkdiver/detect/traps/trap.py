@@ -5,9 +5,10 @@ import shlex
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from linkdiver.model import Document
+from linkdiver.model import Document, LinkType
 
-SIMILAR_PAGES = 300  # Similar pages whose texts differ may be real, so it takes this many to call them a trap.
+SIMILAR_PAGES = 300  # Similar pages whose texts differ may be real, so it takes this many to suspect a trap.
+SHOWN = (LinkType.IMAGE, LinkType.VIDEO, LinkType.AUDIO, LinkType.FRAME)
 
 
 class Trap(NamedTuple):
@@ -27,9 +28,13 @@ class Detector(Protocol):
     def catches(self, url: str) -> Trap | None: ...
 
 
-def text_of(url: str, document: Document) -> int | str:
-    """Returns a digest of the page's text. If none was made, the URL stands in, so the page equals no other."""
-    return document.likeness[1] if document.likeness else url
+def content_of(url: str, document: Document, without_session: Callable[[str], str] = str) -> int:
+    """Returns a digest of the page's text and images. If its text was not read, the page equals no other."""
+    if not document.likeness:
+        return hash(url)
+    # The likeness leaves out long ids, and those are all that tells the images of a gallery apart.
+    images = (without_session(href) for href, _, element, _, _ in document.links.rows() if element.type in SHOWN)
+    return hash((document.likeness[1], *images))
 
 
 def literal(text: str) -> str:
