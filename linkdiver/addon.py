@@ -48,7 +48,7 @@ class LinkReport:
         ours = components.COMPLETION, components.FRONTIER, PAGES, components.LINK_EXTRACTOR
         added = {
             "DOWNLOAD_HANDLERS_BY_NAME": {"linkdiver": components.HTTP_HANDLER},
-            "DOWNLOADER_MIDDLEWARES": {components.PACE: 10, HEADERS: 990},
+            "DOWNLOADER_MIDDLEWARES": {components.PACE: 10, components.DELAY: 980, HEADERS: 990},
             "SPIDER_MIDDLEWARES": components.before_the_users(settings, "SPIDER_MIDDLEWARES", *ours),
             "ITEM_PIPELINES": components.before_the_users(settings, "ITEM_PIPELINES", *components.PIPELINES),
             "EXTENSIONS": {"linkdiver.addon.CheckAtTheEnd": 0, components.PUBLISH: 0},

@@ -13,6 +13,7 @@ from linkdiver.model import Coverage
 from linkdiver.options.check import Options
 from linkdiver.shared import Component
 from linkdiver.store.run import Run
+from linkdiver.store.verdict_times import keep_verdict_times
 from linkdiver.store.writable_run import WritableRun
 
 
@@ -34,5 +35,6 @@ class JudgePipeline(Component):
     def close_spider(self) -> None:
         with closing(self._run.writer.db), self._stop.if_unwritable(self._run.path):
             if not self._stop.failure:
+                keep_verdict_times(self._run)
                 self._judge(self._frontier.close())
                 self._result.run = Run(self._run.path)

@@ -20,6 +20,7 @@ from linkdiver.options.saved_state import SavedState
 SHARED = (
     *("scope", "include", "exclude", "no_external", "ignore_robots", "strip_param", "remap"),
     *("timeout", "concurrency", "retries", "user_agent", "allow_private", "trust_start", "render", "browser", "given"),
+    "delay",
 )
 SECRET_FILES = ("cookies", "storage_state")
 

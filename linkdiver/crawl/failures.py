@@ -32,11 +32,12 @@ class Failures:
     def raise_doubt(self) -> bool:
         return len(self.unproven) >= self._enough_to_doubt
 
-    def answered(self, url: str) -> None:
+    def answered(self, url: str, is_proof: bool) -> None:
+        """An answer that may have come from a cache is no proof that the other failures are real."""
         self.proven.pop(url, None)
         self.unproven.pop(url, None)
-        self._answers_to_prove -= 1
-        if not self._answers_to_prove:
+        self._answers_to_prove -= is_proof
+        if is_proof and not self._answers_to_prove:
             self.prove()
 
     def prove(self) -> None:

@@ -1,14 +1,18 @@
 """One host's queue, and what its answers mean for its pace and its failures. Time is passed in."""
 
 from collections import deque
+from math import inf
 
 from linkdiver.crawl.canaries import Canaries
 from linkdiver.crawl.failures import Failures
+from linkdiver.crawl.second_look import DEPLOY_SECONDS, SecondLook
 from linkdiver.crawl.temporary_redirects import TemporaryRedirects
 from linkdiver.crawl.throttle import Throttle
+from linkdiver.crawl.width import Width
 from linkdiver.model import REFUSALS, TRANSIENT, Detail, Reason
 
 GIVEN_UP_TO_CLOSE = 5  # After this many rate-limited targets in a row, a host is left alone.
+TIMEOUTS_TO_CLOSE = 10  # So is an external host once this many targets in a row have timed out.
 SHORTEST_REST, LONGEST_REST = 0.5, 4.0  # We pause before a round of retries, so that trouble can pass.
 # A round starts with one request at a time, in case its targets failed because too many came at once.
 TARGETS_TO_WIDEN, SECONDS_TO_WIDEN = 6, 0.5
@@ -16,7 +20,7 @@ EXTRA_ROUNDS = 2  # A host that has failed working targets gets this many more.
 UNANSWERED = TRANSIENT | {Reason.OFFLINE}
 # If a canary keeps failing in one of these ways, the host's other targets get the reason beside it.
 CLOSING_REASON: dict[Reason | None, Reason] = {
-    **dict.fromkeys([*TRANSIENT, None], Reason.OUTAGE),
+    **dict.fromkeys([*TRANSIENT, Reason.NOT_FOUND, None], Reason.OUTAGE),
     **dict.fromkeys([*REFUSALS, Reason.RATE_LIMITED], Reason.RATE_LIMITED),
     Reason.NEEDS_LOGIN: Reason.NEEDS_LOGIN,
     Reason.OFFLINE: Reason.OFFLINE,
@@ -24,17 +28,21 @@ CLOSING_REASON: dict[Reason | None, Reason] = {
 
 
 class Host:
-    def __init__(self, most: int, own: bool, retries: int) -> None:
-        self.own, self._retries = own, retries
+    def __init__(self, most: int, own: bool, retries: int, is_deployed: bool = False) -> None:
+        """`is_deployed` says that the host may be in the middle of a deploy, so its 404s get a second look."""
+        self.own, self._retries, self._is_deployed = own, retries, is_deployed
         self.queue: deque[str] = deque()
         self.active = 0
         self._failures, self._throttle = Failures(), Throttle(most)
+        self.width, self.missing = Width(most), SecondLook()
+        self.timed_out: set[str] = set()  # These targets have timed out since an external host last answered.
         self._last_sent = self._rested = 0.0
+        self._page_worked = -inf  # This is when the latest request that gave a page was sent.
         self._rest = SHORTEST_REST
         self._given_up = 0
         self._fails_falsely = False  # It has been caught failing targets that work.
-        self._canaries, self.redirects = Canaries(), TemporaryRedirects()
-        self.canary: str | None = None  # While this target that worked before is set, it alone is requested.
+        self.canaries, self.redirects = Canaries(), TemporaryRedirects()
+        self.canary: str | None = None  # While this is set, it alone is requested.
         self.closed: Reason | None = None  # This is why the targets that are left are not requested.
         self.closed_detail: str | None = None
 
@@ -52,7 +60,7 @@ class Host:
 
     def next_due(self) -> float | None:
         """When `take` will give a target. None if it depends on a request that is under way, or there is none."""
-        if self.active >= (1 if self.canary else int(self._throttle.at_a_time)):
+        if self.active >= (1 if self.canary else min(int(self._throttle.at_a_time), self.width.at_a_time)):
             return None
         due = self._throttle.paused_until
         if not (self.canary or self.queue):
@@ -70,12 +78,27 @@ class Host:
             return None
         return 0.0 if failures.unproven else self._rested  # The canary goes first, and needs no rest.
 
-    def worked(self, url: str, is_page: bool) -> None:
+    def worked(self, url: str, is_page: bool, sent: float = -inf) -> None:
         """Notes a canary, unless the target has failed before, or may be what the site shows while it is down."""
         if self.own and url != self.canary:
             is_doubtful = url in self._failures or self.redirects.lead_to(url)
-            if not (is_doubtful and self._canaries.best):
-                self._canaries.add(url, is_page)
+            if not (is_doubtful and self.canaries.working):
+                self.canaries.add(url, is_page)
+                if is_page:
+                    self._page_worked = max(self._page_worked, sent)
+
+    def look_again(self, now: float, is_last: bool) -> None:
+        """Queues the missing targets. A working page goes first, unless one has shown that no deploy is going on."""
+        sample, not_before, last_found = self.missing.begin(now if is_last else now - DEPLOY_SECONDS)
+        self.queue.extendleft(sample)
+        self._throttle.paused_until = max(self._throttle.paused_until, not_before)
+        if self._page_worked <= last_found and not self.closed:
+            self.canary = self.canary or self.canaries.working
+
+    def wait_no_longer_than(self, deadline: float) -> None:
+        """Gives the host up if its rate limit lasts beyond the deadline."""
+        if self._throttle.paused_until > deadline:
+            self.closed = self.closed or Reason.RATE_LIMITED
 
     def sent_elsewhere(self, url: str, location: str) -> None:
         """Notes a temporary redirect."""
@@ -89,17 +112,45 @@ class Host:
 
         `reason` is None if the request says nothing about the host's health. `wait` is what Retry-After asks for.
         """
-        if is_canary and (closing := CLOSING_REASON.get(reason)):
-            self._canary_failed(closing, detail, wait, now)
-        elif is_canary:
+        if is_canary:
+            self._settle_canary(url, reason, detail, wait, now)
+            return False
+        if not (again := self._settle_target(url, reason, detail, wait, now)):
+            self.queue.extend(self.missing.ended(url, is_missing=reason is Reason.NOT_FOUND))
+        return again
+
+    def _settle_canary(
+        self, url: str, reason: Reason | None, detail: str | None, wait: float | None, now: float
+    ) -> None:
+        is_made_up = self.canaries.is_made_up(url)
+        if reason in CLOSING_REASON and not (is_made_up and reason is Reason.NOT_FOUND):
+            self._canary_failed(reason, detail, wait, now)
+        elif self.canaries.pages_prove_nothing and self._failures.unproven and not is_made_up:
+            self.canary = self.canaries.choose()
+        else:
             self._canary_answered(now)
-        elif reason is Reason.RATE_LIMITED:
+
+    def _settle_target(
+        self, url: str, reason: Reason | None, detail: str | None, wait: float | None, now: float
+    ) -> bool:
+        if not reason or self._has_fallen_silent(url, reason):
+            return False
+        if reason is Reason.RATE_LIMITED:
             return self._pushed_back(url, wait, now)
-        elif reason in UNANSWERED or (reason in REFUSALS and self.own):
+        if reason in UNANSWERED or (reason in REFUSALS and self.own):
             return self._failed(url, reason, now, went_away=detail == Detail.WENT_AWAY)
-        elif reason:
-            self._answered(url)
-        return False
+        self._answered(url)
+        return reason is Reason.NOT_FOUND and self._is_deployed and self.missing.hold(url, now)
+
+    def _has_fallen_silent(self, url: str, reason: Reason) -> bool:
+        if self.own or reason is not Reason.TIMEOUT:
+            if not self.closed:
+                self.timed_out.clear()
+            return False
+        self.timed_out.add(url)
+        if len(self.timed_out) >= TIMEOUTS_TO_CLOSE and not self.closed:
+            self.closed, self.closed_detail = Reason.OUTAGE, f"{TIMEOUTS_TO_CLOSE} links in a row timed out"
+        return bool(self.closed)
 
     def _answered(self, url: str) -> None:
         """The host is alive, whatever it said about this target."""
@@ -112,7 +163,7 @@ class Host:
             failures.dismiss()
             self._rest = SHORTEST_REST
         elif failures.unproven or failures.proven:
-            failures.answered(url)
+            failures.answered(url, is_proof=not self.canaries.pages_prove_nothing)
         self._given_up = 0
         self._throttle.speed_up()
 
@@ -130,13 +181,13 @@ class Host:
     def _failed(self, url: str, reason: Reason, now: float, went_away: bool) -> bool:
         """Notes transient trouble, or a refusal that may be meant for us, not the target. True if it is tried again."""
         failures = self._failures
-        retries = min(self._retries, 1 if self._canaries.best else 0) if reason in REFUSALS else self._retries
+        retries = min(self._retries, 1 if self.canaries.working else 0) if reason in REFUSALS else self._retries
         proof = retries + EXTRA_ROUNDS if self._fails_falsely and reason is not Reason.TIMEOUT else retries
         if failures.proven[url] >= max(1, proof):
             del failures.proven[url]
             return False
         failures.add(url, self.active)
-        if not self._canaries.best:  # We have no way to test this host.
+        if not self.canaries.working:  # We have no way to test this host.
             failures.prove()
         elif went_away or failures.raise_doubt:
             self._doubt()
@@ -158,19 +209,20 @@ class Host:
         self._failures.prove()
         self.canary, self._rested = None, now + self._rest
 
-    def _canary_failed(self, reason: Reason, detail: str | None, wait: float | None, now: float) -> None:
-        """The whole site is down or shuts us out. If that lasts, the targets that are left get this reason."""
+    def _canary_failed(self, reason: Reason | None, detail: str | None, wait: float | None, now: float) -> None:
+        """The whole site is down or shuts us out. If that lasts, the targets that are left are not requested."""
         if self._failures.unproven:  # This happens once for each outage.
             self._slow_down()
             self._failures.dismiss()
-        self._canaries.take_turns()
-        self.canary = self._canaries.best
+        self.canaries.take_turns(is_missing := reason is Reason.NOT_FOUND)
+        # A made-up path is missing during a deploy too, so it cannot tell when that is over.
+        self.canary = self.canaries.working if is_missing else self.canaries.choose()
         if not self._throttle.pause(wait, now):
-            self.closed, self.closed_detail, self.canary = reason, detail, None
+            self.closed, self.closed_detail, self.canary = CLOSING_REASON[reason], detail, None
 
     def _doubt(self) -> None:
         if not self.closed:
-            self.canary = self.canary or self._canaries.best
+            self.canary = self.canary or self.canaries.choose()
 
     def _slow_down(self) -> None:
         self._fails_falsely = True

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import time
+from math import inf
 from typing import Any
 
 from scrapy import signals
@@ -11,6 +13,8 @@ from twisted.python.failure import Failure
 from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.stop_signal import StopSignal
 from linkdiver.items import TargetItem
+from linkdiver.model import Cause, Coverage
+from linkdiver.options.check import Options
 from linkdiver.shared import Component
 
 logger = logging.getLogger(__name__)
@@ -19,8 +23,11 @@ POLL_SECONDS = 0.1  # Scrapy has no signal for the moment at which it begins to 
 
 
 class StopExtension(Component):
-    def __init__(self, crawler: Crawler, stop: StopSignal, frontier: Frontier) -> None:
-        self._crawler, self._stop, self._frontier = crawler, stop, frontier
+    def __init__(
+        self, crawler: Crawler, options: Options, stop: StopSignal, frontier: Frontier, coverage: Coverage
+    ) -> None:
+        self._crawler, self._stop, self._frontier, self._coverage = crawler, stop, frontier, coverage
+        self._deadline = time.monotonic() + (options.max_time or inf)
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._on_idle, signals.spider_idle)
         crawler.signals.connect(self._on_item_error, signals.item_error)
@@ -31,6 +38,9 @@ class StopExtension(Component):
     async def _watch(self) -> None:
         await self._stop.sleep(POLL_SECONDS)
         while self._crawler.engine.running and not self._stop.is_set:
+            if time.monotonic() >= self._deadline and self._frontier.busy:
+                self._coverage.add(Cause.OUT_OF_TIME)
+                break
             await self._stop.sleep(POLL_SECONDS)
         self._stop.set()
         await self._close()

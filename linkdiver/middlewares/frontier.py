@@ -8,6 +8,7 @@ from typing import Any
 
 from scrapy.http import Response
 
+from linkdiver.crawl.pacer import Pacer
 from linkdiver.crawl.request_source import RequestSource, turn_of
 from linkdiver.items import TargetItem
 from linkdiver.middlewares.outputs import Outputs, followed_by
@@ -24,8 +25,8 @@ def _sent(output: Any) -> Any:
 
 
 class FrontierMiddleware(Component):
-    def __init__(self, requests: RequestSource) -> None:
-        self._requests = requests
+    def __init__(self, requests: RequestSource, pacer: Pacer) -> None:
+        self._requests, self._pacer = requests, pacer
 
     async def process_start(self, start: Outputs) -> Outputs:
         async for output in start:
@@ -34,6 +35,7 @@ class FrontierMiddleware(Component):
     async def process_spider_output(self, response: Response | None, result: Outputs) -> Outputs:
         async for output in result:
             if isinstance(output, TargetItem):
+                self._pacer.recorded(output.url)
                 self._requests.record(output.reading)
             yield _sent(output)
         async for request in self._requests.due_now_or_later():

@@ -13,16 +13,17 @@ HTTP_HANDLER = "linkdiver.handlers.http.HttpHandler"
 REMOTE_HANDLER = "linkdiver.handlers.remote.RemoteHandler"
 
 PACE = "linkdiver.middlewares.pace.PaceMiddleware"
-ROBOTS = {"linkdiver.middlewares.robots.RobotsMiddleware": 300}
+DELAY = "linkdiver.middlewares.delay.DelayMiddleware"
+POLITENESS = {"linkdiver.middlewares.robots.RobotsMiddleware": 300, DELAY: 450}
 # These belong with the frontier and the run's file. One whose part the crawl lacks, such as a folder, is left out.
-CHECKING = ROBOTS | {
+CHECKING = POLITENESS | {
     PACE: 100,
     "linkdiver.middlewares.capture.CaptureMiddleware": 150,
     "linkdiver.middlewares.folder.FolderMiddleware": 200,
     "linkdiver.middlewares.revalidation.RevalidationMiddleware": 400,
 }
 # These belong on the machine that connects to the site.
-FETCHING = ROBOTS | {
+FETCHING = POLITENESS | {
     "linkdiver.middlewares.headers.HeadersMiddleware": 500,
     "linkdiver.middlewares.decompress.DecompressMiddleware": 600,
     "linkdiver.middlewares.cookies.CookiesMiddleware": 700,

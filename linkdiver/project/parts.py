@@ -36,6 +36,7 @@ from linkdiver.reading.render import RenderStep
 from linkdiver.reading.soft_404 import Soft404Step
 from linkdiver.shared import build, share, shared
 from linkdiver.store.output_dir import OutputDir
+from linkdiver.store.verdict_times import verdict_times
 from linkdiver.store.writable_run import WritableRun
 
 
@@ -54,6 +55,7 @@ def share_run(crawler: Crawler, options: Options) -> None:
         resolve_name("linkdiver.reports.rendering:user_template")(options.template)
     frontier = Frontier(options, shared(crawler, Scope), build(crawler, Pacer).add)
     share(crawler, *open_run(options), frontier, MissingPages(), CheckResult())
+    shared(crawler, Pacer).verdict_times = verdict_times(shared(crawler, WritableRun).previous)
     build(crawler, RequestSource)
     if options.folder:
         share(crawler, folder := Folder(options.folder, options.start_urls[0]))

@@ -21,7 +21,8 @@ CREATE TABLE outcomes (
     need INTEGER NOT NULL,     -- the Need that the request met
     etag TEXT,                 -- validators, kept only if they can tell versions apart
     last_modified TEXT,
-    fetched REAL NOT NULL      -- when the target was last downloaded, in Unix time
+    fetched REAL NOT NULL      -- when the target was last downloaded, in Unix time. One that was given up on keeps
+                               -- the time of its last verdict, or has 0
 );
 
 -- The places that a fragment can name in an HTML target, crawled or not.
