@@ -59,7 +59,7 @@ class Audit:
         if coverage.start_failed or self._run.info.is_dive:
             return
         if Cause.SHUT_OUT not in coverage.causes:
-            note_hidden_pages(coverage, self.outcomes, self._linked_pages, self._scope.has_login)
+            note_hidden_pages(coverage, self.outcomes, self._linked_pages, self._options)
         if not self._options.outline:
             note_size(coverage, self._run, self._options, reach.pages)
 

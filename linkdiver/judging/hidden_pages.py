@@ -1,10 +1,11 @@
-"""Counts the own pages that a wall, a login or robots.txt hid. If they are most of the site, the run is partial."""
+"""Counts the own pages that a wall, a login, robots.txt or scripts hid. If they are most, the run is partial."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from linkdiver.detect.login import is_about_logging_in, leads_to_login, shows_login
 from linkdiver.model import Cause, Coverage, Detail, LinkType, Need, Outcome, Reason, counted, type_of_target
+from linkdiver.options.check import Options
 
 # Fewer pages than this may be a corner that the credentials do not open. This many say that they have run out.
 LOGINS_DESPITE_CREDENTIALS = 10
@@ -35,23 +36,26 @@ def _hidden_by(outcome: Outcome, has_login: bool) -> Cause | None:
 
 
 def note_hidden_pages(
-    coverage: Coverage, outcomes: Mapping[str, Outcome], linked_pages: Callable[[], set[str]], has_login: bool
+    coverage: Coverage, outcomes: Mapping[str, Outcome], linked_pages: Callable[[], set[str]], options: Options
 ) -> None:
+    has_login = options.has_credentials
+    shells = coverage.pages_with(Cause.SHELL) if options.render != "never" else set()
     hidden: dict[Cause, list[Outcome]] = defaultdict(list)
     for url, outcome in outcomes.items():
         cause = _hidden_by(outcome, has_login) if outcome.need & Need.PAGE else None
         if cause and type_of_target(url) is LinkType.PAGE and not is_about_logging_in(url):
             hidden[cause].append(outcome)
-    if not hidden:
+    if not (hidden or shells):
         return
     logins = {outcome.location for group in hidden.values() for outcome in group}
-    read = {url for url in linked_pages() - logins if outcomes[url].detail != Detail.LOGIN_FORM}
+    read = {url for url in linked_pages() - logins - shells if outcomes[url].detail != Detail.LOGIN_FORM}
     paths, by_path = set(map(_path, read)), COUNTED_BY_PATH if len(read) > 1 else ()
     sizes = {
         cause: len({_path(outcome.url) for outcome in group} - paths if cause in by_path else group)
         for cause, group in hidden.items()
     }
-    is_most = sum(sizes.values()) > len(read)
+    if (is_most := sum(sizes.values()) + len(shells) > len(read)) and shells:
+        coverage.change(Cause.SHELL, Cause.SHELL_FAILED)
     for cause in sorted(hidden, key=lambda each: -sizes[each]):
         group = hidden[cause]
         has_run_out = cause is Cause.SOME_LOGINS and len(group) >= LOGINS_DESPITE_CREDENTIALS

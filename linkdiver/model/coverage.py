@@ -133,6 +133,13 @@ class Coverage:
         """`facts` fill the cause's sentence. Pages with the same cause and facts share one sentence."""
         self._pages.setdefault((cause, frozenset(facts.items())), set()).update(pages)
 
+    def pages_with(self, cause: Cause) -> set[str]:
+        return {page for (each, _), pages in self._pages.items() if each is cause for page in pages}
+
+    def change(self, old: Cause, new: Cause) -> None:
+        """Gives a cause another weight, once the end of the crawl has shown how much it hid."""
+        self._pages = {(new if each is old else each, facts): pages for (each, facts), pages in self._pages.items()}
+
     @property
     def causes(self) -> set[Cause]:
         return {cause for cause, _ in self._pages}

@@ -6,6 +6,7 @@ import pytest
 
 from linkdiver.model import limits
 from tests.command import query
+from tests.render.sites import NO_BROWSER, SHELL
 from tests.server import Reply, links, redirect
 
 
@@ -51,6 +52,12 @@ def test_more_than_half_of_the_linked_pages_unread_is_partial_and_fewer_get_a_li
     checked = check(site.url)
     assert (checked.status, cause in (checked.stderr if status else checked.stdout)) == (status, True)
     assert cause in (checked.out / "report.html").read_text()
+
+
+@pytest.mark.parametrize(("arguments", "status"), [([], 3), (["--render", "never"], 0)])
+def test_a_site_of_shells_without_a_browser_is_partial_unless_the_user_chose_that(serve, check, arguments, status):
+    checked = check(serve({"/": links("a", "b"), "/a": SHELL, "/b": SHELL}).url, *arguments, env=NO_BROWSER)
+    assert (checked.status, "2 pages that only scripts fill" in checked.stdout + checked.stderr) == (status, True)
 
 
 def test_a_wiki_whose_tools_and_downloads_are_closed_is_green(serve, check):
