@@ -6,7 +6,7 @@ import pytest
 
 from linkdiver.model import limits
 from tests.command import query
-from tests.render.sites import NO_BROWSER, SHELL
+from tests.render.sites import NO_BROWSER, SHELL, script
 from tests.server import Reply, links, redirect
 
 
@@ -56,7 +56,8 @@ def test_more_than_half_of_the_linked_pages_unread_is_partial_and_fewer_get_a_li
 
 @pytest.mark.parametrize(("arguments", "status"), [([], 3), (["--render", "never"], 0)])
 def test_a_site_of_shells_without_a_browser_is_partial_unless_the_user_chose_that(serve, check, arguments, status):
-    checked = check(serve({"/": links("a", "b"), "/a": SHELL, "/b": SHELL}).url, *arguments, env=NO_BROWSER)
+    site = serve({"/": links("a", "b"), "/a": SHELL, "/b": SHELL, "/app.js": script("")})
+    checked = check(site.url, *arguments, env=NO_BROWSER)
     assert (checked.status, "2 pages that only scripts fill" in checked.stdout + checked.stderr) == (status, True)
 
 
