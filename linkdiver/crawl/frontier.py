@@ -94,7 +94,7 @@ class Frontier:
         self._advance()
 
     def request_again(self, targets: Iterable[str]) -> None:
-        """For targets whose outcomes turned out to be those of a maintenance page. Some may not be recorded yet."""
+        """For targets whose outcomes turned out to be stale or a maintenance page's. Some may not be recorded yet."""
         self._to_repeat += targets
         self._advance()
 
@@ -103,7 +103,7 @@ class Frontier:
         node = self._nodes[url]
         if node.need & Need.PAGE and not (node.vouched_for or node.is_start):
             node.vouched_for = self._traps.admits(url)
-            self._limits.extra_depth = self._traps.suspect_count
+            self._limits.extra_depth = len(self._traps.suspects)
             if not node.vouched_for:
                 node.allowed = UNCRAWLED
                 self._limits.revoke(node)
@@ -232,6 +232,8 @@ class Frontier:
 
     def _request(self, node: Target) -> None:
         node.busy, self.busy = True, self.busy + 1
+        if node.admitted and not node.vouched_for:
+            self._traps.foresee(node.url)
         self._send(node.url)
 
     def _advance(self) -> None:
@@ -265,7 +267,7 @@ class Frontier:
             self._unlinked.clear()
         elif suspects := self._traps.release():
             for node in map(self._nodes.__getitem__, suspects):
-                node.vouched_for, node.allowed = True, EVERYTHING
+                node.allowed = EVERYTHING
                 self._consider(node)
         elif rest := self._limits.turn_away_waiting() | self._external:  # These are checked, but not crawled.
             self._external = set()

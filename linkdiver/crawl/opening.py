@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from linkdiver.crawl.previous_outcomes import DOWNLOAD_AGAIN_SECONDS, PreviousOutcomes
+from linkdiver.crawl.previous_outcomes import DOWNLOAD_AGAIN_SECONDS, PreviousOutcomes, has_only_a_date
 from linkdiver.errors import InputError
+from linkdiver.model import Outcome
 from linkdiver.model.secrets import NO_SECRETS, Secrets
 from linkdiver.options.check import Options
 from linkdiver.store.masking import is_masked_with, unmask_reads
@@ -75,18 +76,26 @@ def open_run(options: Options, secrets: Secrets = NO_SECRETS) -> tuple[WritableR
         known.trusted_since = time.time() - options.trust_ok if options.trust_ok else None
     try:
         if interrupted:
-            known.resumed = load_outcomes(interrupted.db)
+            known.resumed = _settled_outcomes(interrupted)
             path, info = _take_over(options, interrupted, secrets)
             uses = reopen_file(path, info)
         else:
             ages = [outcome.fetched for outcome in known.previous.values() if outcome.etag or outcome.last_modified]
             known.has_documents = bool(ages) and min(ages) > time.time() - DOWNLOAD_AGAIN_SECONDS
+            if known.has_documents:
+                known.draw_sample(options.start_urls, options.rewrites)
             path = out.new_file(options.ordered or now)
             info = _new_info(options, path, now.isoformat(timespec="seconds"), secrets)
             uses = create_file(path, info, like=last.path if last and known.has_documents else None)
         return WritableRun(path, info, uses, options.rewrites, lock, previous, secrets), known
     except (OSError, sqlite3.OperationalError) as error:
         raise InputError(f"cannot write to {out.path}: {getattr(error, 'strerror', error)}") from None
+
+
+def _settled_outcomes(run: Run) -> dict[str, Outcome]:
+    """Leaves out what was taken on trust in a date, since the run may have ended before that trust was tested."""
+    started, outcomes = datetime.fromisoformat(run.info.started).timestamp(), load_outcomes(run.db)
+    return {url: each for url, each in outcomes.items() if not (has_only_a_date(each) and each.fetched < started)}
 
 
 def _take_over(options: Options, run: Run, secrets: Secrets) -> tuple[Path, RunInfo]:

@@ -24,7 +24,7 @@ def read_credentials(file: Path) -> str:
         return read_text(file)
     except InputError:
         is_name = re.fullmatch(r"[.][a-z]{1,5}", file.suffix) or is_plain(file.name)
-        if os.path.exists(file) or (is_name and not re.search('[=;"]', str(file))):
+        if os.access(file, os.F_OK) or (is_name and not re.search('[=;"]', str(file))):
             raise
     raise InputError(
         "cannot read the file of cookies or storage state: there is none of that name, which is not shown "

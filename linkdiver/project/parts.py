@@ -33,6 +33,7 @@ from linkdiver.options.saved_state import SavedState
 from linkdiver.options.secret_values import secrets_of
 from linkdiver.project.masked_log import mask_in_log
 from linkdiver.reading.body import load_unchanged, parse
+from linkdiver.reading.date_check import DateCheckStep
 from linkdiver.reading.outline import outline
 from linkdiver.reading.reader import Reader, Step
 from linkdiver.reading.render import RenderStep
@@ -81,6 +82,7 @@ def share_reader(crawler: Crawler, options: Options, rendering: type[RenderStep]
     steps += [] if options.folder else [build(crawler, Soft404Step)]
     steps += [] if options.redis else [build(crawler, rendering)]
     steps += [outline] if options.outline else []
+    steps += [build(crawler, DateCheckStep)]
     share(crawler, Reader(*steps))
     if options.render != "never":
         anchors, browsing = build(crawler, UnconfirmedAnchors), shared(crawler, Browsing)

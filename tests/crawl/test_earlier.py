@@ -87,16 +87,63 @@ def test_everything_is_downloaded_again_after(serve, check, why):
     [(lambda: 1_700_000_001, True), (lambda: 1, False), (lambda: 315_532_800, False), (time.time, False)],
 )
 def test_a_date_is_trusted_only_if_it_can_tell_versions_apart(serve, check, modified, trusted):
-    site = serve(
-        {
-            "/": lambda request: Reply(
-                "Fine", headers={"Last-Modified": formatdate(modified(), usegmt=True), "Date": formatdate(usegmt=True)}
-            )
-        }
-    )
+    def dated(request):
+        return Reply(
+            "Fine", headers={"Last-Modified": formatdate(modified(), usegmt=True), "Date": formatdate(usegmt=True)}
+        )
+
+    site = serve({"/": links(*range(5))} | {f"/{number}": dated for number in range(5)})
     check(site.url)
     check(site.url)
     assert any("if-modified-since" in request.headers for request in site.requests) is trusted
+
+
+class DatedPages:
+    """Serves a start page and 30 others with a date alone, and notes what is downloaded."""
+
+    def __init__(self):
+        self.content = {"/": links(*range(30))} | {f"/{number}": "<p id=top>" + links("/#") for number in range(30)}
+        self.dates, self.downloads = {}, []
+
+    def __call__(self, request):
+        if request.target not in self.content:
+            return Reply(status=404)
+        date = formatdate(self.dates.get(request.target, 1_700_000_001), usegmt=True)
+        if request.headers.get("if-modified-since") == date:
+            return Reply(status=304, type=None)
+        self.downloads.append(request.target)
+        return Reply(f"{self.content[request.target]}<p>Served at {time.time()}", headers={"Last-Modified": date})
+
+
+@pytest.mark.parametrize("change", [links("/typo"), "<p id=new>"], ids=["link", "anchor"])
+def test_a_host_whose_dates_miss_a_change_is_downloaded_whole(serve, check, change):
+    site = serve({"*": (pages := DatedPages())})
+    check(site.url)
+    pages.content |= {f"/{number}": pages.content[f"/{number}"] + change for number in range(30)}
+    pages.downloads.clear()
+    checked = check(site.url, "--concurrency", 1)
+    assert sorted(pages.downloads) == sorted(pages.content)
+    assert result(checked) == result(check(site.url, out="fresh"))
+
+
+def test_a_timestamp_or_an_honest_change_costs_a_host_no_trust(serve, check):
+    site = serve({"*": (pages := DatedPages())})
+    check(site.url)
+    pages.content["/"] += links("/typo")
+    pages.dates["/"] = 1_700_000_099
+    pages.downloads.clear()
+    assert check(site.url).status == 1
+    assert (pages.downloads[0], len(pages.downloads)) == ("/", 6)
+
+
+def test_a_resumed_run_downloads_what_it_had_taken_on_trust_in_a_date(serve, check):
+    site = serve({"*": (pages := DatedPages())})
+    check(site.url)
+    with closing(sqlite3.connect(OutputDir(check(site.url).out).files()[0])) as db, db:
+        db.execute("UPDATE info SET value = 'true' WHERE key = 'resumable'")
+        db.execute("UPDATE outcomes SET fetched = fetched - 3600")
+    pages.content["/7"] += links("/typo")
+    assert check(site.url, "--resume").status == 1
 
 
 def test_trust_ok_skips_only_external_links_that_worked(serve, check):

@@ -26,9 +26,9 @@ MOST_SLASHES, LONGEST_URL = 24, 1_000
 class Traps:
     detectors: list[Detector]
     caught: dict[str, Trap] = field(default_factory=dict)  # The keys are the URLs that were not crawled.
-    suspect_count: int = 0
-    _suspects: Counter[Trap] = field(default_factory=Counter)
-    _waiting: dict[str, Trap] = field(default_factory=dict)
+    suspects: set[str] = field(default_factory=set)
+    _counts: Counter[Trap] = field(default_factory=Counter)
+    _waiting: list[str] = field(default_factory=list)
     _is_their_turn: bool = False
 
     @classmethod
@@ -44,32 +44,36 @@ class Traps:
         """Returns what must be read of this page for `learn`, besides its links."""
         return Need.LIKENESS | Need.ANEW if any(detector.suspects(url) for detector in self.detectors) else 0
 
+    def foresee(self, url: str) -> None:
+        """Sees each page that is queued, so that the budget counts a suspect long before it is requested."""
+        if self._is_their_turn:
+            self._trap_of(url)
+
     def admits(self, url: str) -> bool:
-        """Tells whether to crawl a page that is about to be requested. If not, it is `caught`, or waits for `release`."""
-        traps = [trap for detector in self.detectors if (trap := detector.catches(url))]
-        if not traps:
+        """Tells whether to crawl a page that is about to be requested. If not, it is `caught` or awaits `release`."""
+        if not (trap := self._trap_of(url)):
             return True
-        trap = min(traps, key=lambda trap: trap.hides_pages)
-        self._suspects[trap] += trap.hides_pages
-        self.suspect_count += trap.hides_pages
-        if (
-            not trap.hides_pages
-            or self._is_over_budget(trap)
-            or url.count("/") > MOST_SLASHES
-            or len(url) > LONGEST_URL
-        ):
+        if not trap.hides_pages or self._gives_up(url, trap):
             self.caught[url] = trap
             return False
         if not self._is_their_turn:
-            self._waiting[url] = trap
+            self._waiting.append(url)
         return self._is_their_turn
 
     def release(self) -> list[str]:
         """Returns the suspects that are to be crawled, now that all other pages have been."""
-        waiting, self._waiting = self._waiting, {}
+        waiting, self._waiting = self._waiting, []
         self._is_their_turn |= bool(waiting)
-        self.caught |= {url: trap for url, trap in waiting.items() if self._is_over_budget(trap)}
-        return [url for url in waiting if url not in self.caught]
+        return list(filter(self.admits, waiting))
 
-    def _is_over_budget(self, trap: Trap) -> bool:
-        return self._suspects[trap] > SUSPECTS_OF_A_TRAP or self.suspect_count > SUSPECTS_OF_ALL_TRAPS
+    def _trap_of(self, url: str) -> Trap | None:
+        traps = [trap for detector in self.detectors if (trap := detector.catches(url))]
+        trap = min(traps, key=lambda trap: trap.hides_pages, default=None)
+        if trap and trap.hides_pages and url not in self.suspects:
+            self.suspects.add(url)
+            self._counts[trap] += 1
+        return trap
+
+    def _gives_up(self, url: str, trap: Trap) -> bool:
+        is_over_budget = self._counts[trap] > SUSPECTS_OF_A_TRAP or len(self.suspects) > SUSPECTS_OF_ALL_TRAPS
+        return is_over_budget or url.count("/") > MOST_SLASHES or len(url) > LONGEST_URL

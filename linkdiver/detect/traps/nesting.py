@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from linkdiver.detect.traps.trap import SIMILAR_PAGES, Detector, Trap, excluding, literal, content_of
+from linkdiver.detect.traps.trap import SIMILAR_PAGES, Detector, Trap, content_of, excluding, literal
 from linkdiver.model import Document, urls
 
 COPIES_ABOVE = 2  # One folder above with the same title and downward links may be chance, but two suggest a trap.

@@ -45,8 +45,8 @@ class Sessions(Detector):
         self._seen: set[int] = set()
         self._alike: Counter[str] = Counter()  # This counts, by parameter, pages with another's title and links.
         self._copies: Counter[str] = Counter()  # This counts those among them that have its text too.
-        # Each session parameter has its trap, and the URLs crawled since then with the parameter removed.
-        self._caught: dict[str, tuple[Trap, set[str]]] = {}
+        # Each session parameter has its trap, and each URL crawled since then, under that URL without the parameter.
+        self._caught: dict[str, tuple[Trap, dict[str, str]]] = {}
 
     def learn(self, url: str, document: Document, is_known: Callable[[str], bool]) -> None:
         for name in _names(url):
@@ -58,7 +58,7 @@ class Sessions(Detector):
                 self._copies[name] += text in self._seen
                 is_proven = self._copies[name] == COPIES
                 if name not in self._caught and (is_proven or self._alike[name] == SIMILAR_PAGES):
-                    self._caught[name] = _trap(name, url, hides_pages=not is_proven), set()
+                    self._caught[name] = _trap(name, url, hides_pages=not is_proven), {}
             self._seen.update((shape, text))
 
     def suspects(self, url: str) -> bool:
@@ -67,8 +67,6 @@ class Sessions(Detector):
     def catches(self, url: str) -> Trap | None:
         """Each page is still crawled under one value, so none is left out."""
         for name, (trap, crawled) in self._caught.items():
-            if (bare := _without(name, url)) != url:
-                if bare in crawled:
-                    return trap
-                crawled.add(bare)
+            if (bare := _without(name, url)) != url and crawled.setdefault(bare, url) != url:
+                return trap
         return None
