@@ -13,7 +13,7 @@ from linkdiver.options.config import load_options
 from linkdiver.options.saved_state import SavedState
 from linkdiver.options.secret_values import secrets_of
 from linkdiver.store.output_dir import OutputDir
-from tests.command import scrapy
+from tests.command import linkdiver, scrapy
 from tests.server import Reply, links, redirect
 
 CORE = "Zk3pQ9vTx7Lm"
@@ -153,6 +153,13 @@ def test_a_resumed_run_requests_the_real_addresses(serve, check):
     resumed = check(site.url, *header, "--resume")
     assert (resumed.findings, CORE in written(resumed.out)) == (findings, False)
     assert [target for target in site.hits if ";" in target] == [f"/gone;s={quote(SECRET, safe='')}"]
+
+
+def test_a_dive_shows_no_secret_in_the_source_of_a_link(serve, tmp_path):
+    arguments = echoing_site(serve).url, "-H", f"Cookie: s={SECRET}", "--render", "never", "--format", "jsonl"
+    result = linkdiver("dive", *arguments, cwd=tmp_path)
+    assert "/a;s=~masked-" in result.stdout
+    assert CORE not in result.stdout + result.stderr + written(tmp_path)
 
 
 def test_scrapys_feeds_and_log_hold_no_secret(serve, tmp_path):

@@ -10,6 +10,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 MASK_BEGINS = "~masked-"
 MASK = re.compile(MASK_BEGINS + r"[0-9a-f]+(?:\.[0-9]+)?~")
+MOST_ENCODINGS = 4  # A URL that is passed on as a parameter is encoded once more each time.
 # The usual ways to put a value in a URL. A mask holds the place in this list, so new ones go at the end.
 SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
@@ -25,9 +26,9 @@ SPELLINGS: tuple[Callable[[str], str], ...] = (
 
 
 def _decoded(text: str) -> str:
-    """The same for all spellings of a text: percent-encoded any number of times, or escaped for JSON or a regexp."""
-    while "%" in text and (plainer := unquote(text)) != text:
-        text = plainer
+    """The same for all spellings of a text: percent-encoded once or more, or escaped for JSON or a regexp."""
+    for _ in range(MOST_ENCODINGS if "%" in text else 0):
+        text = unquote(text)
     return text.replace("\\", "").replace("+", " ")
 
 

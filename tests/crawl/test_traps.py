@@ -85,7 +85,7 @@ def site_with(serve, page):
         (sessions_in_path, 1, 200),
         (with_adverts(nesting("more/")), 3, 30),
         (with_adverts(nesting(*(f"{name}/" for name in "abc"))), 3, 5000),
-        (with_adverts(sessions("sid")), 1, 7000),
+        (with_adverts(sessions("sid")), 1, 5000),
         (facets, 3, 6000),
         (sorted_table, 3, 7000),
         (calendar, 3, 4000),
