@@ -26,7 +26,7 @@ def note_size(coverage: Coverage, run: WritableRun, options: Options, pages: int
 def _usual_pages(run: WritableRun, options: Options) -> int:
     """The pages of the last complete run with the same options, or 0."""
     for out in filter(None, (options.baseline, options.out)):
-        for earlier in RunHistory(OutputDir(out), options.start_urls).complete():
+        for earlier in RunHistory(OutputDir(out), run.info.start).complete():
             with earlier:
                 if _is_comparable(earlier.info, run.info, options):
                     return earlier.info.pages
