@@ -1,4 +1,4 @@
-"""The error that a user can mend."""
+"""The error that a user can mend, and the words for one that is our own fault."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -21,6 +21,20 @@ def prefix_errors(source: object) -> Iterator[None]:
         yield
     except ValueError as error:
         raise InputError(f"{source}: {error}" if source else str(error)) from None
+
+
+def describe_unexpected(error: Exception) -> str:
+    """One line for an error that nothing has handled.
+
+    >>> describe_unexpected(OSError(28, "No space left on device")), describe_unexpected(KeyError("rye"))
+    ('cannot go on: [Errno 28] No space left on device', "internal error: KeyError('rye')")
+    """
+    from traceback import extract_tb
+
+    if isinstance(error, OSError):
+        return f"cannot go on: {error}"
+    place = "".join(f" at {frame.filename}:{frame.lineno}" for frame in extract_tb(error.__traceback__)[-1:])
+    return f"internal error: {error!r}{place}"
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

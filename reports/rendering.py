@@ -1,5 +1,6 @@
 """The Jinja environment for linkdiver's pages."""
 
+import os
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -36,8 +37,11 @@ def environment() -> jinja2.Environment:
         loader=LOADER, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     templates.filters.update(FILTERS)
-    with suppress(OSError, RuntimeError):  # there is no private temporary folder
-        templates.bytecode_cache = CompiledTemplates(pattern=f"linkdiver-{VERSION}-%s.cache")
+    with suppress(OSError, RuntimeError):  # The user may have no home folder to write to.
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "linkdiver"
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if folder.stat().st_uid == os.geteuid():  # What is in it gets run.
+            templates.bytecode_cache = CompiledTemplates(str(folder), f"templates-{VERSION}-%s.cache")
     return templates
 
 

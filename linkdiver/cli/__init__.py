@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import sys
+from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
 from pkgutil import iter_modules
@@ -11,9 +12,10 @@ from typing import Any
 import click
 
 from linkdiver.cli._output import say
-from linkdiver.errors import InputError, did_you_mean
+from linkdiver.errors import InputError, describe_unexpected, did_you_mean
 from linkdiver.model import ExitStatus
 from linkdiver.model.urls import as_shown
+from linkdiver.project.process import prepare_process
 from linkdiver.version import VERSION
 
 EPILOG = """\b
@@ -46,6 +48,12 @@ class Commands(click.Group):
         hint = did_you_mean(name, known) or "; a site is checked with `linkdiver check URL`, and --help lists the rest"
         raise InputError(f"unknown command '{as_shown(name)}'{hint}")
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except BrokenPipeError:  # Click would exit 1 if nobody reads --help.
+            ctx.exit()
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             status = super().invoke(ctx)
@@ -66,12 +74,14 @@ def linkdiver() -> None:
 
 
 def _complain(message: str, status: int = ExitStatus.BAD_INPUT) -> int:
-    say(message)
+    with suppress(OSError):  # The script still wants the status if standard error cannot be written.
+        say(message)
     return status
 
 
 def _run() -> int:
     try:
+        prepare_process()
         return int(linkdiver.main(prog_name="linkdiver", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
@@ -86,7 +96,10 @@ def _run() -> int:
     except sqlite3.DatabaseError as error:
         return _complain(f"cannot use the run's file: {error}")
     except (click.Abort, KeyboardInterrupt):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Otherwise the exit would wait for a reader that has stalled.
         return _complain("interrupted", ExitStatus.NOT_CHECKED)
+    except Exception as error:  # Python would exit 1, which means that links are broken.
+        return _complain(describe_unexpected(error), ExitStatus.NOT_CHECKED)
 
 
 def main() -> None:
@@ -94,4 +107,11 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a site's text need not fit the locale
     if "_LINKDIVER_COMPLETE" in os.environ:
         import_module("linkdiver.cli._bash")
-    sys.exit(_run())
+    status = _run()
+    for name in ("stdout", "stderr"):
+        try:
+            if stream := getattr(sys, name):
+                stream.flush()
+        except OSError:  # Python would try again as it exits, and then replace the status with 120.
+            setattr(sys, name, None)
+    sys.exit(status)

@@ -3,7 +3,6 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
@@ -11,6 +10,7 @@ from linkdiver.cli._output import OUTPUT_FILE, opened, say
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
 from linkdiver.model import ExitStatus
+from linkdiver.scratch import Scratch
 
 
 @click.command("map", context_settings={"show_default": True})
@@ -30,8 +30,8 @@ def command(site: str, workers: int | None, file: Path, ignore_robots: bool) -> 
 
     if not file.parent.is_dir():
         raise InputError(f"cannot write {file}: there is no folder {file.parent}")
-    with TemporaryDirectory(prefix="linkdiver-") as out:
-        options = map_options(site, (os.cpu_count() or 1) if workers is None else workers, Path(out))
+    with Scratch() as out:
+        options = map_options(site, (os.cpu_count() or 1) if workers is None else workers, out)
         result = run_check(replace(options, ignore_robots=ignore_robots), command_settings())
         try:
             if not result.run:

@@ -11,7 +11,9 @@ from typing import Any
 from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
 from linkdiver.extract.pool import warm_up
+from linkdiver.project.hang_up import stop_on_hang_up
 from linkdiver.project.process import run_spider
+from linkdiver.scratch import sweep
 
 
 def _stop_when_orphaned() -> None:
@@ -31,6 +33,8 @@ def _check(spider: str, settings: dict[str, Any], arguments: dict[str, Any]) -> 
 
 
 def main() -> None:
+    stop_on_hang_up()
+    sweep()
     order = pickle.load(sys.stdin.buffer)
     Thread(target=_stop_when_orphaned, daemon=True).start()
     with os.fdopen(os.dup(1), "wb") as answer:

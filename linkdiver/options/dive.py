@@ -1,8 +1,5 @@
 """The options of a dive: those of a check that are about single requests."""
 
-import atexit
-import shutil
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,6 +8,7 @@ from linkdiver.errors import InputError, did_you_mean
 from linkdiver.options.check import Options
 from linkdiver.options.config import load_options
 from linkdiver.options.declaration import as_flag, declarations, field_name
+from linkdiver.scratch import Scratch
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run_history import RunHistory
 
@@ -29,8 +27,7 @@ def load_dive_options(given: Mapping[str, Any], spell: Callable[[str], str] = as
     if unknown := sorted(given.keys() - known):
         raise InputError(f"unknown option '{unknown[0]}'{did_you_mean(spell(unknown[0]), map(spell, known))}")
     if "out" not in given:
-        given["out"] = tempfile.mkdtemp(prefix="linkdiver-")
-        atexit.register(shutil.rmtree, given["out"], ignore_errors=True)
+        given["out"] = str(Scratch().path)
     options = load_options(given, spell, declarations(Options).keys() - KEPT) if given.get("start") else None
     if not options or options.folder or len(options.start) != 1:
         raise InputError("a dive takes the http or https URL of one page")

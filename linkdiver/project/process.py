@@ -1,11 +1,16 @@
 """Runs one spider in this process, as `scrapy crawl` would, but quietly and from any folder."""
 
 import gc
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from linkdiver.model.printable import ERASE_LINE
+from linkdiver.project.hang_up import stop_on_hang_up
+from linkdiver.scratch import Scratch, children_use, sweep
 
 if TYPE_CHECKING:
     from scrapy import Spider
@@ -34,6 +39,23 @@ def tune_gc() -> None:
     gc.set_threshold(20_000, 50, 1000)
 
 
+def prepare_process() -> None:
+    """Call this first in a process that is ours. SIGTERM and SIGHUP then end it as tidily as Ctrl-C does."""
+    if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_on_hang_up()
+    sweep()
+
+
+@contextmanager
+def crawl_scratch() -> Iterator[None]:
+    """Keeps what a crawl's other programs write in a folder that can be swept."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # A crawl without a browser needs no temporary folder.
+            stack.enter_context(children_use(stack.enter_context(Scratch())))
+        yield
+
+
 def run_spider(name: str, settings: dict[str, Any] | None = None, **arguments: Any) -> "Spider":
     """`name` is "module:Class". Returns the spider once it has closed; an error at its start is raised here."""
     gc.disable()  # The imports make many objects and no garbage.
@@ -47,8 +69,9 @@ def run_spider(name: str, settings: dict[str, Any] | None = None, **arguments: A
     crawler = process.create_crawler(resolve_name(name))
     gc.freeze()
     gc.enable()
-    crawl = process.crawl(crawler, **arguments)
-    process.start()
+    with crawl_scratch():
+        crawl = process.crawl(crawler, **arguments)
+        process.start()
     gc.freeze()  # Otherwise the exit would take a tenth as long as the crawl, to free memory piece by piece.
     if crawl.done():
         crawl.result()

@@ -1,8 +1,6 @@
 """The REST API. Each function's docstring is its summary in the OpenAPI description."""
 
 import asyncio
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -13,6 +11,7 @@ from linkdiver.exception import CheckError
 from linkdiver.library.site_map import map_json, map_options
 from linkdiver.options import values
 from linkdiver.options.check import Options
+from linkdiver.scratch import Scratch
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.web import explorer, graph, parameters
 from linkdiver.web.app_state import AppState, file_of, state_of
@@ -126,8 +125,8 @@ async def sitemap(request: Request) -> Response:
         if not given.get(name):
             raise HTTPException(412, f'Missing query parameter "{name}"')
     try:
-        with TemporaryDirectory(prefix="linkdiver-") as out:
-            crawl = state.crawls.map(map_options(given["site"], _workers(given["workers"]), Path(out)))
+        with Scratch() as out:
+            crawl = state.crawls.map(map_options(given["site"], _workers(given["workers"]), out))
             while not crawl.task.done():
                 await asyncio.wait([crawl.task], timeout=HANG_UP_SECONDS)
                 if await request.is_disconnected():

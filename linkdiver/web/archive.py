@@ -28,7 +28,7 @@ class Archive:
         return self.out / kind / site_folder(options)
 
     def reserve(self, folder: Path) -> tuple[str, datetime]:
-        """Returns an id that no other run has and that follows those in the folder, and the time that the id is made from."""
+        """Returns an id that follows every other run's, and the time that the id is made from."""
         earliest = max(datetime.now(UTC), self._last + timedelta(milliseconds=1))
         self._last = moment_after([*folder.glob("runs/[0-9]*"), *self._files("[0-9]*", *LISTED_FOLDERS)], earliest)
         return id_at(self._last), self._last

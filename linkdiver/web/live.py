@@ -6,7 +6,6 @@ import threading
 import webbrowser
 from contextlib import AsyncExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
@@ -14,6 +13,7 @@ from starlette.exceptions import HTTPException
 from linkdiver.errors import InputError
 from linkdiver.model.printable import printable
 from linkdiver.options.check import Options
+from linkdiver.scratch import Scratch
 from linkdiver.web.access import Access
 from linkdiver.web.server import Server
 from linkdiver.web.window import Window, opened_context
@@ -48,5 +48,5 @@ class LiveServer(Server):
 
 def explore_live(options: Options, fetch: bool, query: str, sort: str | None) -> None:
     view = {name: value for name, value in [("q", query), ("sort", sort)] if value}
-    with TemporaryDirectory(prefix="linkdiver-") as scratch:
-        LiveServer(options, Path(scratch), fetch, view).run()
+    with Scratch() as scratch:
+        LiveServer(options, scratch, fetch, view).run()

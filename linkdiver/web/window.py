@@ -21,6 +21,7 @@ from linkdiver.model import Capture, urls
 from linkdiver.net.dns import rule_for
 from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState
+from linkdiver.scratch import Scratch, children_use
 from linkdiver.web.crawls import Crawl, Crawls
 
 HIGHLIGHT = files(__package__).joinpath("highlight.js").read_text("utf-8")
@@ -92,7 +93,8 @@ async def opened_context(options: Options) -> AsyncIterator[BrowserContext]:
         launch = stack.enter_context(closing(Launch(options.browser if "browser" in options.given else None)))
         state = SavedState.read(options.cookies, options.storage_state).for_browser()
         socks = SocksProxy(await rule_for(options.start_urls[0], options.allow_private))
-        playwright = await stack.enter_async_context(async_playwright())
+        with children_use(stack.enter_context(Scratch())):
+            playwright = await stack.enter_async_context(async_playwright())
         proxy = await socks.open()
         stack.callback(socks.close)
         try:

@@ -1,8 +1,12 @@
+import fcntl
+import os
 import random
 import resource
 import signal
 import sqlite3
 import subprocess
+import sys
+import termios
 import threading
 import time
 from contextlib import closing
@@ -10,7 +14,7 @@ from contextlib import closing
 import pytest
 
 from linkdiver.store.output_dir import OutputDir
-from tests.command import LINKDIVER, environment, linkdiver
+from tests.command import LINKDIVER, ROOT, environment, linkdiver
 from tests.server import Reply, links
 from tests.tangle import tangle
 
@@ -22,12 +26,18 @@ def result(checked):
     return checked.status, [link | {"first_seen": None} for link in checked.links]
 
 
+def heed_hang_up():
+    """The tests themselves may run under nohup."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
 @pytest.fixture
 def start(tmp_path):
     def popen(*arguments, out="out", **options):
         command = [*LINKDIVER, "check", *map(str, arguments), "--out", out]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(command, cwd=tmp_path, env=environment(), text=True, **pipes, **options)
+        options = {"preexec_fn": heed_hang_up, **pipes, **options}
+        return subprocess.Popen(command, cwd=tmp_path, env=environment(), text=True, **options)
 
     return popen
 
@@ -48,7 +58,7 @@ def stalling(serve):
     released.set()
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_gives_a_partial_report_and_resume_finishes_it(stalling, start, check, tmp_path, stop):
     process = start(stalling.url, "--timeout", 100)
     assert stalling.reached.wait(60)
@@ -64,6 +74,49 @@ def test_a_signal_gives_a_partial_report_and_resume_finishes_it(stalling, start,
     resumed = check(stalling.url, "--resume")
     assert (stalling.hits["/"], stalling.hits["/a"], len(OutputDir(resumed.out).files())) == (1, 1, 1)
     assert result(resumed) == result(check(stalling.url, out="unbroken"))
+
+
+def test_a_terminal_that_closes_leaves_a_partial_run(stalling, start, tmp_path):
+    def adopt_the_terminal():
+        heed_hang_up()
+        fcntl.ioctl(1, termios.TIOCSCTTY, 0)
+
+    window, terminal = os.openpty()
+    streams = {"stdout": terminal, "stderr": terminal, "start_new_session": True, "preexec_fn": adopt_the_terminal}
+    process = start(stalling.url, "--timeout", 100, **streams)
+    os.close(terminal)
+    assert stalling.reached.wait(60)
+    os.close(window)
+    assert process.wait(60) == 3
+    with OutputDir(tmp_path / "out").open() as run:
+        assert run.info.resumable
+
+
+def test_under_nohup_a_hang_up_changes_nothing(stalling, start):
+    process = start(stalling.url, "--timeout", 100, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    assert stalling.reached.wait(60)
+    process.send_signal(signal.SIGHUP)
+    stalling.release()
+    _, said = process.communicate(timeout=60)
+    assert (process.returncode, said) == (1, "")
+
+
+@pytest.mark.parametrize("name", ["crawl", "dive", "map", "serve"])
+def test_a_hang_up_ends_each_command_tidily(stalling, tmp_path, name):
+    command, status = {
+        "crawl": ([sys.executable, "-m", "scrapy", "crawl", "site", "-a", f"url={stalling.url}", "-a", "out=out"], 3),
+        "dive": ([*LINKDIVER, "dive", stalling.url + "stall", "--render", "never"], 3),
+        "map": ([*LINKDIVER, "map", "--site", stalling.url], 3),
+        "serve": ([*LINKDIVER, "serve", "--port", "0"], 0),
+    }[name]
+    (temporary := tmp_path / "tmp").mkdir()
+    env = environment(TMPDIR=str(temporary), SCRAPY_SETTINGS_MODULE="linkdiver.settings", PYTHONPATH=str(ROOT))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    process = subprocess.Popen(command, cwd=tmp_path, env=env, text=True, preexec_fn=heed_hang_up, **pipes)
+    assert process.stdout.readline() if name == "serve" else stalling.reached.wait(60)
+    process.send_signal(signal.SIGHUP)
+    _, said = process.communicate(timeout=60)
+    assert (process.returncode, "Traceback" in said, list(temporary.iterdir())) == (status, False, []), said
 
 
 def test_a_busy_out_is_refused(stalling, start, check):

@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -98,12 +99,67 @@ def test_a_link_is_fixed_if_its_page_has_gone_but_not_if_the_page_is_only_hidden
 
 
 def test_a_pull_request_fails_only_on_what_it_broke(check, tmp_path):
-    for name, hrefs in {"main": ["old"], "branch": ["old", "fresh"]}.items():
+    for name, hrefs in {"main": ["old"], "branch": ["old", "fresh"], "copy": ["old"]}.items():
         (tmp_path / name).mkdir()
         (tmp_path / name / "index.html").write_text(links(*hrefs))
+    (tmp_path / "copy/more.html").write_text(links("./old"))
     check("main", out="base")
     assert check("main", "--baseline", "base", "--fail-on", "state:new", out="one").status == 0
     assert states(check("branch", "--baseline", "base", out="two")) == {"old": "still", "fresh": "new"}
+    copied = check("copy", "--baseline", "base", "--fail-on", "state:new", "--format", "github", out="three")
+    assert (copied.status, re.findall("::error file=([^,]*)", copied.stdout)) == (1, ["copy/more.html"])
+
+
+def test_a_preview_is_compared_page_by_page_with_the_published_site(serve, check):
+    dead = serve({}, "127.0.0.2").url + "gone"
+    check(serve({"/": links(dead, "a"), "/a": "Fine"}).url, out="base")
+    preview = serve({"/": links(dead, "a"), "/a": links(dead)})
+    assert [link["state"] for link in query(check(preview.url, "--baseline", "base").out, "gone")] == ["still", "new"]
+
+
+def test_another_link_to_a_dead_url_is_new_wherever_that_is_told(serve, check):
+    chat, site = serve({"*": "ok"}), serve({"/": links("a", "b"), "/a": links("gone"), "/b": "Fine"})
+    check(site.url)
+    site.routes["/b"] = links("gone", "gone")
+    checked = check(site.url, "--fail-on", "state:new", "--webhook", chat.url)
+    assert (checked.status, [link["page"] for link in query(checked.out, "state:new")]) == (1, [site.url + "b"] * 2)
+    assert "1 new, 1 still broken, 0 fixed" in checked.stdout and "3 broken" in checked.stdout
+    message = json.loads(chat.requests[0].body)
+    assert (message["new"], message["still"], message["new_problems"][0]["page"]) == (1, 1, site.url + "b")
+    assert (checked.out / "report.html").read_text().count('class="badge new"') == 1
+    assert "0 new, 1 still broken, 0 fixed" in check(site.url).stdout
+
+
+def test_a_link_that_turns_into_a_warning_is_fixed_only_once_it_works(serve, check):
+    other = serve({}, "127.0.0.2")
+    site = serve({"/": links(href := other.url + "#rye")})
+    check(site.url)
+    other.routes["/"] = "No anchor"
+    warned = check(site.url, "--render", "never")
+    assert (warned.findings, states(warned)) == ({href: "warning missing-anchor"}, {})
+    other.routes["/"] = "<p id=rye>"
+    assert states(check(site.url)) == {href: "fixed"}
+
+
+def test_a_link_is_new_when_it_is_first_seen_after_its_ignore_has_expired(serve, check, tmp_path):
+    site = serve({"/": links("a", "b"), "/a": links("gone#top", "b#nowhere"), "/b": "Fine"})
+
+    def night(until, *options):
+        (tmp_path / "linkdiver.toml").write_text(f'[[ignore]]\nurl = "/(gone|b)$"\nreason = "why"\nuntil = {until}')
+        return states(check(site.url, *options))
+
+    assert night("2999-01-01") == {"gone#top": "ignored", "b#nowhere": "new"}
+    assert night("2020-01-01", "--max-depth", 0) == {}
+    assert night("2020-01-01") == {"gone#top": "new", "b#nowhere": "still"}
+    assert night("2020-01-01") == {"gone#top": "still", "b#nowhere": "still"}
+
+
+def test_an_earlier_version_s_records_for_each_fragment_of_a_missing_page_become_one(serve, check):
+    site = serve({"/": links("gone#a")})
+    with closing(sqlite3.connect(OutputDir(check(site.url).out).files()[0])) as db, db:
+        db.execute("UPDATE history SET url = url || '#a'")
+    site.routes["/"] = links("gone#b")
+    assert states(check(site.url)) == {"gone#b": "still"}
 
 
 def test_sites_that_share_an_out_keep_their_own_history_and_runs(serve, check):

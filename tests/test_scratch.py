@@ -1,0 +1,55 @@
+import os
+import subprocess
+import tempfile
+import threading
+
+import pytest
+
+from linkdiver.scratch import MARK, Scratch, sweep
+from tests.command import LINKDIVER, environment, linkdiver
+
+
+@pytest.fixture
+def temporary(tmp_path, monkeypatch):
+    (folder := tmp_path / "tmp").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+def abandoned(folder):
+    (folder / "profile").mkdir(parents=True)
+    (folder / MARK).touch()
+    return folder
+
+
+def test_the_next_command_removes_what_a_killed_one_left_and_nothing_of_a_running_one(serve, temporary, tmp_path):
+    reached, released = threading.Event(), threading.Event()
+    site = serve({"/": lambda request: (reached.set(), released.wait(60)) and "Fine"})
+    env = {"TMPDIR": str(temporary)}
+    process = subprocess.Popen([*LINKDIVER, "map", "--site", site.url], cwd=tmp_path, env=environment(**env))
+    assert reached.wait(60)
+    folders = set(temporary.iterdir())
+    linkdiver("--version", env=env)
+    assert folders and set(temporary.iterdir()) == folders
+    process.kill()
+    process.wait()
+    released.set()
+    linkdiver("--version", env=env)
+    assert not list(temporary.iterdir())
+
+
+def test_only_our_own_abandoned_folders_are_swept(temporary, tmp_path):
+    (users_own := temporary / "linkdiver-out").mkdir()
+    (link := temporary / "linkdiver-link").symlink_to(elsewhere := abandoned(tmp_path / "elsewhere"))
+    (abandoned(temporary / "linkdiver-dead") / "link").symlink_to(elsewhere)
+    with Scratch() as in_use:
+        sweep()
+        assert set(temporary.iterdir()) == {users_own, link, in_use}
+    assert (in_use.exists(), (elsewhere / "profile").exists()) == (False, True)
+
+
+def test_another_user_s_folder_is_left(temporary, monkeypatch):
+    folder = abandoned(temporary / "linkdiver-theirs")
+    monkeypatch.setattr(os, "geteuid", lambda: folder.stat().st_uid + 1)
+    sweep()
+    assert folder.exists()
