@@ -7,22 +7,24 @@ import pytest
 from linkdiver.detect.action import is_action
 from tests.server import Reply, links, redirect
 
-ACTIONS = """/items/7/delete /items/delete/7/ /delete.php?id=3 /deleteUser.do /delete-comment?comment_id=3 /cart/add?sku=a
-    /?add-to-cart=5 /cart?remove_item=ab /post.php?action=trash /?task=article.unpublish /?do=deleteAll /x?_wpnonce=ab
-    /x?csrfToken=ab /x?sesskey=ab /inbox/mark-all-read /orders/7/Cancel;jsessionid=1 /addToCart/5""".split()
-PAGES = """/ /docs/sql-delete.html /docs/delete.html /how-to-delete-a-post /2020/05/remove-stains /delete/about /?q=delete
+ACTIONS = """
+    /items/7/delete /items/delete/7/ /delete.php?id=3 /deleteUser.do /delete-comment?comment_id=3 /cart/add?sku=a
+    /?add-to-cart=5 /cart?remove_item=ab /post.php?action=trash /?task=article.unpublish /?do=deleteAll
+    /x?_wpnonce=ab /x?csrfToken=ab /x?sesskey=ab /inbox/mark-all-read /orders/7/Cancel;jsessionid=1 /addToCart/5"""
+PAGES = """
+    / /docs/sql-delete.html /docs/delete.html /how-to-delete-a-post /2020/05/remove-stains /delete/about /?q=delete
     /?action=view /?action=edit&title=Delete /?tag=trash /deleted /delivery?delivery=1 /icons/delete.svg /users/add
-    /app.js?nonce=ab /authorize?client_id=a&nonce=b /?announce=1 /?mode=closed /followers /2024/05""".split()
+    /app.js?nonce=ab /authorize?client_id=a&nonce=b /?announce=1 /?mode=closed /followers /2024/05"""
 
 
-@pytest.mark.parametrize("path", ACTIONS + PAGES)
+@pytest.mark.parametrize("path", (ACTIONS + PAGES).split())
 def test_an_address_tells_an_action_from_a_page_about_one(path):
-    assert is_action("https://delete.test" + path) == (path in ACTIONS)
+    assert is_action("https://delete.test" + path) == (path in ACTIONS.split())
 
 
 CONTROLS = """<a href="/act/1" onclick="return confirm('Sure?')">x</a> <a href="/act/2" data-turbo-confirm>x</a>
-    <a href="/act/3" hx-post="/x">x</a> <button onclick="location.href='/act/4'">x</button> <form action="/act/5"></form>
-    <a href="/act/6/delete">x</a> <a href="/hop">x</a>"""
+    <a href="/act/3" hx-post="/x">x</a> <button onclick="location.href='/act/4'">x</button>
+    <form action="/act/5"></form> <a href="/act/6/delete">x</a> <a href="/hop">x</a>"""
 HARMLESS = """<form action="/"></form> <form action="/search"></form> <a href="#" data-confirm="Sure?">x</a>
     <a href="/post" data-method="delete" data-confirm="Sure?">x</a> <a href="/item" hx-delete="/item" hx-confirm>x</a>
     <a href="/more" hx-get="/more">x</a>"""

@@ -129,7 +129,7 @@ class RenderStep:
     def _with_shortfall(self, reading: Reading, view: View) -> Reading:
         is_start, routes = reading.url in self._starts, view.routes
         if routes and (left := routes.unopened):
-            why = f"the browser stopped at {left[0]}, with {len(left):,} to go. Raise --timeout, or --exclude routes"
+            why = f"the browser stopped at {left[0]}, with {len(left):,} to go. Use --exclude to leave routes out"
             cause = Cause.ROUTES_LEFT
         elif view.is_empty:
             why = "it stayed empty after a script error" if view.errors else "it stayed empty"

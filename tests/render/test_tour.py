@@ -43,10 +43,24 @@ def test_routes_that_show_nothing_new_are_not_all_opened(serve, check, mark):
 
 
 @needs_browser
-def test_routes_that_are_left_at_the_deadline_are_a_gap(serve, check):
-    endless = "(onhashchange = () => root.innerHTML = `<a href='#/${+location.hash.slice(2) + 1}'>Next</a>`)()"
-    checked = check(app(serve, {}, endless).url, "--timeout", 8)
-    assert checked.status == 3 and "Raise --timeout" in checked.stderr and "#/1" in checked.findings
+def test_routes_go_on_after_the_time_for_one_page(serve, check):
+    chain = """(onhashchange = () => {
+        const next = +location.hash.slice(2) + 1;
+        setTimeout(() => root.innerHTML = `Part ${next} <a href='${next < 10 ? "#/" + next : "/gone"}'>Next</a>`, 1500)
+    })()"""
+    checked = check(app(serve, {}, chain).url, "--timeout", 8)
+    assert (checked.status, checked.findings["/gone"], info_of(checked).gaps) == (1, "broken not-found", [])
+
+
+@needs_browser
+def test_routes_that_show_the_not_found_view_are_warnings_and_actions_stay_shut(serve, check):
+    home = links("#/menu", "#/mneu", "#/orders/7/delete") + '<a href="#/leave" data-confirm="Sure?">x</a>'
+    site = app(serve, {"": home, "menu": "Rye"})
+    findings = check(site.url, "-H", "Cookie: a=b").findings
+    assert (findings["#/menu"], findings["#/mneu"]) == ("ok ok", "warning missing-anchor")
+    assert findings["#/orders/7/delete"] == findings["#/leave"] == "skipped action"
+    assert not site.hits["/views/leave"] and not site.hits["/views/orders/7/delete"]
+    assert not [href for href in findings if "nosuchpage" in href]
 
 
 @pytest.mark.parametrize("browser", BROWSERS)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from scrapy.http import Headers, Response
 from w3lib.http import headers_dict_to_raw
 
+from linkdiver.browser.render.posts import Posts
 from linkdiver.browser.upstream import Streams, streams_of
 from linkdiver.crawl.network import Network
 from linkdiver.crawl.pacer import PER_EXTERNAL_HOST
@@ -62,6 +63,7 @@ class BrowserFetcher:
         self._robots, self._dialer = robots, network.dialer
         self.at_hand: dict[str, Response] = {}  # pages that are about to be loaded, and need no second download
         self.unanswered: dict[str, Reason] = {}  # why the latest request for a URL got no reply
+        self.posts = Posts()
         self._cache: OrderedDict[tuple[str, bytes | None], bytes] = OrderedDict()
         self._cached_bytes = 0
         self._turns: dict[bool, dict[str, asyncio.Semaphore]] = {
@@ -71,6 +73,8 @@ class BrowserFetcher:
 
     async def answer(self, request: BrowserRequest) -> bytes:
         """The whole reply, as it goes over the wire."""
+        if refusal := self.posts.refusal(request.method, request.url, request.headers, request.body):
+            return refusal
         is_get, key = request.method == "GET", (request.url, request.headers.get(b"Origin"))
         if is_get and request.url in self.at_hand and b"Upgrade-Insecure-Requests" in request.headers:  # a navigation
             return _spelled(self.at_hand.pop(request.url))

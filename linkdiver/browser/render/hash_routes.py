@@ -1,22 +1,18 @@
 """Opens the #/ and #! routes of an app one after another, in the tab that already shows it."""
 
-import asyncio
 import re
 from collections import deque
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import Protocol
 from urllib.parse import unquote
 
-from linkdiver.browser.render.snapshot import Snapshot, take_snapshot
-from linkdiver.browser.render.traffic import SETTLING, Traffic
+from linkdiver.browser.render.snapshot import Snapshot
+from linkdiver.browser.render.view import View
 from linkdiver.crawl.scope import Scope
+from linkdiver.detect.action import is_action
 from linkdiver.detect.logout import is_logout
-from linkdiver.model import PlacedLink
-from linkdiver.options.check import Options
-
-if TYPE_CHECKING:
-    from playwright.async_api import Page
+from linkdiver.detect.missing_routes import RouteView, missing_routes
+from linkdiver.detect.soft_404 import MADE_UP
+from linkdiver.model import PlacedLink, Role, urls
 
 MOST_ROUTES = 1000
 IDLE_ROUTES = 5  # If this many routes change nothing at first, the app does not route by its hash.
@@ -29,60 +25,86 @@ def _route_of(url: str) -> str:
     return match[0] if match else ""
 
 
+class App(Protocol):
+    async def show_route(self, route: str, reload: bool = False) -> View:
+        """The view has no snapshot if the route has left the app."""
+
+
 class HashRouteCrawl:
     """It goes breadth-first, and keeps what the routes have to add to the first view."""
 
-    def __init__(
-        self, first: Snapshot, options: Options, scope: Scope, reload: Callable[["Page"], Awaitable[None]] | None
-    ) -> None:
-        self._options, self._scope = options, scope
-        self._first, self._address = first, first.url.partition("#")[0]
+    def __init__(self, view: View, first: Snapshot, scope: Scope) -> None:
+        self._scope, self._first, self._address = scope, first, first.url.partition("#")[0]
         self.links: list[PlacedLink] = []
         self.failed: list[PlacedLink] = []  # the requests of all views
         self.anchors: dict[str, list[str]] = {}  # by route
         self.logins: dict[str, str] = {}
-        self.saw_other_views, self.is_settled = False, True
-        self._reload, self._follows_hash = reload, False
+        self.saw_other_views, self.is_settled, self.is_over = False, True, False
+        self._follows_hash = False
         self._waiting: deque[str] = deque()
         self._routes = {"", _route_of(first.url)}
+        self._views: dict[str, RouteView] = {}
+        self._roles: dict[str, Role] = {}  # for the links to the routes that are missing, or look like actions
+        self._has_credentials = scope.has_credentials_for(self._address)
         self._known = {(link.url, link.element) for link in first.links}
+        self._home = RouteView(view.pieces, first.texts)
         self._note(_route_of(first.url), first)
 
     @property
     def unopened(self) -> list[str]:
         return [f"{self._address}#{route}" for route in self._waiting if not self._is_a_place(route)]
 
-    async def go(self, page: "Page", traffic: Traffic, deadline: float) -> None:
-        """Ends early if a route leaves the app. It can be called again, as after a reload."""
-        departure = traffic.departure
-        with suppress(TimeoutError):
-            async with asyncio.timeout_at(deadline):
-                while self._waiting and len(self.anchors) <= MOST_ROUTES and self._is_in_app(page.url):
-                    if not self._is_a_place(route := self._waiting[0]):
-                        snapshot = await self._open(route, page, traffic)
-                        if traffic.departure != departure or not self._is_in_app(snapshot.url):
-                            return
-                        self._note(route, snapshot)
-                        self._add(snapshot.links)
-                        self.failed = traffic.failed
-                    self._waiting.popleft()
-                    if len(self.anchors) > IDLE_ROUTES and not (self.saw_other_views or self.links):
-                        self._waiting.clear()
+    @property
+    def is_needed(self) -> bool:
+        return bool(self.unopened or self._roles)
 
-    async def _open(self, route: str, page: "Page", traffic: Traffic) -> Snapshot:
-        traffic.expect_more()
-        await page.evaluate("route => { location.hash = route }", route)
-        snapshot = await self._look(page, traffic)
-        self._follows_hash |= snapshot.texts != self._latest.texts
+    def marked(self, link: PlacedLink) -> PlacedLink:
+        """The link, with the role that follows from what is known of its route."""
+        role = self._is_in_app(link.url) and link.element.role is Role.PLAIN and self._roles.get(_route_of(link.url))
+        return link._replace(element=link.element._replace(role=role)) if role else link
+
+    async def go(self, app: App) -> None:
+        """Ends early if a route leaves the app. If it is cancelled, another call takes up the same route again."""
+        while self._waiting and len(self.anchors) <= MOST_ROUTES:
+            if not self._is_a_place(route := self._waiting[0]):
+                view = await self._open(route, app)
+                if not (snapshot := view.snapshot):
+                    self.is_over = True
+                    return
+                self._note(route, snapshot)
+                self._add(snapshot.links)
+                self.failed = list({link.url: link for link in (*self.failed, *view.failed)}.values())
+                self.is_settled &= view.is_settled
+                # A view that lacks its data, or is a login, does not show whether the route exists.
+                if view.is_settled and not (view.unanswered or snapshot.document.is_login):
+                    self._views[route] = RouteView(view.pieces, snapshot.texts)
+            self._waiting.popleft()
+            if len(self.anchors) > IDLE_ROUTES and not (self.saw_other_views or self.links):
+                self._waiting.clear()
+        if self.saw_other_views and self._views:
+            await self._find_missing(app)
+        self.is_over = True
+
+    async def _open(self, route: str, app: App) -> View:
+        view = await app.show_route(route)
+        self._follows_hash |= not view.snapshot or view.snapshot.texts != self._latest.texts
         # Some apps read the hash only as they load. A bare #/ is often just the href of a button.
-        if not self._follows_hash and route != "/" and self._reload:
-            await self._reload(page)
-            snapshot = await self._look(page, traffic)
-        return snapshot
+        return view if self._follows_hash or route == "/" else await app.show_route(route, reload=True)
 
-    async def _look(self, page: "Page", traffic: Traffic) -> Snapshot:
-        self.is_settled &= await traffic.settle(self._options.timeout * SETTLING)
-        return await take_snapshot(page, sources=False)
+    async def _find_missing(self, app: App) -> None:
+        """The made-up route comes last, since it may crash the app or lead out of it."""
+        # An app that ignores an unknown route keeps its view, which must then be one that we know to be sound.
+        home = await app.show_route(_route_of(self._first.url)) if self._follows_hash else None
+        if home and not home.snapshot:
+            return
+        example = next(iter(self._views))
+        prefix = example[: len(example) - len(example.lstrip("!/"))]
+        unknown = await app.show_route(prefix + MADE_UP, reload=not self._follows_hash)
+        if shown := unknown.snapshot:
+            homes = [self._home, *([RouteView(home.pieces, [])] if home else [])]
+            missing = missing_routes(self._views, RouteView(unknown.pieces, shown.texts), homes)
+            # The route to which the app sends the visitors of unknown ones exists itself.
+            self._roles |= dict.fromkeys(missing - {_route_of(shown.url)}, Role.NO_ROUTE)
 
     def _is_in_app(self, url: str) -> bool:
         return url.partition("#")[0] == self._address
@@ -93,16 +115,24 @@ class HashRouteCrawl:
         return unquote(query.partition("=")[2]) in self.anchors.get(path, ())
 
     def _may_open(self, route: str) -> bool:
-        logs_out = self._options.has_credentials and is_logout(route)
+        logs_out = self._has_credentials and is_logout(route)
         is_idle = UNFOLDS_ONLY in self._first.document.anchors
-        return not (logs_out or is_idle or self._scope.excludes(f"{self._address}#{route}"))
+        return not (logs_out or is_idle or route in self._roles or self._scope.excludes(f"{self._address}#{route}"))
+
+    def _acts(self, route: str, link: PlacedLink) -> bool:
+        return link.element.role is Role.CONFIRMED or is_action(f"{urls.origin_of(self._address)}/{route.lstrip('!/')}")
 
     def _note(self, route: str, snapshot: Snapshot) -> None:
         self._latest, self.anchors[route] = snapshot, snapshot.document.anchors
         self.logins |= snapshot.document.logins
         self.saw_other_views |= snapshot.texts != self._first.texts
-        for link in snapshot.links:
-            if link.element.navigates and self._is_in_app(link.url) and (to := _route_of(link.url)) not in self._routes:
+        onward = [link for link in snapshot.links if link.element.navigates and self._is_in_app(link.url)]
+        if self._has_credentials:
+            new = ((to, link) for link in onward if (to := _route_of(link.url)) not in self._routes)
+            self._roles |= {to: Role.ACTION for to, link in new if self._acts(to, link)}
+            onward = [link for link in onward if not link.element.may_act]
+        for link in onward:
+            if (to := _route_of(link.url)) not in self._routes:
                 self._routes.add(to)
                 if self._may_open(to):
                     self._waiting.append(to)

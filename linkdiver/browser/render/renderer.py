@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -29,18 +30,20 @@ from linkdiver.options.check import Options
 from linkdiver.options.cookie_file import SavedCookie
 from linkdiver.options.saved_state import SavedState
 
-ROUTES_TIME = 1.8  # The hash routes of a page get this many times --timeout. Its visit is cut off at twice.
+ROUTES_TIME = 1.8  # A visit is cut off at twice --timeout, so after this many times its hash routes go on in another.
 LARGEST_SCREENSHOT = {"x": 0, "y": 0, "width": 4096, "height": 16_384}
 
 
 class PageVisit:
-    """One page's time in the browser. After a crash it starts over."""
+    """One page's time in the browser. After a crash it starts over. With `first`, it goes on with its hash routes."""
 
-    def __init__(self, renderer: "Renderer", url: str, reply: Response, extra: Extra | None) -> None:
+    def __init__(
+        self, renderer: "Renderer", url: str, reply: Response, extra: Extra | None, first: View | None
+    ) -> None:
         self._renderer, self._url, self._reply, self._extra = renderer, url, reply, extra
         self._seconds = renderer.options.timeout
         self._traffic: Traffic | None = None
-        self._first: View | None = None  # This view is kept even if its hash routes fail.
+        self._earlier = self._first = first  # This view is kept even if its hash routes fail.
 
     @property
     def partial_view(self) -> View | None:
@@ -51,38 +54,63 @@ class PageVisit:
     def watch(self, page: Page) -> Callable[[], None]:
         renderer = self._renderer
         renderer.fetcher.at_hand[self._url] = self._reply
-        self._first, self._deadline = None, asyncio.get_running_loop().time() + self._seconds * ROUTES_TIME
+        self._page, self._first, self._has_begun_routes = page, self._earlier, False
+        self._deadline = asyncio.get_running_loop().time() + self._seconds * ROUTES_TIME
         self._traffic = Traffic(page, renderer.endless, renderer.scope.crawls)
         return self._traffic.close
 
     async def inspect(self, page: Page) -> View:
-        assert self._traffic
-        view = self._first or await self._first_view(page, self._traffic)
-        if view.routes:
-            self._first = view
-            await view.routes.go(page, self._traffic, self._deadline)
+        view = self._first or await self._first_view(page)
+        # A page that may be shown again with its POSTs has other routes then, and Renderer decides that first.
+        if view.routes and (self._earlier or not view.refused_posts) and not self._has_begun_routes:
+            if self._earlier:
+                await self._look()
+            self._first, self._has_begun_routes, self._shown_at = view, True, page.url.partition("#")[0]
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(self._deadline):
+                    await view.routes.go(self)
         await self._renderer.share_cookies(page)
         return view
 
-    async def _reload(self, page: Page) -> None:
-        self._renderer.fetcher.at_hand[self._url] = self._reply
-        await page.reload(timeout=0)  # The crawl of the hash routes has its own deadline.
+    async def show_route(self, route: str, reload: bool = False) -> View:
+        assert self._traffic
+        self._traffic.expect_more()
+        await self._page.evaluate("route => { location.hash = route }", route)
+        view = await self._route_view(reload)
+        return await self._renderer.fetcher.posts.complete(view, lambda: self._route_view(reload=True))
 
-    async def _first_view(self, page: Page, traffic: Traffic) -> View:
+    async def _route_view(self, reload: bool) -> View:
+        assert self._traffic
+        departure, missed = self._traffic.departure, set(self._traffic.missed_data)
+        if reload and self._shown_at == self._url:
+            self._renderer.fetcher.at_hand[self._url] = self._reply
+            await self._page.reload(timeout=0)  # The crawl of the hash routes has its own deadline.
+        view = await self._look()
+        if view.departure != departure or not view.snapshot or view.snapshot.url.partition("#")[0] != self._shown_at:
+            return View()
+        view.unanswered = {url: reason for url, reason in view.unanswered.items() if url not in missed}
+        return view
+
+    async def _look(self) -> View:
+        traffic = self._traffic
+        assert traffic
         is_settled = await traffic.settle(self._seconds * SETTLING)
-        snapshot = await take_snapshot(page, sources=self._extra is Extra.DETAIL)
+        snapshot = await take_snapshot(self._page, sources=self._extra is Extra.DETAIL)
+        refused = await traffic.take_refused_posts()
         if traffic.departure and snapshot.loaded_from.partition("#")[0] != self._url:
-            return View(departure=traffic.departure)
-        view = View(snapshot, traffic.departure, traffic.failed, set(traffic.errors), is_settled)
+            return View(departure=traffic.departure, refused_posts=refused)
         reasons = self._renderer.fetcher.unanswered
-        view.unanswered = {
+        unanswered = {
             url: reasons.get(url) for url, has_reply in traffic.missed_data.items() if url in reasons or not has_reply
         }
-        if self._extra is Extra.HASH_ROUTES:
-            reload = self._reload if snapshot.url.partition("#")[0] == self._url else None
-            routes = HashRouteCrawl(snapshot, self._renderer.options, self._renderer.scope, reload)
-            view.routes = routes if routes.unopened else None
-        elif self._extra is Extra.DETAIL:
+        return View(snapshot, traffic.departure, traffic.failed, set(traffic.errors), is_settled, unanswered, refused)
+
+    async def _first_view(self, page: Page) -> View:
+        view = await self._look()
+        if view.snapshot and self._extra is Extra.HASH_ROUTES:
+            routes = HashRouteCrawl(view, view.snapshot, self._renderer.scope)
+            view.routes = routes if routes.is_needed else None
+        elif view.snapshot and self._extra is Extra.DETAIL:
             with suppress(PlaywrightError):  # the links are worth having without it
                 options: dict[str, Any] = {"clip": LARGEST_SCREENSHOT, "timeout": self._seconds * 1000 / 2}
                 view.screenshot = await page.screenshot(full_page=True, **options)
@@ -126,8 +154,17 @@ class Renderer:
 
     async def show(self, url: str, reply: Response, extra: Extra | None = None) -> View:
         """Raises NotRendered."""
+        visit = partial(self._visit, url, reply, extra)
+        view, opened = await self.fetcher.posts.complete(await visit(), visit), 0
+        # Each route has its own time: the visits go on for as long as each opens another route.
+        while (routes := view.routes) and not routes.is_over and len(routes.anchors) > opened:
+            opened = len(routes.anchors)
+            await visit(view)
+        return view
+
+    async def _visit(self, url: str, reply: Response, extra: Extra | None, first: View | None = None) -> View:
         address = url.partition("#")[0]
-        page_visit = PageVisit(self, address, reply, extra)
+        page_visit = PageVisit(self, address, reply, extra, first)
         visit = Visit(await asyncio.shield(self._context), self.options.timeout, page_visit.inspect, page_visit.watch)
         try:
             response = await self._handler.download_request(browser_request(url, visit))

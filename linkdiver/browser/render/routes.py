@@ -1,7 +1,6 @@
 """Tells a single-page app's routes from addresses it does not know, by what it shows for a made-up one."""
 
 import asyncio
-import re
 
 from scrapy.http import Response
 
@@ -14,15 +13,6 @@ from linkdiver.model import Reason
 from linkdiver.model.urls import up_to_path
 
 BLOCKED = "was blocked by the browser, as happens when CORS does not allow the address of the site"
-DIGITS = re.compile(r"[0-9]+")  # clocks and counters differ from one visit to the next
-
-
-def _pieces(view: View) -> list[str]:
-    """What a visitor sees, and can click."""
-    if not (snapshot := view.snapshot):
-        return [view.leads_on or ""]
-    hrefs = (link.href for link in snapshot.links if link.element.visible)
-    return [DIGITS.sub("", piece) for piece in (snapshot.document.title or "", *snapshot.texts, *hrefs)]
 
 
 class Routes:
@@ -50,7 +40,7 @@ class Routes:
         # An app may send the visitors of unknown addresses on to a real page: its home, or its login.
         if unknown.snapshot and address == up_to_path(unknown.snapshot.url):
             return False
-        if is_alike := is_same_view(_pieces(view), _pieces(unknown)):
+        if is_alike := is_same_view(view.pieces, unknown.pieces):
             self.insist_on_data(view)
         return is_alike
 

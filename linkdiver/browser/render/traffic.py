@@ -8,6 +8,8 @@ from typing import Any
 
 from playwright.async_api import Page, Request, Response
 
+from linkdiver.browser.render.posts import REFUSED
+from linkdiver.detect.writing import Intent
 from linkdiver.model import Element, LinkType, PlacedLink, Role, urls
 
 SETTLING = 0.7  # A loaded page gets this share of --timeout to settle, which leaves time to read it.
@@ -15,6 +17,7 @@ QUIET_SECONDS = 0.2  # Scripts need a moment to act on an answer, so a page must
 BUSY_SECONDS = 3.2  # Some pages never rest. This outlasts the longest timer that activity.js waits for.
 MOST_POLLS = 20  # A page that asks one address more often than this is polling it, so we stop waiting.
 IS_STILL = "milliseconds => window[Symbol.for('linkdiver.isStill')]?.(milliseconds) ?? true"
+UNAWAITED = "window[Symbol.for('linkdiver.unawaited')]?.() ?? []"
 DATA = ("fetch", "xhr")
 ABORTED = ("net::ERR_ABORTED", "NS_BINDING_ABORTED")  # The page itself cancelled such a request.
 PREFETCH_HEADERS = {"purpose", "sec-purpose", "next-router-prefetch", "x-middleware-prefetch"}
@@ -59,6 +62,7 @@ class Traffic:
         self._last_answer = self._last_new_answer = self._now()
         self._stylesheets: set[str] = set()  # The crawl reads the links in these stylesheets anyway.
         self._failed: dict[str, PlacedLink] = {}
+        self._refused: dict[str, Intent] = {}
         self._navigations: list[PlacedLink] = []
         self.missed_data: dict[str, bool] = {}  # This tells for each failed fetch or XHR whether it had a reply.
         self.errors: set[str] = set()  # These are the messages of uncaught exceptions.
@@ -89,6 +93,14 @@ class Traffic:
         """Resets the counts of requests, since the page is about to show another view."""
         self._asked.clear()
         self._last_answer = self._now()
+
+    async def take_refused_posts(self) -> dict[str, Intent]:
+        """The addresses of the POSTs that were refused since the last call, and whose replies a script waits for."""
+        refused, self._refused = self._refused, {}
+        for url in refused.keys() & (await self._page.evaluate(UNAWAITED) if refused else ()):
+            del refused[url]
+            self._failed.pop(url, None)  # The page lacks nothing without it.
+        return {urls.up_to_path(url): intent for url, intent in refused.items()}
 
     async def settle(self, seconds: float) -> bool:
         """Waits until no request, timer or change is under way. Returns False if a request is still unanswered."""
@@ -128,12 +140,17 @@ class Traffic:
                 self._stylesheets.add(request.url)
 
     def _on_response(self, response: Response) -> None:
-        if response.status >= 400:
-            self._on_failure(response.request, has_reply=True)
+        intent, request = response.headers.get(REFUSED), response.request
+        if intent == Intent.WRITE:
+            self._on_answer(request)
+        elif response.status >= 400:
+            if intent in (Intent.QUERY, Intent.UNKNOWN) and request in self._pending:
+                self._refused[request.url] = Intent(intent)
+            self._on_failure(request, has_reply=True)
         elif _breaks_cors(response):
-            self._on_failure(response.request)
+            self._on_failure(request)
         else:
-            self._on_answer(response.request)
+            self._on_answer(request)
 
     def _on_failure(self, request: Request, has_reply: bool = False) -> None:
         if request not in self._pending:

@@ -1,5 +1,6 @@
 """What a browser made of a page, and the document that follows from it."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 from linkdiver.detect.login import is_wall
+from linkdiver.detect.shell import WORDS_IN_A_SHELL, WORDS_WHILE_LOADING
+from linkdiver.detect.writing import Intent
 from linkdiver.model import Capture, Document, LinkType, PlacedLink, Reason, Role
 
 if TYPE_CHECKING:
@@ -21,6 +24,7 @@ LIKENESSES: tuple[Callable[[PlacedLink], Hashable], ...] = (
     lambda link: (link.url, link.element.tag.partition("/")[0], link.element.attribute),  # a script made it absolute
 )
 NEEDED_TO_DRAW = (LinkType.SCRIPT, LinkType.OTHER)
+DIGITS = re.compile(r"[0-9]+")  # clocks and counters differ from one visit to the next
 
 
 class Extra(Enum):
@@ -47,6 +51,7 @@ class View:
     is_settled: bool = True
     # Data that we refused it or could not get, with the reason; None where the browser blocked the request.
     unanswered: dict[str, Reason | None] = field(default_factory=dict)
+    refused_posts: dict[str, Intent] = field(default_factory=dict)  # by address, if a script waits for the reply
     screenshot: bytes | None = None
     routes: "HashRouteCrawl | None" = None  # of its hash routes
 
@@ -62,6 +67,27 @@ class View:
         """Where the page sent its visitor, if the crawl can follow with a plain request."""
         departure = None if self.snapshot else self.departure
         return departure.url if departure and departure.element.role is Role.PLAIN else None
+
+    @property
+    def pieces(self) -> list[str]:
+        """What a visitor sees, and can click."""
+        if not (snapshot := self.snapshot):
+            return [self.leads_on or ""]
+        hrefs = (link.href for link in snapshot.links if link.element.visible)
+        return [DIGITS.sub("", piece) for piece in (snapshot.document.title or "", *snapshot.texts, *hrefs)]
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether it shows next to nothing besides its menus."""
+        if not (shown := self.snapshot):
+            return True
+        in_links = sum(len(link.text.split()) for link in shown.links if link.element.visible)
+        return shown.document.is_shell or sum(len(text.split()) for text in shown.texts) - in_links < WORDS_IN_A_SHELL
+
+    @property
+    def is_placeholder(self) -> bool:
+        shown = self.snapshot
+        return not shown or (shown.document.is_shell and len(" ".join(shown.texts).split()) <= WORDS_WHILE_LOADING)
 
     def is_login(self, has_credentials: bool) -> bool:
         if not (shown := self.snapshot):
@@ -97,6 +123,7 @@ class View:
         further, failed = (self.routes.links, self.routes.failed) if self.routes else ([], [])
         if self.snapshot:
             links, removed = with_lines(self.snapshot.links + further, written)
+            links = list(map(self.routes.marked, links)) if self.routes else links
             if keep_removed:
                 links += map(_as_guess, removed)  # a visitor with scripts never meets them
         else:
