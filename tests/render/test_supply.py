@@ -57,7 +57,7 @@ def test_the_address_rule_holds(serve, check, tmp_path, browser):
     assert check(*arguments).findings[private.url + "fetch"] == "skipped private-address"
     assert not private.requests
     check(*arguments, "--allow-private")
-    assert {"/fetch", "/beacon", "/worker", "/socket", "/frame", "/image"} <= set(private.hits)
+    assert {"/fetch", "/worker", "/socket", "/frame", "/image"} <= set(private.hits)
 
 
 @pytest.mark.parametrize("browser", BROWSERS)

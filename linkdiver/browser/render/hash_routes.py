@@ -2,11 +2,10 @@
 
 import re
 from collections import deque
-from typing import Protocol
+from typing import NamedTuple, Protocol
 from urllib.parse import unquote
 
 from linkdiver.browser.render.snapshot import Snapshot
-from linkdiver.browser.render.view import View
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.action import is_action
 from linkdiver.detect.logout import is_logout
@@ -25,15 +24,23 @@ def _route_of(url: str) -> str:
     return match[0] if match else ""
 
 
+class ShownRoute(NamedTuple):
+    snapshot: Snapshot
+    view: RouteView
+    failed: list[PlacedLink]
+    is_settled: bool
+    lacks_data: bool  # We refused it some, or could not get it.
+
+
 class App(Protocol):
-    async def show_route(self, route: str, reload: bool = False) -> View:
-        """The view has no snapshot if the route has left the app."""
+    async def show_route(self, route: str, reload: bool = False) -> ShownRoute | None:
+        """None if the route has left the app."""
 
 
 class HashRouteCrawl:
     """It goes breadth-first, and keeps what the routes have to add to the first view."""
 
-    def __init__(self, view: View, first: Snapshot, scope: Scope) -> None:
+    def __init__(self, first: Snapshot, pieces: list[str], scope: Scope) -> None:
         self._scope, self._first, self._address = scope, first, first.url.partition("#")[0]
         self.links: list[PlacedLink] = []
         self.failed: list[PlacedLink] = []  # the requests of all views
@@ -47,7 +54,7 @@ class HashRouteCrawl:
         self._roles: dict[str, Role] = {}  # for the links to the routes that are missing, or look like actions
         self._has_credentials = scope.has_credentials_for(self._address)
         self._known = {(link.url, link.element) for link in first.links}
-        self._home = RouteView(view.pieces, first.texts)
+        self._home = RouteView(pieces, first.texts)
         self._note(_route_of(first.url), first)
 
     @property
@@ -67,17 +74,10 @@ class HashRouteCrawl:
         """Ends early if a route leaves the app. If it is cancelled, another call takes up the same route again."""
         while self._waiting and len(self.anchors) <= MOST_ROUTES:
             if not self._is_a_place(route := self._waiting[0]):
-                view = await self._open(route, app)
-                if not (snapshot := view.snapshot):
+                if not (shown := await self._open(route, app)):
                     self.is_over = True
                     return
-                self._note(route, snapshot)
-                self._add(snapshot.links)
-                self.failed = list({link.url: link for link in (*self.failed, *view.failed)}.values())
-                self.is_settled &= view.is_settled
-                # A view that lacks its data, or is a login, does not show whether the route exists.
-                if view.is_settled and not (view.unanswered or snapshot.document.is_login):
-                    self._views[route] = RouteView(view.pieces, snapshot.texts)
+                self._take(route, shown)
             self._waiting.popleft()
             if len(self.anchors) > IDLE_ROUTES and not (self.saw_other_views or self.links):
                 self._waiting.clear()
@@ -85,26 +85,34 @@ class HashRouteCrawl:
             await self._find_missing(app)
         self.is_over = True
 
-    async def _open(self, route: str, app: App) -> View:
-        view = await app.show_route(route)
-        self._follows_hash |= not view.snapshot or view.snapshot.texts != self._latest.texts
+    async def _open(self, route: str, app: App) -> ShownRoute | None:
+        shown = await app.show_route(route)
+        self._follows_hash |= not shown or shown.snapshot.texts != self._latest.texts
         # Some apps read the hash only as they load. A bare #/ is often just the href of a button.
-        return view if self._follows_hash or route == "/" else await app.show_route(route, reload=True)
+        return shown if self._follows_hash or route == "/" else await app.show_route(route, reload=True)
+
+    def _take(self, route: str, shown: ShownRoute) -> None:
+        self._note(route, shown.snapshot)
+        self._add(shown.snapshot.links)
+        self.failed = list({link.url: link for link in (*self.failed, *shown.failed)}.values())
+        self.is_settled &= shown.is_settled
+        # A view that lacks its data, or is a login, does not show whether the route exists.
+        if shown.is_settled and not (shown.lacks_data or shown.snapshot.document.is_login):
+            self._views[route] = shown.view
 
     async def _find_missing(self, app: App) -> None:
         """The made-up route comes last, since it may crash the app or lead out of it."""
-        # An app that ignores an unknown route keeps its view, which must then be one that we know to be sound.
-        home = await app.show_route(_route_of(self._first.url)) if self._follows_hash else None
-        if home and not home.snapshot:
-            return
+        homes = [self._home]
+        if self._follows_hash:  # An app that ignores an unknown route keeps its view, which must be a sound one.
+            if not (home := await app.show_route(_route_of(self._first.url))):
+                return
+            homes.append(home.view._replace(texts=[]))
         example = next(iter(self._views))
         prefix = example[: len(example) - len(example.lstrip("!/"))]
-        unknown = await app.show_route(prefix + MADE_UP, reload=not self._follows_hash)
-        if shown := unknown.snapshot:
-            homes = [self._home, *([RouteView(home.pieces, [])] if home else [])]
-            missing = missing_routes(self._views, RouteView(unknown.pieces, shown.texts), homes)
+        if unknown := await app.show_route(prefix + MADE_UP, reload=not self._follows_hash):
             # The route to which the app sends the visitors of unknown ones exists itself.
-            self._roles |= dict.fromkeys(missing - {_route_of(shown.url)}, Role.NO_ROUTE)
+            missing = missing_routes(self._views, unknown.view, homes) - {_route_of(unknown.snapshot.url)}
+            self._roles |= dict.fromkeys(missing, Role.NO_ROUTE)
 
     def _is_in_app(self, url: str) -> bool:
         return url.partition("#")[0] == self._address

@@ -16,7 +16,7 @@ from scrapy.http import Response
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout
 from linkdiver.browser.handler import BrowserHandler
 from linkdiver.browser.render.fetcher import BrowserFetcher
-from linkdiver.browser.render.hash_routes import HashRouteCrawl
+from linkdiver.browser.render.hash_routes import HashRouteCrawl, ShownRoute
 from linkdiver.browser.render.intercepting_proxy import InterceptingProxy
 from linkdiver.browser.render.snapshot import take_snapshot
 from linkdiver.browser.render.traffic import SETTLING, Traffic
@@ -24,6 +24,7 @@ from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
 from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit, browser_request
 from linkdiver.crawl.cookie_jar import Jar
 from linkdiver.crawl.scope import Scope
+from linkdiver.detect.missing_routes import RouteView
 from linkdiver.extract.resolver import TooLarge
 from linkdiver.net.addresses import AddressRule
 from linkdiver.options.check import Options
@@ -72,12 +73,16 @@ class PageVisit:
         await self._renderer.share_cookies(page)
         return view
 
-    async def show_route(self, route: str, reload: bool = False) -> View:
+    async def show_route(self, route: str, reload: bool = False) -> ShownRoute | None:
         assert self._traffic
         self._traffic.expect_more()
         await self._page.evaluate("route => { location.hash = route }", route)
         view = await self._route_view(reload)
-        return await self._renderer.fetcher.posts.complete(view, lambda: self._route_view(reload=True))
+        view = await self._renderer.fetcher.posts.complete(view, partial(self._route_view, reload=True))
+        if not (shown := view.snapshot):
+            return None
+        seen = RouteView(view.pieces, shown.texts)
+        return ShownRoute(shown, seen, view.failed, view.is_settled, bool(view.unanswered))
 
     async def _route_view(self, reload: bool) -> View:
         assert self._traffic
@@ -108,7 +113,7 @@ class PageVisit:
     async def _first_view(self, page: Page) -> View:
         view = await self._look()
         if view.snapshot and self._extra is Extra.HASH_ROUTES:
-            routes = HashRouteCrawl(view, view.snapshot, self._renderer.scope)
+            routes = HashRouteCrawl(view.snapshot, view.pieces, self._renderer.scope)
             view.routes = routes if routes.is_needed else None
         elif view.snapshot and self._extra is Extra.DETAIL:
             with suppress(PlaywrightError):  # the links are worth having without it
