@@ -1,4 +1,4 @@
-"""Holds back an own host's missing targets until they are requested again, since a deploy makes pages vanish briefly."""
+"""Holds back an own host's missing targets until they are requested again, since pages vanish during a deploy."""
 
 from math import inf
 

@@ -26,14 +26,18 @@ class Played(NamedTuple):
 def play(reply, urls=URLS, own=True, latency=0.05, seed=0):
     """`reply` gives the status for a URL at a time. Failures come back sooner than pages, as from a firewall."""
     random.seed(seed)
-    host, now, results, hits, under_way = Host(16 if own else 6, own, 2), 0.0, {}, Counter(), []
+    host, now, results, hits, under_way = Host(16 if own else 6, own, 2, own), 0.0, {}, Counter(), []
     host.worked("home", is_page=True)
     host.queue.extend(urls)
-    while (due := host.next_due()) is not None or under_way:
+    while (due := host.next_due()) is not None or under_way or host.missing.waiting:
+        if due is None and not under_way:
+            host.look_again(now, is_last=True)
+            continue
         if due is not None and (not under_way or due <= under_way[0][0]):
             url = host.take(now := max(now, due))
-            hits[url] += not host.closed
-            status = host.closed or reply(url, now)
+            is_confirmed = url in host.missing.confirmed
+            hits[url] += not (host.closed or is_confirmed)
+            status = 404 if is_confirmed else host.closed or reply(url, now)
             seconds = 0 if host.closed else latency if status == 200 else latency / 3
             heapq.heappush(under_way, (now + seconds, url, status))
             continue
@@ -148,3 +152,39 @@ def test_a_host_that_pushes_back_gets_fewer_requests_at_a_time():
     host.active = 0
     assert host.take(1.9) is None
     assert len(list(iter(lambda: host.take(2), None))) == 3
+
+
+@given(st.floats(0, 1), st.floats(0.1, 30), st.sampled_from([[], URLS[::4], URLS[:100]]))
+def test_a_deploy_breaks_nothing_and_hides_nothing(began, seconds, dead):
+    played = play(lambda url, now: 404 if url in dead or began <= now < began + seconds else 200)
+    wrong = {url for url, status in played.results.items() if status != (404 if url in dead else 200)}
+    assert (wrong, len(played.results)) == (set(), len(URLS))
+
+
+def test_a_deploy_that_spares_the_start_page_is_waited_for():
+    assert set(play(lambda url, now: 404 if url != "home" and 0.5 < now < 2.5 else 200).results.values()) == {200}
+
+
+def test_a_few_dead_links_cost_one_more_request_each_and_no_wait():
+    played = play(lambda url, now: 404 if url in URLS[:5] else 200)
+    assert [played.hits[url] for url in URLS[:6]] == [2, 2, 2, 2, 2, 1]
+    assert played.seconds < play(lambda url, now: 200).seconds + 0.2
+
+
+def test_of_many_dead_links_only_a_sample_is_requested_again():
+    played = play(lambda url, now: 200 if url == "home" else 404)
+    assert (played.results, played.hits.total() < 1.2 * len(URLS)) == (dict.fromkeys(URLS, 404), True)
+
+
+def test_a_site_that_has_vanished_for_good_has_no_broken_link():
+    assert set(play(lambda url, now: 404 if now > 0.2 else 200).results.values()) == {200, Reason.OUTAGE}
+
+
+def test_a_silent_external_host_is_given_up():
+    played = play(lambda url, now: 408, own=False)
+    assert (len(played.results), played.hits.total() < 20) == (len(URLS), True)
+
+
+def test_an_external_host_with_some_links_that_hang_is_not():
+    played = play(lambda url, now: 408 if url in URLS[:8] else 200, own=False)
+    assert played.results == dict.fromkeys(URLS, 200) | dict.fromkeys(URLS[:8], 408)

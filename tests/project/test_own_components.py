@@ -109,9 +109,11 @@ class Listener:
 EXTENSIONS = {{Listener: 0}}"""
     stats = {name: int(count) for name, count in re.findall(r"'([\w/]+)': (\d+)", crawl(bakery, code=code).stderr)}
     requests, targets = len(bakery.requests), len(WHOLE) + 1
-    assert [stats[f"heard/{name}"] for name in names] == [targets, *[requests] * 4, targets, 1]
-    assert (stats["downloader/request_count"], stats["response_received_count"]) == (requests, requests)
-    assert (stats["scheduler/enqueued"], stats["item_scraped_count"]) == (targets, targets)
+    # A second look and a canary each take a turn, and one reply of each such pair never reaches the spider.
+    turns, received = targets + requests - len(bakery.hits), len(bakery.hits)
+    assert [stats[f"heard/{name}"] for name in names] == [turns, *[requests] * 3, received, targets, 1]
+    assert (stats["downloader/request_count"], stats["response_received_count"]) == (requests, received)
+    assert (stats["scheduler/enqueued"], stats["item_scraped_count"]) == (turns, targets)
 
 
 SUBCLASS = """
