@@ -5,6 +5,7 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.pacer import Pacer
 from linkdiver.errors import prefix_errors
 from linkdiver.model import Capture
 from linkdiver.options import values
@@ -35,6 +36,7 @@ class PageSpider(site.SiteSpider):
             fetches = values.switch(self.fetch)
         super()._set_up_check(settings, rendering)
         share(self.crawler, self.stand_in)
+        shared(self.crawler, Pacer).looks_again = False  # Someone is watching for each link's answer.
         dive, run = shared(self.crawler, DiveStep), shared(self.crawler, WritableRun)
         dive.capture = self.stand_in if isinstance(self.stand_in, Capture) else None
         dive.fetches = run.info.crawl[FETCH] = fetches

@@ -43,6 +43,7 @@ class Pacer:
         self._external_room = min(ALL_EXTERNAL_HOSTS, socket_share())
         self._without_room: dict[Host, None] = {}  # These hosts get room in this order.
         self._own_left: set[str] = set()  # These targets of the own site have not been recorded yet.
+        self.looks_again = not options.folder  # This tells whether own 404s get a second look.
         self._with_missing: set[Host] = set()  # These hosts have targets that wait for a second look.
         self._deadline: float | None = None  # Once the own site is done, rate limits are waited for until then.
         # This tells when each target last got a verdict, for the hosts that the previous run gave up on.
@@ -54,7 +55,7 @@ class Pacer:
         """The turns that have come. Only now, with all of a page's links added, can we tell that the site is done."""
         if self._with_missing:
             self._look_again()
-        if not self._own_left and (self._put_off or self._deadline is None):
+        if self._hosts and not self._own_left and (self._put_off or self._deadline is None):
             self._finish_external()
         return self._due
 
@@ -78,7 +79,7 @@ class Pacer:
         key = urls.origin_of(url).partition("//")[2], own
         if not (host := self._hosts.get(key)):
             most = self._own_most if own else PER_EXTERNAL_HOST
-            host = self._hosts[key] = Host(most, own, self._options.retries, own and not self._options.folder)
+            host = self._hosts[key] = Host(most, own, self._options.retries, own and self.looks_again)
         return host
 
     def release(self, turn: Turn) -> None:
