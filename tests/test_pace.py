@@ -83,6 +83,23 @@ def test_a_deploy_breaks_nothing(serve, check):
     assert (findings.pop("gone"), set(findings.values())) == ("broken not-found", {"ok ok"})
 
 
+def test_a_deploy_that_hits_only_the_last_request_breaks_nothing(serve, check):
+    began = []
+
+    def page(request):
+        if request.target == "/last":
+            began.append(time.monotonic())
+        return Reply(status=404) if began and time.monotonic() < began[0] + 1 else links("last")
+
+    assert check(serve({"/": page, "/last": page}).url).findings == {"last": "ok ok"}
+
+
+def test_a_dead_link_among_working_pages_costs_one_more_request(serve, check):
+    site = serve({"/": links("gone", "a"), "/a": lambda request: time.sleep(0.01) or "Fine"})
+    assert check(site.url).findings == {"gone": "broken not-found", "a": "ok ok"}
+    assert [site.hits[target] for target in ("/", "/a", "/gone")] == [1, 1, 2]
+
+
 def test_each_dead_link_is_one_item_whether_or_not_it_was_in_the_sample(serve, tmp_path):
     site = serve({"/": links(*range(50))})
     scrapy("crawl", "site", "-a", f"url={site.url}", "-a", f"out={tmp_path}/out", "-O", tmp_path / "items.jsonl")

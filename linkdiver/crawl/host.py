@@ -1,7 +1,6 @@
 """One host's queue, and what its answers mean for its pace and its failures. Time is passed in."""
 
 from collections import deque
-from math import inf
 
 from linkdiver.crawl.canaries import Canaries
 from linkdiver.crawl.failures import Failures
@@ -37,7 +36,6 @@ class Host:
         self.width, self.missing = Width(most), SecondLook()
         self.timed_out: set[str] = set()  # These targets have timed out since an external host last answered.
         self._last_sent = self._rested = 0.0
-        self._page_worked = -inf  # This is when the latest request that gave a page was sent.
         self._rest = SHORTEST_REST
         self._given_up = 0
         self._fails_falsely = False  # It has been caught failing targets that work.
@@ -78,21 +76,19 @@ class Host:
             return None
         return 0.0 if failures.unproven else self._rested  # The canary goes first, and needs no rest.
 
-    def worked(self, url: str, is_page: bool, sent: float = -inf) -> None:
+    def worked(self, url: str, is_page: bool) -> None:
         """Notes a canary, unless the target has failed before, or may be what the site shows while it is down."""
         if self.own and url != self.canary:
             is_doubtful = url in self._failures or self.redirects.lead_to(url)
             if not (is_doubtful and self.canaries.working):
                 self.canaries.add(url, is_page)
-                if is_page:
-                    self._page_worked = max(self._page_worked, sent)
 
     def look_again(self, now: float, is_last: bool) -> None:
         """Queues the missing targets. A working page goes first, unless one has shown that no deploy is going on."""
-        sample, not_before, last_found = self.missing.begin(now if is_last else now - DEPLOY_SECONDS)
+        sample, not_before, needs_canary = self.missing.begin(now if is_last else now - DEPLOY_SECONDS)
         self.queue.extendleft(sample)
         self._throttle.paused_until = max(self._throttle.paused_until, not_before)
-        if self._page_worked <= last_found and not self.closed:
+        if needs_canary and not self.closed:
             self.canary = self.canary or self.canaries.working
 
     def wait_no_longer_than(self, deadline: float) -> None:

@@ -4,6 +4,7 @@ from math import inf
 
 LONGEST_HOLD = 10.0  # A long crawl does not wait for its end, so that an interrupted run has its broken links too.
 DEPLOY_SECONDS = 2.5
+FEW = 2  # So many 404s are believed without a canary if a page was served while they were under way.
 SAMPLE, SAMPLE_SHARE = 20, 10  # Of more targets than the first number, a sample of at least a tenth goes first.
 
 
@@ -14,6 +15,13 @@ class SecondLook:
         self._held: set[str] = set()
         self._sample: set[str] = set()
         self._others: list[str] = []
+        self._page_sent = self._page_answered = self._missing_sent = -inf  # Each is the latest such time.
+
+    def page_worked(self, sent: float, now: float) -> None:
+        self._page_sent, self._page_answered = max(self._page_sent, sent), now
+
+    def was_missing(self, sent: float) -> None:
+        self._missing_sent = max(self._missing_sent, sent)
 
     def hold(self, url: str, now: float) -> bool:
         """False if the target has been held before."""
@@ -26,8 +34,8 @@ class SecondLook:
     def is_overdue(self, now: float) -> bool:
         return not self._sample and now - next(iter(self.waiting.values()), inf) >= LONGEST_HOLD
 
-    def begin(self, found_before: float) -> tuple[list[str], float, float]:
-        """Returns the targets to request, the time before which that is pointless, and when the last was found."""
+    def begin(self, found_before: float) -> tuple[list[str], float, bool]:
+        """Returns the targets to request, the time before which that is pointless, and whether a canary must go first."""
         batch = [url for url, found in self.waiting.items() if found <= found_before]
         times = [self.waiting.pop(url) for url in batch]
         # A deploy hits targets in a row, which an evenly spread sample cannot miss.
@@ -35,8 +43,10 @@ class SecondLook:
         sample = [batch[place * len(batch) // size] for place in range(size)]
         self._sample = set(sample)
         self._others = [url for url in batch if url not in self._sample]
+        since_last_page = sum(found >= self._page_sent for found in times)
+        needs_canary = since_last_page > (FEW if self._page_answered > self._missing_sent else 0)
         # A few dead links are normal, and not worth a wait.
-        return sample, times[len(times) // 2] + DEPLOY_SECONDS if self._others else 0.0, times[-1]
+        return sample, times[len(times) // 2] + DEPLOY_SECONDS if self._others else 0.0, needs_canary
 
     def ended(self, url: str, is_missing: bool) -> list[str]:
         """Notes a target's outcome. Returns the targets that were waiting for the sample's result, once it is known."""

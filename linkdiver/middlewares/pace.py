@@ -1,7 +1,6 @@
 """Tells each host's queue how its requests went, and takes back those that are to be tried again."""
 
 import asyncio
-from math import inf
 from typing import Any
 
 from scrapy.exceptions import IgnoreRequest
@@ -61,14 +60,17 @@ class PaceMiddleware(Component):
         return response
 
     def _learn(self, turn: Turn, reason: Reason, meta: dict[str, Any], response: Response) -> None:
-        host = turn.host
+        host, now = turn.host, asyncio.get_running_loop().time()
         if "download_latency" in meta and not turn.is_canary and (reason in WORKING or reason is Reason.NOT_FOUND):
-            host.width.replied(turn.sent, meta["download_latency"], turn.crowd, asyncio.get_running_loop().time())
+            host.width.replied(turn.sent, meta["download_latency"], turn.crowd, now)
         if reason is Reason.NOT_FOUND:
             self._missing[turn.url] = response.status, content_type_of(response)[0]
+            host.missing.was_missing(turn.sent)
         elif reason in WORKING and ("earlier" not in meta or meta["earlier"].succeeded):
             is_page = meta["need"] & Need.PAGE > 0
-            host.worked(turn.url, is_page, -inf if meta.get("remembered") else turn.sent)
+            host.worked(turn.url, is_page)
+            if is_page and not meta.get("remembered"):
+                host.missing.page_worked(turn.sent, now)
             if (is_page or turn.is_canary) and not host.canaries.has_cache:
                 host.canaries.has_cache = is_cached(list(response.headers.items()))
 

@@ -44,7 +44,9 @@ def test_workers_request_nothing_twice(serve, cluster, finish):
     cluster.workers(3, "--concurrency", 2)
     assert finish(cluster.coordinator(site.url)).status == 1
     assert site.hits.keys() >= {f"/{number}" for number in range(PAGES)}
-    assert set(site.hits.values()) == {1}
+    repeats = sum(count - 1 for target, count in site.hits.items() if not target.startswith("/gone"))
+    assert repeats <= 1, "a canary may go before the second look at the 404s"
+    assert {site.hits[f"/gone-{number}"] for number in range(7)} == {2}
 
 
 def test_a_worker_serves_one_run_after_another_and_history_holds(serve, cluster, finish):

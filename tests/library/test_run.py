@@ -85,7 +85,7 @@ def test_keywords_join_the_configuration_file_and_win(serve):
     assert {(request.headers["user-agent"], request.headers["x-key"]) for request in site.requests} == {
         ("FromFile", "k")
     }
-    assert site.hits["/a"] == 1
+    assert site.hits["/a"] == 2
 
 
 def test_a_site_that_was_not_checked_is_not_green(serve):

@@ -117,7 +117,7 @@ def test_the_configuration_file_is_not_for_requests(app, serve):
     (app.folder / "linkdiver.toml").write_text(f'header = ["X-Key: hush"]\nwebhook = "{site.url}hook"')
     app.run(url=site.url)
     app.run("/api/dives", url=site.url, render="never")
-    assert site.hits["/"] == 2
+    assert site.hits["/"] == 3, "for the check, as its canary, and for the dive"
     assert not any("x-key" in request.headers or request.method == "POST" for request in site.requests)
 
 
