@@ -102,6 +102,17 @@ def test_crawl_delay_holds_for_targets_that_waited_for_a_worker(serve, cluster, 
     assert sum(later - earlier for earlier, later in pairwise(times)) > 0.75
 
 
+@pytest.mark.skipif(not find_browser("chromium", None), reason="needs chromium")
+def test_a_delay_holds_for_what_a_workers_browser_fetches(serve, cluster, finish):
+    times = []
+    fetches = "for (const n of [1, 2, 3, 4, 5]) fetch('/data/' + n)"
+    site = serve({"/": f"<a href=/>Home</a><script>{fetches}</script>"})
+    site.routes |= {f"/data/{n}": lambda request: times.append(time.monotonic()) or "Fine" for n in range(1, 6)}
+    cluster.worker()
+    finish(cluster.coordinator(site.url, "--render", "always", "--delay", 0.4, "--timeout", 60))
+    assert times[4] - times[0] > 0.8
+
+
 def test_all_workers_are_one_visitor(serve, cluster, finish):
     def members_only(request):
         return "Welcome" if request.headers.get("cookie") == "member=2" else Reply(status=403)
