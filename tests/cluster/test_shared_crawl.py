@@ -44,7 +44,9 @@ def test_workers_request_nothing_twice(serve, cluster, finish):
     cluster.workers(3, "--concurrency", 2)
     assert finish(cluster.coordinator(site.url)).status == 1
     assert site.hits.keys() >= {f"/{number}" for number in range(PAGES)}
-    assert set(site.hits.values()) == {1}
+    repeats = sum(count - 1 for target, count in site.hits.items() if not target.startswith("/gone"))
+    assert repeats <= 1, "a canary may go before the second look at the 404s"
+    assert {site.hits[f"/gone-{number}"] for number in range(7)} == {2}
 
 
 def test_a_worker_serves_one_run_after_another_and_history_holds(serve, cluster, finish):
@@ -98,6 +100,17 @@ def test_crawl_delay_holds_for_targets_that_waited_for_a_worker(serve, cluster, 
     cluster.worker()
     assert finish(coordinator).status == 0
     assert sum(later - earlier for earlier, later in pairwise(times)) > 0.75
+
+
+@pytest.mark.skipif(not find_browser("chromium", None), reason="needs chromium")
+def test_a_delay_holds_for_what_a_workers_browser_fetches(serve, cluster, finish):
+    times = []
+    fetches = "for (const n of [1, 2, 3, 4, 5]) fetch('/data/' + n)"
+    site = serve({"/": f"<a href=/>Home</a><script>{fetches}</script>"})
+    site.routes |= {f"/data/{n}": lambda request: times.append(time.monotonic()) or "Fine" for n in range(1, 6)}
+    cluster.worker()
+    finish(cluster.coordinator(site.url, "--render", "always", "--delay", 0.4, "--timeout", 60))
+    assert times[4] - times[0] > 0.8
 
 
 def test_all_workers_are_one_visitor(serve, cluster, finish):
