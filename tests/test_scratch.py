@@ -1,11 +1,15 @@
 import os
+import signal
 import subprocess
 import tempfile
 import threading
+import time
+from pathlib import Path
 
 import pytest
 
 from linkdiver.scratch import MARK, Scratch, sweep
+from tests.browser.browsers import needs_browser
 from tests.command import LINKDIVER, environment, linkdiver
 
 
@@ -36,6 +40,24 @@ def test_the_next_command_removes_what_a_killed_one_left_and_nothing_of_a_runnin
     released.set()
     linkdiver("--version", env=env)
     assert not list(temporary.iterdir())
+
+
+@needs_browser
+def test_nothing_of_a_browser_stays_after_its_driver_was_killed_too(serve, tmp_path):
+    reached, released = threading.Event(), threading.Event()
+    site = serve({"/": "<script src=stall></script>", "/stall": lambda _: (reached.set(), released.wait(60)) and ";"})
+    with tempfile.TemporaryDirectory() as temporary:  # Chromium needs a short path for its socket.
+        env = {"TMPDIR": temporary}
+        process = subprocess.Popen([*LINKDIVER, "dive", site.url], env=environment(**env), process_group=0)
+        assert reached.wait(120)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        released.set()
+        assert list(Path(temporary).glob("*/playwright_*"))
+        deadline = time.monotonic() + 60  # The browser writes until it notices that it is alone.
+        while list(Path(temporary).iterdir()) and time.monotonic() < deadline:
+            linkdiver("--version", env=env)
+        assert not list(Path(temporary).iterdir())
 
 
 def test_only_our_own_abandoned_folders_are_swept(temporary, tmp_path):

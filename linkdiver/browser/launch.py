@@ -1,13 +1,12 @@
 """How each browser is started: sandboxed, quiet, and with no way onto the network but a context's proxy."""
 
 import os
-import shutil
 import socket
-import tempfile
 from typing import Any
 
 from linkdiver.browser.finder import Browser, find_browser, how_to_install
 from linkdiver.errors import InputError
+from linkdiver.scratch import Scratch
 
 # Chromium heeds only the last --disable-features, so ours must repeat Playwright's.
 PLAYWRIGHTS_DISABLED = (
@@ -47,14 +46,15 @@ class Launch:
     def __init__(self, name: str | None, path: str | None = None) -> None:
         if not (browser := find_browser(name, path)):
             raise InputError(how_to_install(name))
-        self.name, self._scratch = browser.name, tempfile.mkdtemp(prefix="linkdiver-")
+        self.name, self._scratch = browser.name, Scratch()
         self._dead_end = socket.socket()  # bound but never listening, so that it refuses every connection
         self._dead_end.bind(("127.0.0.1", 0))
-        self.options = launch_options(browser, f"socks5://127.0.0.1:{self._dead_end.getsockname()[1]}", self._scratch)
+        dead_end = f"socks5://127.0.0.1:{self._dead_end.getsockname()[1]}"
+        self.options = launch_options(browser, dead_end, str(self._scratch.path))
 
     def close(self) -> None:
         self._dead_end.close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._scratch.close()
 
 
 def launch_options(browser: Browser, dead_end: str, scratch: str) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from w3lib.http import basic_auth_header, headers_raw_to_dict
 from linkdiver.browser.render.fetcher import BrowserFetcher, BrowserRequest
 from linkdiver.browser.upstream import HANG_UPS, TLS_HANDSHAKE, LoopbackServer, Streams, join
 from linkdiver.model import FetchError, limits, urls
+from linkdiver.scratch import Scratch
 
 CONNECTED = b"HTTP/1.1 200 OK\r\n\r\n"
 LOG_IN = b'HTTP/1.1 407 Log in\r\nProxy-Authenticate: Basic realm="linkdiver"\r\nContent-Length: 0\r\n\r\n'
@@ -34,7 +35,7 @@ def _throwaway_context() -> ssl.SSLContext:
     validity = now - timedelta(days=1), now + timedelta(days=30)
     builder = x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), *validity)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    with NamedTemporaryFile(buffering=0) as file:  # `ssl` reads only files
+    with Scratch() as folder, NamedTemporaryFile(buffering=0, dir=folder) as file:  # `ssl` reads only files
         file.write(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
         file.write(builder.sign(key, hashes.SHA256()).public_bytes(Encoding.PEM))
         context.load_cert_chain(file.name)
