@@ -74,8 +74,6 @@ class Audit:
 
     def accounts_for(self, page: str) -> bool:
         """Whether a page of the previous run was crawled in this one, or has gone."""
-        if self._coverage.doubts_the_site:
-            return False
         if outcome := self.outcomes.get(page):
             return outcome.reason in GONE or (page in self._reach.depths and not _was_seen_in_part(outcome))
         return self._saw_every_page and self._scope.crawls(page) and not self._scope.reason_to_skip(page)

@@ -42,11 +42,14 @@ class Use(NamedTuple):
 
 
 class History:
-    """`accounted_for` tells whether a page was crawled in this run, or has gone."""
+    """`accounted_for` tells whether a page was crawled in this run, or has gone.
 
-    def __init__(self, run: WritableRun, accounted_for: Callable[[str], bool]) -> None:
+    Without `may_fix`, what was crawled may not be the site, so every earlier problem is carried over.
+    """
+
+    def __init__(self, run: WritableRun, accounted_for: Callable[[str], bool], may_fix: bool) -> None:
         self._writer, self._db, self._now = run.writer, run.writer.db, run.info.started
-        self._accounted_for = accounted_for
+        self._accounted_for, self._may_fix = accounted_for, may_fix
         self._before = recall(run.previous) if run.previous else {}
         # A baseline may be of the same site at another address, as the published site is for a preview.
         self._there, self._here = (urls.folder_of(each.info.start[0]) for each in (run.previous or run, run))
@@ -116,8 +119,8 @@ class History:
     def _follow_up(self, record: Record, before: Memory, after: Memory, uses: list[Use], broken: set[int]) -> None:
         """Decides whether an earlier problem is fixed, and carries over the part of it that this run cannot judge."""
         holders = before.holders_of(record.url)
-        unseen = [holder for holder in holders if not self._accounted_for(holder.page)]
-        working = [use for use in uses if use.verdict == Verdict.OK]
+        unseen = [holder for holder in holders if not (self._may_fix and self._accounted_for(holder.page))]
+        working = [use for use in uses if use.verdict == Verdict.OK and self._may_fix]
         if working or any(use.ref in broken for use in uses):
             if record.first_seen:
                 self._set([use.ref for use in working], Verdict.OK, State.FIXED, record.first_seen)

@@ -9,11 +9,12 @@ from linkdiver.crawl.scope import Scope
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.judging.address import note_other_base, note_other_origin
 from linkdiver.judging.audit import Audit
+from linkdiver.judging.gaps import note_actions
 from linkdiver.judging.history import History
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
 from linkdiver.judging.memory import Holder
-from linkdiver.model import Cause, Coverage, Document, Kind, Links, Need, Verdict
+from linkdiver.model import Coverage, Document, Kind, Links, Need, Verdict
 from linkdiver.model.coverage import ASKED_FOR, GAP, MINOR, NO_START
 from linkdiver.options.check import Options
 from linkdiver.query.problems import PROBLEM
@@ -42,17 +43,18 @@ def judge_run(
     judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites)
     judge.judge_all()
     flag_links(db, NOTEWORTHY)
+    note_actions(coverage, db)
     _rank(writer, reach.depths, options)
     if options.folder:
         note_other_base(db, coverage, Folder(options.folder, info.start[0]), info.start[0], not options.no_external)
     elif not info.is_dive:
         note_other_origin(db, coverage)
-    if removed := History(run, audit.accounts_for).compare():
+    if removed := History(run, audit.accounts_for, may_fix=not coverage.doubts_the_site).compare():
         _add_removed(removed, writer, judge, reach.depths, options)
     apply_ignores(db, info, options.ignore, datetime.now(UTC).date(), coverage.is_complete)
     flag_links(db, "SELECT ref FROM findings WHERE state IS NOT NULL")
     info.gaps, info.notes = coverage.sentences(NO_START, GAP), coverage.sentences(ASKED_FOR, MINOR)
-    info.start_failed, info.resumable = coverage.start_failed, Cause.INTERRUPTED in coverage.causes
+    info.start_failed, info.resumable = coverage.start_failed, coverage.is_resumable
     info.pages = reach.pages
     _count(run)
     info.save(db)
