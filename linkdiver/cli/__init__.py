@@ -99,7 +99,9 @@ def _run() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Otherwise the exit would wait for a reader that has stalled.
         return _complain("interrupted", ExitStatus.NOT_CHECKED)
     except Exception as error:  # Python would exit 1, which means that links are broken.
-        return _complain(describe_unexpected(error), ExitStatus.NOT_CHECKED)
+        from linkdiver.project.masked_log import as_logged
+
+        return _complain(as_logged(describe_unexpected(error)), ExitStatus.NOT_CHECKED)
 
 
 def main() -> None:

@@ -17,13 +17,13 @@ class MaskingFactory:
     def __call__(self, *arguments: Any, **keywords: Any) -> logging.LogRecord:
         record = self._make(*arguments, **keywords)
         with suppress(TypeError, ValueError, KeyError):  # The handler will report a message that cannot be formatted.
-            if (masked := self._mask(message := record.getMessage())) != message:
+            if (masked := self.mask(message := record.getMessage())) != message:
                 record.msg, record.args = masked, ()
         if record.exc_info:
-            record.exc_text = self._mask(logging.Formatter().formatException(record.exc_info))
+            record.exc_text = self.mask(logging.Formatter().formatException(record.exc_info))
         return record
 
-    def _mask(self, text: str) -> str:
+    def mask(self, text: str) -> str:
         for secrets in self.secrets.values():
             text = secrets.mask(text)
         return text
@@ -34,3 +34,9 @@ def mask_in_log(secrets: Secrets, start_urls: list[str]) -> None:
         if not isinstance(factory := logging.getLogRecordFactory(), MaskingFactory):
             logging.setLogRecordFactory(factory := MaskingFactory())
         factory.secrets[tuple(start_urls)] = secrets
+
+
+def as_logged(text: str) -> str:
+    """Masks a message that is printed rather than logged."""
+    factory = logging.getLogRecordFactory()
+    return factory.mask(text) if isinstance(factory, MaskingFactory) else text
