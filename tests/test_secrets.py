@@ -169,3 +169,11 @@ def test_scrapys_feeds_and_log_hold_no_secret(serve, tmp_path):
     assert "/gone;s=~masked-" in result.stderr
     assert "/gone;s=~masked-" in (tmp_path / "items.jsonl").read_text()
     assert CORE not in result.stderr + written(tmp_path)
+
+
+def test_each_of_a_browser_s_many_cookies_is_masked():
+    values = [f"k3/Zp{number}9vTx" + "q" * (number % 7) for number in range(300)]
+    secrets = Secrets((f"cookie{number}", value) for number, value in enumerate(values))
+    for value in values:
+        masked = secrets.mask(text := f"/a;s={value}?next={value.replace('/', '%2F')}")
+        assert ("9vTx" in masked, secrets.unmask(masked)) == (False, text)

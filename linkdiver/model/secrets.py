@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import Any
@@ -10,6 +10,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 MASK_BEGINS = "~masked-"
 MASK = re.compile(MASK_BEGINS + r"[0-9a-f]+(?:\.[0-9]+)?~")
+MANY = 100  # A browser's export has thousands of cookies, which are too many to look for one by one.
 MOST_ENCODINGS = 4  # A URL that is passed on as a parameter is encoded once more each time.
 # The usual ways to put a value in a URL. A mask holds the place in this list, so new ones go at the end.
 SPELLINGS: tuple[Callable[[str], str], ...] = (
@@ -66,6 +67,10 @@ class Secrets:
                 for spell in SPELLINGS:
                     self._add(label, spell(value.encode(errors="replace").decode()))
         self._longest_first = sorted(self._labels, key=len, reverse=True)  # One secret may be part of another.
+        self._shortest = min(map(len, self._labels), default=0)
+        self._by_beginning: dict[str, list[str]] = defaultdict(list)
+        for secret in self._labels:
+            self._by_beginning[secret[: self._shortest]].append(secret)
 
     def __bool__(self) -> bool:
         return bool(self._labels)
@@ -80,9 +85,16 @@ class Secrets:
     def _mask_of(self, label: str, found: re.Match[str]) -> str:
         return self._masks.get(found[0]) or self._add(label, found[0])
 
+    def _candidates(self, *texts: str) -> list[str]:
+        if len(self._labels) < MANY:
+            return self._longest_first
+        size, known = self._shortest, self._by_beginning
+        pieces = (text[at : at + size] for text in set(texts) for at in range(len(text) - size + 1))
+        return sorted({secret for piece in known.keys() & pieces for secret in known[piece]}, key=len, reverse=True)
+
     def mask(self, text: str) -> str:
         decoded = _decoded(text)
-        for secret in self._longest_first:
+        for secret in self._candidates(text, decoded):
             if secret in decoded or secret in text:
                 text = _any_spelling(secret).sub(partial(self._mask_of, self._labels[secret]), text)
         return text
