@@ -30,7 +30,8 @@ const root = host.attachShadow({mode: "open"});
 root.innerHTML = '<a href="/ok?shadow"><slot></slot></a><p></p>';
 root.lastChild.attachShadow({mode: "open"}).innerHTML = '<a href="/gone-in-shadow">deep</a>'"""
 REQUESTS = """
-fetch("/api/gone"); fetch("/api/moved"); fetch("/ok?fetched"); fetch("/api/post", {method: "POST", body: "x"}).then(String);
+fetch("/api/gone"); fetch("/api/moved"); fetch("/ok?fetched");
+fetch("/api/post", {method: "POST", body: "x"}).then(String);
 import("/gone.js").catch(() => {}); new Image().src = "/gone.png"; new EventSource("/events")"""
 SHELL_REQUESTS = f"""{adds(links("/ok?shell"))}
 fetch("/api/needed"); fetch("/next?_rsc=1");
