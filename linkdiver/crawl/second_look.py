@@ -35,7 +35,7 @@ class SecondLook:
         return not self._sample and now - next(iter(self.waiting.values()), inf) >= LONGEST_HOLD
 
     def begin(self, found_before: float) -> tuple[list[str], float, bool]:
-        """Returns the targets to request, the time before which that is pointless, and whether a canary must go first."""
+        """Returns the targets to request, the earliest time for that, and whether a canary must go first."""
         batch = [url for url, found in self.waiting.items() if found <= found_before]
         times = [self.waiting.pop(url) for url in batch]
         # A deploy hits targets in a row, which an evenly spread sample cannot miss.

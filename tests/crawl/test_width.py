@@ -9,16 +9,19 @@ import pytest
 from linkdiver.crawl.width import Width
 
 
-def play(costs, workers, most=16):
+def play(costs, workers, most=16, seed=None):
     """Each request takes its cost once one of the workers is free. Returns the seconds of each reply, and of all."""
     width, free, under_way, waits, now = Width(most), [0.0] * workers, [], [], 0.0
-    width.replied(0, 0.01, 1, 0)  # The start page is quick.
+    width.replied(-0.01, 0.01, 1, 0)  # The start page is quick.
     costs = list(reversed(costs))
     while costs or under_way:
-        while costs and len(under_way) < width.at_a_time:
+        crowds = list(range(len(under_way) + 1, width.at_a_time + 1))[: len(costs)]
+        if seed is not None:
+            random.Random(seed).shuffle(crowds)
+        for crowd in crowds:
             end = max(now, heapq.heappop(free)) + costs.pop()
             heapq.heappush(free, end)
-            heapq.heappush(under_way, (end, now, len(under_way) + 1))
+            heapq.heappush(under_way, (end, now, crowd))
         now, sent, crowd = heapq.heappop(under_way)
         waits.append(now - sent)
         width.replied(sent, now - sent, crowd, now)
@@ -52,6 +55,10 @@ def test_a_slow_but_roomy_server_is_kept_busy(costs):
 
 def test_a_server_that_is_as_slow_for_the_first_request_as_for_the_last_needs_no_experiment():
     assert play([1] * 96, 100)[1] == 6
+
+
+def test_the_order_in_which_a_server_takes_the_first_requests_does_not_matter():
+    assert max(median(play([0.2] * 80, 1, seed=seed)[0]) for seed in range(100)) < 1
 
 
 def test_a_server_with_a_few_workers_keeps_them_all_busy():
