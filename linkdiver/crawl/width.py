@@ -13,6 +13,7 @@ WINDOW = 8  # So many replies are judged together.
 MEASURED = 48  # Throughput is measured over at most so many.
 HARMLESS_SECONDS = 0.5  # Replies as quick as this never count as queued.
 TIMES_THE_BEST = 3  # Nor do those that take less than this many times the quickest.
+QUICK_IN_A_QUEUE = 2  # So many of a window may jump a queue. More quick ones mean that only some pages are slow.
 FEWEST = 2  # With only one, a single request that hangs would stop the crawl.
 FIRST_REST = 48  # So many replies pass after a failed experiment, and four times as many after each further one.
 ROOMY_REST = 128  # So many pass without one if replies were as slow while few requests were under way.
@@ -63,7 +64,7 @@ class Width:
             self._next_rest = FIRST_REST
         if self._steps and (typical * self._steps[-1][0] / width < harmless or self._replies >= REPLIES_TO_WIDEN):
             self._change(self._steps.pop()[0], now)
-        elif min(times) > harmless and width > FEWEST and self._rest <= 0:  # In a queue, no reply is quick.
+        elif sorted(times)[QUICK_IN_A_QUEUE] > harmless and width > FEWEST and self._rest <= 0:
             self._narrow(typical, now)
 
     def _narrow(self, typical: float, now: float) -> None:
