@@ -74,7 +74,7 @@ class Robots:
 
     async def _load(self, origin: str) -> Rules:
         rules = await self._read(origin)
-        if self.on_sitemaps and not rules.lookup_failed:
+        if self.on_sitemaps and not (rules.lookup_failed or self._scope.is_twin(origin + "/")):
             named = [urls.join(origin, url) for url in rules.parsed.sitemaps] if rules.parsed else []
             self.on_sitemaps(list(filter(None, named)) or [f"{origin}/sitemap.xml"])
         return rules
