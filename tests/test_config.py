@@ -138,7 +138,7 @@ def test_bad_input_gets_one_line_and_exit_2(arguments, message):
 
 
 def test_this_machine_is_asked_without_tls_if_no_scheme_is_given(serve):
-    site = serve({"/": "<p>Bread"})
+    site = serve({"/": "<a href=/>Bread</a>"})
     assert linkdiver("check", f"127.0.0.1:{site.port}").returncode == 0
     assert load_options({"start": "localhost.a.test"}).start_urls == ["https://localhost.a.test/"]
 

@@ -42,7 +42,7 @@ def troubles(serve, tmp_path):
     def run(routes, *arguments, unlinked=(), gaps=0):
         site = serve({"/": links(*routes), **routes, **dict(unlinked)})
         result = capped("check", site.url, "--render", "never", "--timeout", 100, "--out", tmp_path, *arguments)
-        assert result.returncode in (0, 1), result.stderr
+        assert result.returncode in ((1, 3) if gaps else (0, 1)), result.stderr
         assert [line.startswith("linkdiver: not fully checked") for line in result.stderr.splitlines()] == [True] * gaps
         return {link["url"].removeprefix(site.url)[:20]: link["reason"] for link in query(tmp_path, "not:verdict:ok")}
 
@@ -59,7 +59,7 @@ def test_a_page_may_have_50_mb_after_decompression(troubles, coding):
         return Reply(COMPRESSORS.get(coding, bytes)(filled(size)), headers={"Content-Encoding": coding})
 
     routes = {"/under": page(limits.BODY_BYTES), "/over": page(limits.BODY_BYTES + 1)}
-    assert troubles(routes) == {"gone": "not-found", "over": "too-large"}
+    assert troubles(routes, gaps=1) == {"gone": "not-found", "over": "too-large"}
 
 
 def test_a_bomb_or_an_endless_body_is_not_read_to_its_end(troubles):
@@ -81,12 +81,12 @@ def test_a_bomb_or_an_endless_body_is_not_read_to_its_end(troubles):
     routes = {f"/{coding}": Reply(bomb, headers={"Content-Encoding": coding}) for coding, bomb in bombs.items()}
     routes["/endless"] = endless(b"", piece)
     routes["/chunks"] = endless(b"Transfer-Encoding: chunked\r\n", b"100000\r\n%b\r\n" % piece)
-    assert troubles(routes) == {path[1:]: "too-large" for path in routes}
+    assert troubles(routes, gaps=1) == {path[1:]: "too-large" for path in routes}
 
 
 def test_a_page_may_have_500_000_links(troubles):
     many = b"<a href=/></a>" * (limits.LINKS_PER_PAGE - 1) + GONE
-    assert troubles({"/under": many, "/over": many + GONE}) == {"gone": "not-found", "over": "too-large"}
+    assert troubles({"/under": many, "/over": many + GONE}, gaps=1) == {"gone": "not-found", "over": "too-large"}
 
 
 def test_a_url_may_have_2_mb(troubles):
@@ -99,7 +99,7 @@ def test_a_url_may_have_2_mb(troubles):
 
 def test_a_long_base_is_not_repeated_without_end(troubles):
     page = f"<base href={'x' * 2**20}/>" + links(*(f"#{number}" for number in range(3000)))
-    assert troubles({"/page": page}) == {"page": "too-large"}
+    assert troubles({"/page": page}, gaps=1) == {"page": "too-large"}
 
 
 def test_a_reply_may_have_256_kb_of_headers(troubles):

@@ -152,7 +152,9 @@ def test_a_resumed_run_requests_the_real_addresses(serve, check):
     site.hits.clear()
     resumed = check(site.url, *header, "--resume")
     assert (resumed.findings, CORE in written(resumed.out)) == (findings, False)
-    assert [target for target in site.hits if ";" in target] == [f"/gone;s={quote(SECRET, safe='')}"]
+    assert [target for target in site.hits if "gone" in target or "masked" in target] == [
+        f"/gone;s={quote(SECRET, safe='')}"
+    ]
 
 
 def test_a_dive_shows_no_secret_in_the_source_of_a_link(serve, tmp_path):

@@ -98,7 +98,7 @@ class Pacer:
     @property
     def has_timers(self) -> bool:
         """Whether some host has a target that only waits for its time."""
-        return any(host.next_due() is not None for host in self._timers)
+        return bool(self._with_missing) or any(host.next_due() is not None for host in self._timers)
 
     async def wait_for_timer(self, most_seconds: float) -> None:
         self._timer_fired.clear()
@@ -115,6 +115,7 @@ class Pacer:
             host.look_again(now, is_last)
             if not host.missing.waiting:
                 self._with_missing.remove(host)
+                self._timer_fired.set()
             self._give_turns(host)
 
     def _finish_external(self) -> None:

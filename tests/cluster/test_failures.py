@@ -51,7 +51,7 @@ def test_workers_that_leave_hand_their_targets_back_unblamed(stalled, cluster, f
 def test_a_slow_target_stays_with_its_worker(serve, cluster, finish):
     site = serve({"/": (gate := Gate(lambda request: "Fine"))})
     cluster.workers(2)
-    coordinator = cluster.coordinator(site.url, *QUICK)
+    coordinator = cluster.coordinator(site.url, "--min-pages", "1", *QUICK)
     eventually(lambda: gate.waiting)
     gate.opened.wait(4.5)  # a lease and a half
     gate.opened.set()

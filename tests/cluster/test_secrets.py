@@ -39,7 +39,7 @@ def test_secrets_reach_the_site_but_not_redis_the_logs_or_the_run(serve, check, 
 
 
 def test_a_worker_without_the_secret_says_so_and_leaves_the_run_to_others(serve, cluster, finish):
-    site = serve({"/": lambda request: "Fine" if request.headers.get("x-key") == TOKEN else Reply(status=403)})
+    site = serve({"/": lambda request: links("/") if request.headers.get("x-key") == TOKEN else Reply(status=403)})
     worker = cluster.worker(env={"TOKEN": "another"})
     coordinator = cluster.coordinator(site.url, "-H", "X-Key: ${TOKEN}", env={"TOKEN": TOKEN})
     message = f"lacks the run's header X-Key for {site.origin}; set TOKEN"

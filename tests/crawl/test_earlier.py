@@ -65,7 +65,9 @@ def test_only_changed_pages_are_downloaded_and_carried_links_are_judged_afresh(s
     files.content |= {"/a": "<p id=t>", "/c": Reply(status=404)}
     files.downloads.clear()
     assert check(site.url).findings == {"a#s": "broken missing-anchor", "b": "ok ok", "c": "broken not-found"}
-    assert (files.downloads, set(site.hits.values())) == (["/a"], {2})
+    # One more page may be downloaded, as the canary before the second look at the 404.
+    assert (files.downloads[0], len(files.downloads) <= 2, site.hits["/c"]) == ("/a", True, 3)
+    assert sum(site.hits.values()) - 2 * len(site.hits) == len(files.downloads)
 
 
 @pytest.mark.parametrize("why", ["a week", "other options", "another version", "fresh"])
@@ -122,7 +124,7 @@ def test_a_host_whose_dates_miss_a_change_is_downloaded_whole(serve, check, chan
     pages.content |= {f"/{number}": pages.content[f"/{number}"] + change for number in range(30)}
     pages.downloads.clear()
     checked = check(site.url, "--concurrency", 1)
-    assert sorted(pages.downloads) == sorted(pages.content)
+    assert set(pages.downloads) == set(pages.content) and len(pages.downloads) <= len(pages.content) + 1  # A canary.
     assert result(checked) == result(check(site.url, out="fresh"))
 
 

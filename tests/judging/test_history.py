@@ -198,7 +198,7 @@ def test_the_webhook_hears_only_of_change_and_of_partial_runs(serve, check):
     assert (message["new"], message["complete"], "1 new" in message["text"]) == (1, True, True)
     assert not set("<>@") & set(message["text"])
     assert told() == []
-    site.routes["/"] = "Fine"
+    site.routes["/"] = links("/")
     assert told()[0]["fixed"] == 1
     del site.routes["/"]
     assert told()[0]["complete"] is False

@@ -32,7 +32,7 @@ def test_a_cancelled_check_leaves_a_run_to_resume(stalled):
 
 
 def test_a_killed_check_is_an_error_even_with_an_older_run_at_hand(stalled, serve):
-    assert linkdiver.check(serve({"/": "<p>Fine"}).url)
+    assert linkdiver.check(serve({"/": "<a href=/>Home</a>"}).url)
     with ChildCheck(load_options({"start": stalled.url})) as child:
         assert stalled.reached.wait(60)
         child.process.kill()
@@ -78,5 +78,7 @@ def test_the_child_stops_when_its_caller_is_killed(stalled):
 
 def test_a_script_needs_no_main_guard(serve):
     Path("script.py").write_text("import linkdiver, sys\nprint(linkdiver.check(sys.argv[1]).ok)")
-    result = subprocess.run([sys.executable, "script.py", serve({"/": "<p>Fine"}).url], capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "script.py", serve({"/": "<a href=/>Home</a>"}).url], capture_output=True, text=True
+    )
     assert (result.stdout, result.stderr) == ("True\n", "")

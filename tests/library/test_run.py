@@ -66,7 +66,7 @@ def test_a_stored_run_opens_by_folder_id_or_file(run):
 
 
 def test_check_works_again_in_a_running_loop_and_in_threads(serve, capfd):
-    fine, broken = serve({"/": "<p>Fine"}), serve({"/": links("/gone")})
+    fine, broken = serve({"/": "<a href=/>Home</a>"}), serve({"/": links("/gone")})
 
     async def notebook():
         others = (asyncio.to_thread(linkdiver.check, site.url, out=f"out-{site.port}") for site in (fine, broken))
@@ -99,7 +99,7 @@ def test_a_site_that_was_not_checked_is_not_green(serve):
 
 
 def test_a_run_that_a_later_check_deleted_says_so(serve):
-    site = serve({"/": "<p>Fine"})
+    site = serve({"/": "<a href=/>Home</a>"})
     first, _ = (linkdiver.check(site.url, keep=1) for _ in range(2))
     with pytest.raises(InputError, match="has been deleted"):
         first.query()

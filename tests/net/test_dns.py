@@ -143,5 +143,5 @@ def test_trouble_on_this_machine_is_not_the_fault_of_the_host(number, addresses,
     if is_ours:
         outcome = Outcome(url, 0, verdict=error.reason.own, reason=error.reason, detail=error.detail)
         assert error.reason is Reason.OFFLINE
-        note_unverified(coverage := Coverage(), {url: outcome}, Scope(Options(start=("https://own.test/",))), 1)
+        note_unverified(coverage := Coverage(), {url: outcome}, Scope(Options(start=("https://own.test/",))))
         assert coverage.is_complete is not is_gap

@@ -134,7 +134,7 @@ def test_international_and_underscore_names_are_sent_and_checked_as_by_a_browser
 
 
 def test_an_underscore_name_still_needs_a_trusted_certificate(serve, check, authority):
-    site = serve({"/": "Fine"}, tls=context(authority.issue_cert("*.a.localhost")))
+    site = serve({"/": "<a href=/>Home</a>"}, tls=context(authority.issue_cert("*.a.localhost")))
     arguments = f"https://my_shop.a.localhost.:{site.port}/", "-H", "Authorization: s4lt"
     assert (check(*arguments).status, site.requests) == (3, [])
     assert check(*arguments, env=authority.env).status == 0

@@ -89,7 +89,7 @@ def test_a_file_that_cannot_be_written_stops_the_crawl(run):
     assert stop.is_set and "--resume" in stop.failure
 
 
-@pytest.mark.parametrize(("cause", "gaps", "notes"), [(Cause.SHELL, 0, 1), (Cause.SHELL_FAILED, 1, 0)])
+@pytest.mark.parametrize(("cause", "gaps", "notes"), [(Cause.UNSETTLED, 0, 1), (Cause.SHELL_FAILED, 1, 0)])
 def test_stored_links_are_judged_and_the_coverage_tells_what_was_missed(run, cause, gaps, notes):
     scope, coverage, stop, result = Scope(OPTIONS), Coverage(), StopSignal(), CheckResult()
     frontier = Frontier(OPTIONS, scope, lambda url: None)

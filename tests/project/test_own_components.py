@@ -130,7 +130,9 @@ class Titles(site.SiteSpider):
 def test_a_subclass_yields_items_and_requests_of_its_own_on_every_night(serve, crawl):
     def home(request):
         return (
-            Reply(status=304) if "if-none-match" in request.headers else Reply("<h1>Rye</h1>", headers={"ETag": '"a"'})
+            Reply(status=304)
+            if "if-none-match" in request.headers
+            else Reply("<h1>Rye</h1><a href=/></a>", headers={"ETag": '"a"'})
         )
 
     site = serve({"/": home, "/api": Reply("[1]", type="application/json")})

@@ -85,7 +85,7 @@ def test_an_api_that_allows_the_site_tells_routes_from_missing_pages(serve, chec
 def test_refused_analytics_leave_a_missing_route_missing(serve, check):
     counts = "fetch('https://stats.test/', {method: 'POST'}).catch(() => {});"
     index = SHELL + '<script src="https://stats.test/count.js"></script>'
-    routes = {"/api/rye": "Rye", "/api/oat": Reply(status=404), "/api/linkdivernosuchpage": Reply(status=404)}
+    routes = {"/api/rye": PROSE, "/api/oat": Reply(status=404), "/api/linkdivernosuchpage": Reply(status=404)}
     checked = check(serve(routes | {"*": index, "/app.js": script(counts + loading_from("/api"))}).url, "--no-external")
     assert (checked.status, checked.findings["/rye"], checked.findings["/oat"]) == (0, "ok ok", "warning soft-404")
 

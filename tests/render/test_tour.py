@@ -29,7 +29,7 @@ def test_the_views_behind_hash_routes_are_checked(serve, check, browser):
     broken = [link["href"] for link in checked.links if link["verdict"] == "broken"]
     assert broken == ["/gone.png", site.url + "views/lost"]
     assert [link["href"] for link in checked.links].count("#!about") == 1
-    assert (site.hits["/"], site.hits["/views/menu"]) == (1, 1)
+    assert (site.hits["/"], site.hits["/views/menu"]) == (2, 1)  # The second request is the canary for the 404s.
     assert not site.hits["/views/logout"] and not site.hits["/views/skipped"]
     assert (checked.status, info_of(checked).gaps, info_of(checked).notes) == (1, [], [])
 
@@ -83,4 +83,4 @@ def test_an_app_that_reads_its_hash_only_as_it_loads_is_loaded_again(serve, chec
     site = app(serve, views, ROUTER.replace("onhashchange = ", ""))
     checked = check(site.url, "--browser", browser, "--timeout", 60)
     assert checked.findings["/rye.png"] == checked.findings["/gone"] == "broken not-found"
-    assert (site.hits["/"], info_of(checked).gaps) == (1, [])
+    assert (site.hits["/"], info_of(checked).gaps) == (2, [])  # The second request is the canary for the 404.

@@ -215,7 +215,7 @@ def test_long_lists_are_cut_with_true_counts(tab, check, tmp_path):
 
 
 def test_a_sound_site_is_green_and_a_dead_one_is_not(tab, check, serve):
-    assert texts(tab(check(serve({"/": "<p>Hello"}).url).out / "report.html"), "h1") == ["No broken links"]
+    assert texts(tab(check(serve({"/": "<a href=/>Hello</a>"}).url).out / "report.html"), "h1") == ["No broken links"]
     page = tab(check(serve({}).url).out / "report.html")
     assert texts(page, ".partial h1") == ["The site could not be checked"]
     assert "404" in texts(page, ".banner.partial")[0]

@@ -209,7 +209,7 @@ def test_a_sitemap_finds_orphans_and_its_entries_are_checked(serve, check):
 
 
 def test_a_named_sitemap_that_cannot_be_read_is_not_green(serve, check):
-    site = serve({"/": "Fine"})
+    site = serve({"/": links("/")})
     assert check(site.url, "--sitemap", site.url + "map.xml").status == 3
     assert check(site.url, "--sitemap", "auto").status == 0
     site.routes["/map.xml"] = Reply(site.url, type="text/plain")
@@ -218,7 +218,11 @@ def test_a_named_sitemap_that_cannot_be_read_is_not_green(serve, check):
 
 @pytest.mark.parametrize(("walled", "status"), [(3, 0), (20, 3)])
 def test_a_wall_that_hides_most_of_the_site_is_not_green(serve, check, walled, status):
-    assert check(serve({"/": links(*range(walled)), "*": Reply(status=401)}).url).status == status
+    open_pages = dict.fromkeys(("/a", "/b", "/c"), "Fine")
+    assert (
+        check(serve({"/": links(*open_pages, *range(walled)), **open_pages, "*": Reply(status=401)}).url).status
+        == status
+    )
 
 
 def test_a_site_that_falls_over_for_a_while_gets_no_broken_links(serve, check):
