@@ -72,7 +72,7 @@ class PaceMiddleware(Component):
             if is_page and not meta.get("remembered"):
                 host.missing.page_worked(turn.sent, now)
             if (is_page or turn.is_canary) and not host.canaries.has_cache:
-                host.canaries.has_cache = is_cached(list(response.headers.items()))
+                host.canaries.has_cache = is_cached(list(response.headers), response.headers.getlist)
 
     def _is_down(self, turn: Turn, location: str) -> bool:
         """Takes note of a temporary redirect. If a canary goes where others went, their redirects said nothing."""

@@ -21,7 +21,7 @@ FOR_A_PAGE = {
     **dict.fromkeys(("accept", "user_agent", "render", "browser"), "string"),
 }
 EXTENT = {"scope": "string", "sitemap": "string", "max_depth": "integer", "max_pages": "integer"}
-FOR_A_SITE = FOR_A_PAGE | EXTENT | {"fresh": "boolean"}
+FOR_A_SITE = FOR_A_PAGE | EXTENT | {"fresh": "boolean", "min_pages": "integer"}
 
 
 def _start(value: Any) -> str:
