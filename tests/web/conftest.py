@@ -21,8 +21,9 @@ def held(serve):
         site.released.wait(PATIENCE)
         return "<p>At last"
 
-    site = serve({"/": links("/gone", "/slow"), "/slow": slow})
-    site.reached, site.released = Event(), Event()
+    gone = serve({}).url + "gone"  # An own 404 would wait for the slow page, and then for its second look.
+    site = serve({"/": links(gone, "/slow"), "/slow": slow})
+    site.gone, site.reached, site.released = gone, Event(), Event()
     yield site
     site.released.set()
 

@@ -23,7 +23,7 @@ def test_a_run_is_started_followed_and_stored(app, held):
     address = started.headers["location"]
     run = eventually(lambda: (run := app.get(address).json)["answers"] and run)
     assert (started.status, run["stage"], run["result"]) == (202, "running", None)
-    assert [(each["url"], each["status_code"]) for each in run["answers"]] == [(held.url + "gone", 404)]
+    assert [(each["url"], each["status_code"]) for each in run["answers"]] == [(held.gone, 404)]
     assert (run["progress"]["pages"], run["progress"]["broken"]) == (1, 1)
     assert app.get(address, since=1).json["answers"] == []
     assert app.get(f"{address}/links").status == 409

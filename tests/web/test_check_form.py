@@ -9,7 +9,7 @@ def submit(page, url):
 def test_dead_links_arrive_live_and_the_run_ends_at_its_report(app, held, tab, expect):
     page = tab(app.address)
     submit(page, held.url)
-    expect(page.locator("#dead .line")).to_have_text([f"{held.url}gone404 not-found"])
+    expect(page.locator("#dead .line")).to_have_text([f"{held.gone}404 not-found"])
     expect(page.locator("[data-figure=pages]")).to_have_text("1")
     held.released.set()
     expect(page.locator("h1")).to_have_text("1 thing to fix")
