@@ -6,8 +6,9 @@ from linkdiver.crawl.scope import Scope
 from linkdiver.judging import fragment
 from linkdiver.judging.anchors import Missing, missing_anchors
 from linkdiver.judging.destination import Destination, Destinations
+from linkdiver.judging.element import for_element
 from linkdiver.judging.suggestion import ARCHIVE, WorkingUrls, with_forgotten_scheme
-from linkdiver.model import Element, Finding, LinkType, Outcome, Reason, Role, Verdict, type_of_target, urls
+from linkdiver.model import Element, Finding, Outcome, Reason, Verdict, type_of_target, urls
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.writer import Writer
 
@@ -20,23 +21,6 @@ OTHER_REFS = """
     SELECT id, url, element, target FROM refs
     WHERE target IN (SELECT value FROM json_each(?)) OR id IN (SELECT value FROM json_each(?))
        OR element IN (SELECT id FROM elements WHERE role != 'plain' OR type = 'form')"""
-
-
-def for_element(finding: Finding, element: Element, url: str) -> Finding:
-    """What a target's finding means for a link from this element."""
-    if element.navigates and "#" in url and finding.suggestion and "#" not in finding.suggestion:
-        finding = finding._replace(suggestion=finding.suggestion + url[url.index("#") :])
-    if element.role is Role.NOT_A_GET:
-        return Finding(Verdict.SKIPPED, Reason.NOT_A_GET)
-    if element.role is Role.NO_ROUTE and finding.verdict is Verdict.OK:
-        return Finding(Verdict.WARNING, Reason.MISSING_ANCHOR)
-    if element.role is Role.GUESS and finding.verdict is Verdict.BROKEN:
-        return finding._replace(verdict=Verdict.WARNING)
-    if element.role is Role.MIXED and finding.verdict is not Verdict.BROKEN and finding.reason is not Reason.EXCLUDED:
-        return Finding(Verdict.WARNING, Reason.MIXED_CONTENT, "https" + url.removeprefix("http"))
-    if element.type is LinkType.FORM and finding.reason in (Reason.CLIENT_ERROR, Reason.SERVER_ERROR):
-        return finding._replace(verdict=Verdict.UNVERIFIED)  # we sent none of the form's fields
-    return finding
 
 
 class Judge:
