@@ -26,10 +26,10 @@ NODES = """
     ) AS node CROSS JOIN targets ON targets.id = node.id
     LEFT JOIN outcomes ON outcomes.target = node.id LEFT JOIN destinations ON destinations.target = node.id"""
 EDGES_OF_DOCUMENT = """
-    SELECT coalesce(final, refs.target) AS node, count(*), sum(verdict = 'broken') FROM links
-    CROSS JOIN refs ON refs.id = links.ref CROSS JOIN findings ON findings.ref = refs.id
+    SELECT coalesce(final, refs.target) AS node, count(*), sum(verdict = 'broken') FROM links, json_each(links.refs)
+    CROSS JOIN refs ON refs.id = value CROSS JOIN findings ON findings.ref = refs.id
     LEFT JOIN destinations ON destinations.target = refs.target
-    WHERE links.id BETWEEN ? AND ? GROUP BY node"""
+    WHERE document = ? GROUP BY node"""
 
 
 def write(run: Run, file: BinaryIO) -> None:
@@ -44,9 +44,9 @@ def _lines(run: Run) -> Iterator[str]:
     yield '<graph edgedefault="directed">\n'
     for node, *values in run.db.execute(NODES):
         yield f'<node id="n{node}">{_data(NODE_KEYS, values)}</node>\n'
-    documents = "SELECT target, first_link, first_link + link_count - 1 FROM documents WHERE NOT gone ORDER BY rank"
-    for source, *span in run.db.execute(documents):
-        for node, *values in run.db.execute(EDGES_OF_DOCUMENT, span):
+    documents = "SELECT target, id FROM documents WHERE NOT gone ORDER BY rank"
+    for source, document in run.db.execute(documents):
+        for node, *values in run.db.execute(EDGES_OF_DOCUMENT, (document,)):
             yield f'<edge source="n{source}" target="n{node}">{_data(EDGE_KEYS, values)}</edge>\n'
     yield "</graph>\n</graphml>\n"
 

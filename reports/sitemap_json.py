@@ -19,14 +19,14 @@ CACHED_TARGETS = 50_000
 MAPPED_TABLES = """
     CREATE TEMP TABLE IF NOT EXISTS mapped_elements (id INTEGER PRIMARY KEY, is_link INTEGER NOT NULL);
     INSERT OR IGNORE INTO mapped_elements SELECT id, is_link(tag, attribute) FROM elements;
-    CREATE TEMP TABLE IF NOT EXISTS mapped_pages (target INTEGER PRIMARY KEY, first INTEGER, last INTEGER);
+    CREATE TEMP TABLE IF NOT EXISTS mapped_pages (target INTEGER PRIMARY KEY, document INTEGER);
     INSERT OR IGNORE INTO mapped_pages
-    SELECT target, first_link, first_link + link_count - 1 FROM documents WHERE kind = 'page' AND NOT gone"""
+    SELECT target, id FROM documents WHERE kind = 'page' AND NOT gone"""
 # What a page refers to, each once and in document order.
 LISTED_ON_PAGE = """
-    SELECT DISTINCT refs.target, is_link FROM mapped_pages CROSS JOIN links ON links.id BETWEEN first AND last
-    CROSS JOIN refs ON refs.id = ref CROSS JOIN mapped_elements ON mapped_elements.id = element
-    WHERE mapped_pages.target = ? ORDER BY links.id"""
+    SELECT DISTINCT refs.target, is_link FROM mapped_pages CROSS JOIN links USING (document), json_each(links.refs)
+    CROSS JOIN refs ON refs.id = value CROSS JOIN mapped_elements ON mapped_elements.id = element
+    WHERE mapped_pages.target = ?"""
 TARGET_ID = "SELECT id FROM targets WHERE url = ?"
 
 

@@ -24,9 +24,8 @@ def locations(run: Run) -> Iterator[str]:
            WHERE NOT noindex AND refresh IS NULL AND file IS NOT '404.html' AND verdict = 'ok'
              AND page.target NOT IN (SELECT final FROM judged_refs WHERE reason = 'soft-404' AND final IS NOT NULL)
              AND (coalesce(canonical, url) = url OR EXISTS (
-                 SELECT 1 FROM links CROSS JOIN judged_refs AS named ON named.id = ref
-                 WHERE links.id BETWEEN first_link AND first_link + link_count - 1
-                   AND named.url = canonical AND final = page.target AND chain IS NULL))
+                 SELECT 1 FROM links, json_each(links.refs) CROSS JOIN judged_refs AS named ON named.id = value
+                 WHERE document = page.id AND named.url = canonical AND final = page.target AND chain IS NULL))
            ORDER BY rank"""
     )
     for (url,) in rows:

@@ -15,6 +15,7 @@ from linkdiver.reading.dive import DiveStep
 from linkdiver.reading.render import RenderStep
 from linkdiver.shared import share, shared
 from linkdiver.store.run import FETCH
+from linkdiver.store.schema import create_dive_tables
 from linkdiver.store.writable_run import WritableRun
 
 from . import site
@@ -40,4 +41,4 @@ class PageSpider(site.SiteSpider):
         dive, run = shared(self.crawler, DiveStep), shared(self.crawler, WritableRun)
         dive.capture = self.stand_in if isinstance(self.stand_in, Capture) else None
         dive.fetches = run.info.crawl[FETCH] = fetches
-        run.writer.create_dive_tables()
+        create_dive_tables(run.writer.db)

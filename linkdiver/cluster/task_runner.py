@@ -7,7 +7,7 @@ from linkdiver.cluster.messages import NoReply, Reply, Task, TaskResult
 from linkdiver.crawl.request import InlineDownloader, request_for
 from linkdiver.crawl.robots import LARGEST
 from linkdiver.crawl.scope import Scope
-from linkdiver.model import FetchError, Links, Need
+from linkdiver.model import FetchError, Need
 from linkdiver.net.responses import trouble_of
 from linkdiver.reading.reader import Reader
 
@@ -35,7 +35,5 @@ class TaskRunner:
         request.headers.update(task.headers)
         response = await self._downloader.download(request)
         reading = await self._reader.read(task.url, task.need, response)
-        if reading.document:  # Its lexicon holds the links of many other pages.
-            reading.document.links = Links.of(reading.document.links.rows())
         body = response.body[:LARGEST] if task.need & Need.BODY else b""
         return Reply(response.status, dict(response.headers.items()), trouble_of(response), body, reading)

@@ -15,7 +15,7 @@ from linkdiver.store.masking import is_masked_with, unmask_reads
 from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.output_dir import UNJUDGED, OutputDir
 from linkdiver.store.run import Run, RunInfo
-from linkdiver.store.run_history import RunHistory, verified
+from linkdiver.store.run_history import RunHistory
 from linkdiver.store.writable_run import WritableRun, create_file, reopen_file
 from linkdiver.version import VERSION
 
@@ -69,7 +69,7 @@ def open_run(options: Options, secrets: Secrets = NO_SECRETS) -> tuple[WritableR
     previous = _baseline(options, start) or last
     for run in {interrupted, last, previous}:
         if run:
-            unmask_reads(verified(run).db, secrets)
+            unmask_reads(run.verify().db, secrets)
     known, now = PreviousOutcomes(), datetime.now(UTC)
     if last and not options.fresh and last.info.crawl == shape and _can_build_on(last, options, secrets):
         known.previous = load_outcomes(last.db)

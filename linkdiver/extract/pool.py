@@ -14,7 +14,7 @@ from collections import deque
 from weakref import WeakSet
 
 from linkdiver.extract.read import ParseOrder
-from linkdiver.extract.wire import LENGTH_BYTES, Parsed, Receiver, framed
+from linkdiver.extract.wire import LENGTH_BYTES, Parsed, framed, unpack_answer
 from linkdiver.interpreter import child_environment
 from linkdiver.model import FetchError, Reason, Rewrites
 
@@ -51,7 +51,7 @@ class Parser(asyncio.Protocol):
     """One parser process, which reads the bodies that it is sent in turn."""
 
     def __init__(self, pool: "ParserPool") -> None:
-        self._pool, self._buffer, self._receiver = pool, bytearray(), Receiver()
+        self._pool, self._buffer = pool, bytearray()
         self._process, connection = _warm.pop() if _warm else _start_process()
         self._transport: asyncio.WriteTransport | None = None
         self._pending: deque[Pending] = deque()
@@ -78,7 +78,7 @@ class Parser(asyncio.Protocol):
         buffer = self._buffer
         buffer += data
         while len(buffer) >= (end := LENGTH_BYTES + int.from_bytes(buffer[:LENGTH_BYTES])):
-            self._answer(self._receiver.unpack(buffer[LENGTH_BYTES:end]))
+            self._answer(unpack_answer(buffer[LENGTH_BYTES:end]))
             del buffer[:end]
 
     def _answer(self, answer: Parsed) -> None:

@@ -3,26 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import compress, count, repeat
-from operator import is_, itemgetter
-from typing import Any
+from itertools import compress, count
+from operator import itemgetter, not_
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import can_ada
 
-from linkdiver.model import Document, Element, Lexicon, Links, LinkType, Role, limits, urls
+from linkdiver.model import Document, Element, Links, LinkType, Role, limits, urls
+from linkdiver.model.columns import Columns
+from linkdiver.model.document import numbered
 from linkdiver.model.outlinks import Outlink, merged, outlink_of
 
 Reference = tuple[str, Element, int | None, str]  # href, element, line, text
-Written = tuple[str, Element, str]  # a reference without its line
 Address = tuple[str, Element]  # an href, perhaps cut after its "#", and its element
-Resolved = tuple[str, Element, Outlink | None]  # the URL that an Address stands for, and its target
 
 BLOCKED_IF_MIXED = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FRAME)
-LEXICON_BYTES = 12 * 2**20  # some 30,000 entries; more would be found again too rarely to pay for their memory
-BYTES_BESIDE_URL = 300  # the memory that an entry takes without its URL
-WITHOUT_LINE, LINE = itemgetter(0, 1, 3), itemgetter(2)
+REMEMBERED_BYTES = 12 * 2**20  # some 30,000 addresses; more would be found again too rarely to pay for their memory
+BYTES_BESIDE_URL = 300  # the memory that an address takes without its URL
 NOT_PLAIN = re.compile(r"[^!#-;=?-_a-~]")  # what a browser would escape in a fragment
 WAY_OUT = re.compile(r"(?:\.\./)+|/|https?://")  # the prefix of an href that leaves its folder
 SHOWN_OF_LONG_URL = 100
@@ -33,12 +31,13 @@ class TooLarge(Exception):
     """A document is over one of `linkdiver.model.limits`."""
 
 
-@dataclass(slots=True)
-class Known:
-    """References that mean the same on many pages."""
+class Resolved(NamedTuple):
+    """What an Address stands for."""
 
-    entries: dict[Written, int] = field(default_factory=dict)
-    addresses: dict[Address, Resolved] = field(default_factory=dict)
+    url: str
+    element: Element
+    outlink: Outlink | None
+    shown: str | None = None  # This replaces an href that must not be stored as it is.
 
 
 def encode_query(href: str, encoding: str) -> str:
@@ -87,80 +86,83 @@ def _reached(folder: str, way_out: str) -> str:
     return folder.rsplit("/", 1 + min(levels, way_out.count("../") or levels))[0] + "/"
 
 
+def _fragments(references: Sequence[Reference]) -> list[str]:
+    """The fragment that is cut off each href, so that the plain hyperlinks to the parts of an own page share a ref."""
+    plain = Role.PLAIN
+    fragments = [
+        href.partition("#")[2] if "#" in href and "//" not in href and element[0] == "a" and element[3] is plain else ""
+        for href, element, _, _ in references
+    ]
+    if NOT_PLAIN.search("".join(fragments)):
+        return ["" if NOT_PLAIN.search(fragment) else fragment for fragment in fragments]
+    return fragments
+
+
+def _check_size(url_bytes: int) -> None:
+    if url_bytes > limits.URL_BYTES_PER_PAGE:  # each short reference repeats a long base
+        raise TooLarge(f"more than {limits.URL_BYTES_PER_PAGE >> 20} MB of URLs")
+
+
 class Resolver:
-    """Remembers what each link means in each folder. One that leaves its folder means the same in others, too."""
+    """Remembers what each address means in each folder. One that leaves its folder means the same in others, too."""
 
-    def __init__(self, rewrites: urls.Rewrites | None = None, most_bytes: int = LEXICON_BYTES) -> None:
-        self._target, self._most_bytes = (rewrites or urls.Rewrites()).target, most_bytes
-        self._start_anew()
-
-    def _start_anew(self) -> None:
-        self._lexicon, self._url_bytes, self._remembered = Lexicon(), 0, 0
-        self._outlinks: list[Outlink | None] = []  # of each entry
+    def __init__(self, rewrites: urls.Rewrites | None = None, most_bytes: int = REMEMBERED_BYTES) -> None:
+        self._target, self._most_bytes, self._bytes = (rewrites or urls.Rewrites()).target, most_bytes, 0
         # By folder, way out of it, encoding, and whether the page is secure.
-        self._known: dict[tuple[str, str, str, bool], Known] = defaultdict(Known)
+        self._known: dict[tuple[str, str, str, bool], dict[Address, Resolved]] = defaultdict(dict)
 
     def fill(self, document: Document, references: Sequence[Reference], url: str, base: str, encoding: str) -> None:
         """Gives the document at `url` its links, and the targets to request for them."""
         if len(references) > limits.LINKS_PER_PAGE:
             raise TooLarge(f"more than {limits.LINKS_PER_PAGE:,} links")
-        if self._url_bytes + self._remembered * BYTES_BESIDE_URL > self._most_bytes:
-            self._start_anew()
-        entries = self._entries(references, base, encoding, url.startswith("https:"), document.logins)
-        document.links = Links(self._lexicon, entries, list(map(LINE, references)))
-        document.outlinks = merged(map(self._outlinks.__getitem__, entries))
+        if not references:
+            return
+        if self._bytes > self._most_bytes:
+            self._known.clear()
+            self._bytes = 0
+        hrefs: Sequence[str]
+        hrefs, elements, lines, texts = zip(*references, strict=True)
+        fragments = _fragments(references)
+        addresses, numbers = numbered(zip(map(str.removesuffix, hrefs, fragments), elements, strict=True))
+        resolved = self._resolve(addresses, base, encoding, url.startswith("https:"), document.logins)
+        if len(base) * len(hrefs) > limits.URL_BYTES_PER_PAGE:
+            _check_size(sum(len(resolved[number].url) for number, _ in set(zip(numbers, fragments, strict=True))))
+        if any(shown := list(map(itemgetter(3), resolved))):
+            written = zip(hrefs, map(shown.__getitem__, numbers), fragments, strict=True)
+            hrefs = [start + fragment if start else href for href, start, fragment in written]
+        document.links = Links.of_refs(resolved, numbers, Columns.of(fragments, lines, texts, hrefs))
+        document.outlinks = merged(map(itemgetter(2), resolved))
 
-    def _entries(
-        self, references: Sequence[Reference], base: str, encoding: str, secure: bool, logins: dict[str, str]
-    ) -> list[int]:
-        """Each reference's entry in the lexicon, which grows by those that are new."""
-        lexicon, outlinks = self._lexicon, self._outlinks
+    def _resolve(
+        self, addresses: list[Address], base: str, encoding: str, secure: bool, logins: dict[str, str]
+    ) -> list[Resolved]:
         parsed_base, page = can_ada.parse(base), urls.up_to_path(base)
-        folder = urls.folder_of(page)
-        homes = {"": self._known[folder, "", encoding, secure]}
-        in_folder = homes[""].entries
-        on_page: dict[Address, Resolved] = {}
-        most_url_bytes = self._url_bytes + limits.URL_BYTES_PER_PAGE
-        writtens = list(map(WITHOUT_LINE, references))
-        entries: list[Any] = list(map(in_folder.get, writtens))
-        self._remembered += 1 + entries.count(None)
-        for index in compress(count(), map(is_, entries, repeat(None))):
-            href, element, text = written = writtens[index]
-            way_out = found[0] if (found := WAY_OUT.match(href)) else ""
-            if not (home := homes.get(way_out)):
+        folder, url_bytes = urls.folder_of(page), 0
+        homes = {"": (in_folder := self._known[folder, "", encoding, secure])}
+        found: list[Any] = list(map(in_folder.get, addresses))
+        for index in compress(count(), map(not_, found)):
+            href, element = address = addresses[index]
+            way_out = prefix[0] if (prefix := WAY_OUT.match(href)) else ""
+            if (home := homes.get(way_out)) is None:
                 home = homes[way_out] = self._known[_reached(folder, way_out), way_out, encoding, secure]
-            if (entry := home.entries.get(written)) is not None:
-                entries[index] = in_folder[written] = entry
-                continue
-            entries[index] = entry = len(outlinks)
-            # Many links differ only in their fragment, and most fragments need no escaping.
-            start, mark, fragment = href.partition("#")
-            start, fragment = (href, "") if fragment and NOT_PLAIN.search(fragment) else (start + mark, fragment)
-            if resolved := home.addresses.get(address := (start, element)):
-                home.entries[written] = entry
-            elif not (resolved := on_page.get(address)):
-                url, shown, login = absolute(start, parsed_base, encoding)
+            if resolved := home.get(address):
+                in_folder[address] = resolved
+            else:
+                url, shown, login = absolute(href, parsed_base, encoding)
+                _check_size(url_bytes := url_bytes + len(url))
                 resolved = self._resolved(url, element, secure)
                 if login:
                     logins[self._target(url)] = login
-                if shown != start:
-                    href = shown + fragment
-                elif not way_out and url.startswith(page):  # it may depend on the page, as `#…` and `?…` do
-                    on_page[address] = resolved
-                else:
-                    home.addresses[address], home.entries[written] = resolved, entry
-            url, element, outlink = resolved
-            outlinks.append(outlink)
-            lexicon.hrefs.append(href)
-            lexicon.urls.append(url := url + fragment)
-            lexicon.elements.append(element)
-            lexicon.texts.append(text)
-            self._url_bytes += len(url)
-            if self._url_bytes > most_url_bytes:  # each short reference repeats a long base
-                raise TooLarge(f"more than {limits.URL_BYTES_PER_PAGE >> 20} MB of URLs")
-        return entries
+                if shown != href:
+                    resolved = resolved._replace(shown=shown)
+                elif way_out or not url.startswith(page):  # Otherwise it may depend on the page, as `#…` and `?…` do.
+                    home[address] = resolved
+            found[index] = resolved
+            self._bytes += BYTES_BESIDE_URL
+        self._bytes += url_bytes
+        return found
 
     def _resolved(self, url: str, element: Element, secure: bool) -> Resolved:
         if secure and element.type in BLOCKED_IF_MIXED and url.startswith("http:"):
             element = element._replace(role=Role.MIXED)
-        return url, element, outlink_of(element, url, self._target(url))
+        return Resolved(url, element, outlink_of(element, url, self._target(url)))

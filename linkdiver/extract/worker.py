@@ -14,7 +14,7 @@ from msgspec import DecodeError
 
 from linkdiver.extract.read import READERS, ParseOrder
 from linkdiver.extract.resolver import Resolver, TooLarge
-from linkdiver.extract.wire import LENGTH_BYTES, Parsed, Sender, framed, unpack_order
+from linkdiver.extract.wire import LENGTH_BYTES, Parsed, framed, unpack_order
 from linkdiver.model import Document, FetchError, Kind, Reason, limits
 
 reader_named: Callable[[str], Callable[[ParseOrder, Resolver], Document]] = cache(resolve_name)
@@ -41,13 +41,13 @@ def main() -> None:
     gc.freeze()
     gc.set_threshold(100_000)
     try:
-        resolver, sender = Resolver(pickle.load(incoming)), Sender()
+        resolver = Resolver(pickle.load(incoming))
         while length := incoming.read(LENGTH_BYTES):
             order = unpack_order(incoming.read(int.from_bytes(length)))
             signal.alarm(limits.PARSE_SECONDS)  # ends this process even inside C code; the pool starts another
             answer = read(order, resolver)
             signal.alarm(0)
-            outgoing.write(b"".join(framed(sender.message(answer))))
+            outgoing.write(b"".join(framed(answer)))
             outgoing.flush()
     except (EOFError, OSError, pickle.UnpicklingError, DecodeError):
         return  # the crawl has ended, or was killed

@@ -1,6 +1,8 @@
 """Finds the links whose fragment names nothing in the page that they lead to."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from msgspec import json
@@ -9,16 +11,11 @@ from linkdiver.detect.login import leads_to_login
 from linkdiver.judging.destination import Destinations
 from linkdiver.judging.fragment import is_found, is_range
 from linkdiver.model import Outcome, Reason, limits, urls
+from linkdiver.store.batch import as_json
 from linkdiver.store.writer import Writer
 
-# URLs hold no line break, and sets of strings are compared far faster than a site's refs are visited one by one.
-FRAGMENTS = """
-    SELECT url, fragments, refs, names FROM (
-        SELECT target, group_concat(substr(url, instr(url, '#') + 1), char(10)) AS fragments,
-               json_group_array(id) AS refs
-        FROM refs WHERE instr(url, '#') GROUP BY target
-    ) CROSS JOIN targets ON id = target LEFT JOIN anchors USING (target)"""
-REFS = "SELECT refs.id, url, element FROM json_each(?) CROSS JOIN refs ON refs.id = value"
+REFS = """SELECT targets.url, refs.id, refs.url, element FROM json_each(?) CROSS JOIN refs ON refs.id = value
+          CROSS JOIN targets ON targets.id = target ORDER BY target"""
 
 
 class AnchorPage(NamedTuple):
@@ -31,24 +28,22 @@ class AnchorPage(NamedTuple):
 
 
 class Missing(NamedTuple):
-    ref: int
+    ref: int  # Links with other fragments may share it.
     url: str
     page: AnchorPage  # the last on the visitor's way
 
 
 def missing_anchors(writer: Writer, destinations: Destinations, rewrites: urls.Rewrites) -> Iterator[Missing]:
+    """The writer must have been flushed."""
     navigating = {id for element, id in writer.elements.items() if element.navigates}
-    for target, fragments, refs, names in writer.db.execute(FRAGMENTS):
-        if names:
-            anchors = set(json.decode(names))
-            if all(is_found(fragment, anchors) for fragment in set((fragments or "").split("\n")) - anchors):
-                continue
-        if not (way := _pages_on_the_way(target, writer, destinations, rewrites)):
-            continue
-        for ref, url, element in writer.db.execute(REFS, (refs,)):
-            is_used = element in navigating and writer.uses[ref]  # the file keeps refs that no link has any more
-            if is_used and not any(page.has(url.partition("#")[2]) for page in way):
-                yield Missing(ref, url, way[-1])
+    unmatched = writer.fragments.unmatched()
+    in_use = [ref for ref in unmatched if writer.uses[ref]]  # The file keeps refs that no link has any more.
+    for target, refs in groupby(writer.db.execute(REFS, (as_json(in_use),)), itemgetter(0)):
+        if way := _pages_on_the_way(target, writer, destinations, rewrites):
+            for _, ref, url, element in refs:
+                for fragment in sorted(unmatched[ref]) if element in navigating else ():
+                    if not any(page.has(fragment) for page in way):
+                        yield Missing(ref, f"{url.partition('#')[0]}#{fragment}", way[-1])
 
 
 def _pages_on_the_way(

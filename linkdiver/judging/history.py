@@ -11,6 +11,7 @@ from linkdiver.judging.memory import Holder, Memory, Record, address_of, problem
 from linkdiver.model import TRANSIENT, State, Verdict, urls
 from linkdiver.query.problems import WITHOUT_FRAGMENT
 from linkdiver.store.flagged import flag_links
+from linkdiver.store.links import links_by_id
 from linkdiver.store.split import split_ref
 from linkdiver.store.writable_run import WritableRun
 
@@ -24,12 +25,11 @@ USES = f"""
     WHERE verdict = 'broken' OR (verdict = 'unverified' AND reason IN ({", ".join(f"'{r}'" for r in TRANSIENT)}))"""
 OR_KNOWN = f" OR url IN (SELECT value FROM json_each(?1)) OR {WITHOUT_FRAGMENT} IN (SELECT value FROM json_each(?1))"
 HOLDERS = """
-    SELECT ref, refs.url, targets.url, file, line, hrefs.text, texts.text, tag, attribute, type
-    FROM (SELECT min(id), document, ref, line, href, text FROM flagged_links
-          WHERE ref IN (SELECT value FROM json_each(?)) GROUP BY document, ref) AS firsts
+    SELECT link, refs.url, targets.url, file, tag, attribute, type
+    FROM (SELECT min(link) AS link, document, ref FROM flagged_links
+          WHERE ref IN (SELECT value FROM json_each(?)) GROUP BY ref, document)
     JOIN refs ON refs.id = ref JOIN elements ON elements.id = element
-    JOIN documents ON documents.id = document JOIN targets ON targets.id = documents.target
-    JOIN strings AS hrefs ON hrefs.id = href JOIN strings AS texts ON texts.id = firsts.text"""
+    JOIN documents ON documents.id = document JOIN targets ON targets.id = documents.target"""
 
 
 class Use(NamedTuple):
@@ -51,6 +51,7 @@ class History:
         self._writer, self._db, self._now = run.writer, run.writer.db, run.info.started
         self._accounted_for, self._may_fix = accounted_for, may_fix
         self._before = recall(run.previous) if run.previous else {}
+        self.remembered = [url for memory in self._before.values() for url in memory.records]
         # A baseline may be of the same site at another address, as the published site is for a preview.
         self._there, self._here = (urls.folder_of(each.info.start[0]) for each in (run.previous or run, run))
         self._removed: list[tuple[Holder, str]] = []
@@ -68,13 +69,15 @@ class History:
 
     def _uses(self) -> dict[str, list[Use]]:
         """The refs that have a history, or get one now, by their URL without its fragment."""
-        known = [url for memory in self._before.values() for url in memory.records]
+        known = self.remembered
         rows = self._db.execute(USES + OR_KNOWN, (json.dumps(known),)) if known else self._db.execute(USES)
         by_ref = {row[0]: Use._make((*row, [])) for row in rows}
         refs = json.dumps(list(by_ref))
         flag_links(self._db, "SELECT value FROM json_each(?)", refs)
-        for ref, *holder in self._db.execute(HOLDERS, (refs,)):
-            by_ref[ref].holders.append(Holder(*holder))
+        firsts = {link: rest for link, *rest in self._db.execute(HOLDERS, (refs,))}
+        for link in links_by_id(self._db, firsts):
+            url, page, file, *element = firsts[link.id]
+            by_ref[link.ref].holders.append(Holder(url, page, file, link.line, link.href, link.text, *element))
         uses = defaultdict(list)
         for use in by_ref.values():
             uses[address_of(use.url)].append(use)

@@ -1,6 +1,7 @@
 """Gives each ref its finding: its target's, adjusted for its element and its fragment."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
 
 from linkdiver.crawl.scope import Scope
 from linkdiver.judging import fragment
@@ -10,16 +11,20 @@ from linkdiver.judging.element import for_element
 from linkdiver.judging.suggestion import ARCHIVE, WorkingUrls, with_forgotten_scheme
 from linkdiver.model import Element, Finding, Outcome, Reason, Verdict, type_of_target, urls
 from linkdiver.store.batch import Batch, as_json
+from linkdiver.store.links import links_by_id, links_with
+from linkdiver.store.split import split_fragments
 from linkdiver.store.writer import Writer
 
 DEAD = (Reason.NOT_FOUND, Reason.NO_SUCH_HOST, Reason.REFUSED)
 FINE = Finding(Verdict.OK, Reason.FINE)
 ALL_FINE = """INSERT INTO findings (ref, uses, verdict, reason)
               SELECT CAST(key AS INTEGER), value, 'ok', 'ok' FROM json_each(?) WHERE value"""
-LINKED_TARGETS = "SELECT id, url FROM targets WHERE id IN (SELECT target FROM findings CROSS JOIN refs ON id = ref)"
+LINKED_TARGETS = """SELECT id, url FROM targets
+                    WHERE id IN (SELECT target FROM json_each(?) CROSS JOIN refs ON refs.id = value)"""
+SHARED_REFS = "SELECT id, url, target FROM refs WHERE substr(url, -1) = '#'"
 OTHER_REFS = """
     SELECT id, url, element, target FROM refs
-    WHERE target IN (SELECT value FROM json_each(?)) OR id IN (SELECT value FROM json_each(?))
+    WHERE target IN (SELECT value FROM json_each(?)) OR url IN (SELECT value FROM json_each(?))
        OR element IN (SELECT id FROM elements WHERE role != 'plain' OR type = 'form')"""
 
 
@@ -44,29 +49,46 @@ class Judge:
             replaces=True,
         )
 
-    def judge_all(self) -> None:
-        """Fills `findings` and `destinations`. Nearly all refs are fine, and only the others are visited."""
+    def judge_all(self, remembered: Iterable[str]) -> None:
+        """Fills `findings` and `destinations`. Nearly all refs are fine, and only the others are visited.
+
+        The `remembered` URLs have a history, so they get refs of their own even if they are fine.
+        """
         db, uses = self._db, self._writer.uses
-        db.execute(ALL_FINE, (as_json(uses),))
         of_targets = {}
-        for id, target in db.execute(LINKED_TARGETS):
+        for id, target in db.execute(LINKED_TARGETS, (as_json(list(+uses)),)):
             if (finding := self._with_suggestion(target, self.place(target))) != FINE:
                 of_targets[id] = finding
         self.flush()
         of_anchors = {
-            missing.ref: self._for_anchor(missing)
+            missing.url: self._for_anchor(missing)
             for missing in missing_anchors(self._writer, self._destinations, self._rewrites)
         }
+        self._tell_apart(of_targets, [*of_anchors, *remembered])
+        db.execute(ALL_FINE, (as_json(uses),))
         elements = {id: element for element, id in self._writer.elements.items()}
         findings = Batch(db, "findings", "ref, uses, verdict, reason, suggestion", replaces=True)
         for ref, url, element, target in db.execute(OTHER_REFS, (as_json(list(of_targets)), as_json(list(of_anchors)))):
             if uses[ref]:
-                finding = for_element(of_anchors.get(ref) or of_targets.get(target, FINE), elements[element], url)
+                of_anchor = elements[element].navigates and of_anchors.get(url)
+                finding = for_element(of_anchor or of_targets.get(target, FINE), elements[element], url)
                 if self._was_withheld(finding, elements[element], url):
                     finding = Finding(Verdict.SKIPPED, Reason.ACTION)
                 findings.add(ref, uses[ref], finding.verdict.value, finding.reason.value, finding.suggestion)
         findings.flush()
         self._suggest_forgotten_schemes()
+
+    def _tell_apart(self, targets: Container[int], named: Iterable[str]) -> None:
+        """Gives refs with their whole URLs to the links that lead to these targets, or have or begin with these URLs."""
+        fragments = defaultdict(set)
+        for address, _, name in (url.partition("#") for url in named):
+            fragments[f"{address}#"].add(name)
+        wanted = {
+            ref: None if target in targets or "" in fragments[url] else fragments[url]
+            for ref, url, target in self._db.execute(SHARED_REFS)
+            if (target in targets or url in fragments) and self._writer.uses[ref]
+        }
+        split_fragments(self._writer, wanted)
 
     def place(self, target: str) -> Destination:
         """Adds a target to `destinations`."""
@@ -114,9 +136,6 @@ class Judge:
             )
             if any(map(with_forgotten_scheme, url.split("/")[3:]))
         ]
-        if suspects:
-            sql = """SELECT DISTINCT ref, strings.text FROM links JOIN strings ON strings.id = href
-                     WHERE ref IN (SELECT value FROM json_each(?))"""
-            hrefs = self._db.execute(sql, (as_json(suspects),)).fetchall()
-            meant = [(url, ref) for ref, href in hrefs if (url := with_forgotten_scheme(href))]
-            self._db.executemany("UPDATE findings SET suggestion = ? WHERE ref = ?", meant)
+        links = links_by_id(self._db, (link for _, link, _ in links_with(self._db, set(suspects))))
+        meant = {link.ref: url for link in links if (url := with_forgotten_scheme(link.href))}
+        self._db.executemany("UPDATE findings SET suggestion = ?2 WHERE ref = ?1", meant.items())

@@ -41,7 +41,8 @@ def judge_run(
     audit = Audit(run, options, scope, missing, coverage, reach)
     audit.complete_coverage()
     judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites)
-    judge.judge_all()
+    history = History(run, audit.accounts_for, may_fix=not coverage.doubts_the_site)
+    judge.judge_all(history.remembered)
     flag_links(db, NOTEWORTHY)
     note_actions(coverage, db)
     _rank(writer, reach.depths, options)
@@ -49,12 +50,13 @@ def judge_run(
         note_other_base(db, coverage, Folder(options.folder, info.start[0]), info.start[0], not options.no_external)
     elif not info.is_dive:
         note_other_origin(db, coverage)
-    if removed := History(run, audit.accounts_for, may_fix=not coverage.doubts_the_site).compare():
+    if removed := history.compare():
         _add_removed(removed, writer, judge, reach.depths, options)
     apply_ignores(db, info, options.ignore, datetime.now(UTC).date(), coverage.is_complete)
     flag_links(db, "SELECT ref FROM findings WHERE state IS NOT NULL")
     info.gaps, info.notes = coverage.sentences(NO_START, GAP), coverage.sentences(ASKED_FOR, MINOR)
     info.start_failed, info.resumable = coverage.start_failed, coverage.is_resumable
+    info.causes = sorted(cause.name for cause in coverage.causes)
     info.pages = reach.pages
     _count(run)
     info.save(db)

@@ -1,16 +1,21 @@
 """A parsed page, stylesheet or sitemap, and the links in it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import lru_cache
-from typing import NamedTuple, Self
+from itertools import count
+from operator import itemgetter
+from typing import Any, NamedTuple, Self, TypeVar
 
+from linkdiver.model.columns import NO_COLUMNS, Columns, unpack, whole_urls
 from linkdiver.model.link_type import LinkType, type_of_target
 
 NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)  # in <meta name=robots> and in X-Robots-Tag
 Likeness = tuple[int, int]  # see `detect.soft_404.likeness`
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Kind(StrEnum):
@@ -89,42 +94,54 @@ class PageLink(NamedTuple):
     visible: bool  # false where the markup itself hides the element
 
 
-@dataclass(eq=False)
-class Lexicon:
-    """Links without their place, as columns. The pages of a site repeat most of theirs, so many documents share one.
+def numbered(values: Iterable[Key]) -> tuple[list[Key], list[int]]:
+    """The different values, and the place of each value among them.
 
-    It only ever grows, and so all work on an entry is done once: resolving it, sending it, and giving it its ids.
+    >>> numbered("abba")
+    (['a', 'b'], [0, 1, 1, 0])
     """
-
-    hrefs: list[str] = field(default_factory=list)
-    urls: list[str] = field(default_factory=list)
-    elements: list[Element] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    places: dict[Key, int] = defaultdict(count().__next__)
+    numbers = list(map(places.__getitem__, values))
+    return list(places), numbers
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, frozen=True)
 class Links:
-    """A document's links, as numbers: an object for each of a million links would cost more than the crawl."""
+    """A document's links. An object for each of a million links would cost more than the crawl, so there is none."""
 
-    lexicon: Lexicon = field(default_factory=Lexicon)
-    entries: Sequence[int] = ()
-    lines: Sequence[int | None] = ()
+    # The first two have one value for each different ref, and `elements` has each different element.
+    ref_urls: Sequence[str] = ()
+    ref_elements: Sequence[int] = ()
+    elements: Sequence[Element] = ()
+    refs: Sequence[int] = ()  # This has each link's place in the first two.
+    columns: Columns = NO_COLUMNS
 
     @classmethod
     def of(cls, rows: Iterable[Row]) -> Self:
-        """With a lexicon of their own."""
-        if not (columns := [list(column) for column in zip(*rows, strict=True)]):
+        """Each ref has its whole URL."""
+        if not (columns := list(zip(*rows, strict=True))):
             return cls()
         hrefs, urls, elements, lines, texts = columns
-        return cls(Lexicon(hrefs, urls, elements, texts), list(range(len(lines))), lines)
+        return cls.of_refs(*numbered(zip(urls, elements, strict=True)), Columns.of((), lines, texts, hrefs))
+
+    @classmethod
+    def of_refs(cls, refs: Sequence[tuple[Any, ...]], numbers: Sequence[int], columns: Columns) -> Self:
+        """Each ref begins with its URL and its element."""
+        elements, ref_elements = numbered(map(itemgetter(1), refs))
+        return cls(list(map(itemgetter(0), refs)), ref_elements, elements, numbers, columns)
 
     def __len__(self) -> int:
-        return len(self.entries)
+        return len(self.refs)
+
+    def different_refs(self) -> Iterator[tuple[str, Element]]:
+        """A URL here may end at its "#"."""
+        return zip(self.ref_urls, map(self.elements.__getitem__, self.ref_elements), strict=True)
 
     def rows(self) -> Iterator[Row]:
-        lexicon = self.lexicon
-        for entry, line in zip(self.entries, self.lines, strict=True):
-            yield lexicon.hrefs[entry], lexicon.urls[entry], lexicon.elements[entry], line, lexicon.texts[entry]
+        fragments, lines, texts, hrefs = self.columns
+        urls = whole_urls(map(self.ref_urls.__getitem__, self.refs), fragments)
+        elements = (self.elements[self.ref_elements[ref]] for ref in self.refs)
+        return zip(unpack(hrefs), urls, elements, unpack(lines), unpack(texts), strict=True)
 
     def __iter__(self) -> Iterator[PageLink]:
         for href, url, (tag, attribute, link_type, _, visible), line, text in self.rows():

@@ -62,6 +62,8 @@ class Outcome(Struct, frozen=True):
     etag: str | None = None
     last_modified: str | None = None
     fetched: float = 0.0
+    size: int | None = None
+    seconds: float | None = None
 
     @property
     def succeeded(self) -> bool:

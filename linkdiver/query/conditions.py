@@ -1,4 +1,4 @@
-"""Reads each kind of filter value into an SQL condition on a column. Values are always bound parameters."""
+"""Reads each kind of filter value into an SQL condition, whose values are bound, or a test of a link's own text."""
 
 import re
 import warnings
@@ -14,6 +14,8 @@ COMPARISON = re.compile(r"(>=|<=|>|<|)([0-9]{1,9})")
 STATUS = re.compile(r"([1-5])xx|[0-9]{1,9}", re.IGNORECASE)
 # JavaScript's (?<name>…), which Python spells (?P<name>…). Escapes and classes are matched so as to pass over them.
 NAMED_GROUP = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]|(\(\?<)(?=\w+>)")
+
+Test = Callable[[str], bool]
 
 
 class Condition(NamedTuple):
@@ -78,10 +80,14 @@ def substring(column: str, token: Token) -> Condition:
     return Condition(f"instr({column}, ?) > 0", (token.value,))
 
 
-def substring_in_any_case(column: str, token: Token) -> Condition:
-    # SQLite's lower() knows only ASCII, but saves a call into Python for nearly every text.
-    folded = f"iif(length({column}) = length(CAST({column} AS BLOB)), lower({column}), casefold({column}))"
-    return Condition(f"instr({folded}, ?) > 0", (token.value.casefold(),))
+def url(column: str, token: Token) -> Test:
+    search = pattern_of(token).search
+    return lambda url: search(url) is not None
+
+
+def text(column: str, token: Token) -> Test:
+    wanted = token.value.casefold()
+    return lambda text: wanted in text.casefold()
 
 
 def name(column: str, token: Token) -> Condition:

@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 from linkdiver.model import LinkType, Reason, State, Verdict
 from linkdiver.query import conditions as read
-from linkdiver.query.conditions import Condition
+from linkdiver.query.conditions import Condition, Test
 from linkdiver.query.tokens import Token
 
 
 class FieldScope(StrEnum):
-    """What a field is a fact about. Each has far fewer rows than there are links, so filters run there."""
+    """What a field is a fact about. Documents and refs are far fewer than links, so most filters run on those."""
 
     DOCUMENT = "document"
     REF = "ref"
+    WHOLE_URL = "url"
     TEXT = "text"
 
 
-DOCUMENT, REF, TEXT = FieldScope
+DOCUMENT, REF, WHOLE_URL, TEXT = FieldScope
 NO_VALUE, UNCHECKED = "(none)", "(unchecked)"
 
 
@@ -27,7 +28,7 @@ class Field(NamedTuple):
     usage: str  # its filter
     meaning: str
     scope: FieldScope
-    read: Callable[[str, Token], Condition]
+    read: Callable[[str, Token], Condition | Test]
     sql: str = ""  # if not the column named as the key
     any_of: bool = False  # whether commas separate several values
     words: tuple[str, ...] = ()  # every value that it can have, if they are few
@@ -60,13 +61,13 @@ def _of_reply(usage: str, meaning: str, condition: Callable[[str, Token], Condit
     return Field(usage.partition(":")[0], usage, meaning, REF, condition, sql, needs_status=True)
 
 
-URL = Field("url", "regexp:RE", "RE matches in the absolute URL; RE alone means the same", REF, read.regexp)
+URL = Field("url", "regexp:RE", "RE matches in the absolute URL; RE alone means the same", WHOLE_URL, read.url)
 STATE = _one_of("state", f"the state is V: {', '.join(State)}", State)
 FIELDS = (
     URL,
     Field("host", "host:RE", "RE matches in the host, which includes an unusual port", REF, read.regexp),
     Field("page", "page:RE", "RE matches in the URL of the page that holds the link", DOCUMENT, read.regexp, "url"),
-    Field("text", "text:S", "the link's text contains S, in any case", TEXT, read.substring_in_any_case),
+    Field("text", "text:S", "the link's text contains S, in any case", TEXT, read.text),
     Field(
         "tag", "tag:NAME[/REL]", "the element is NAME, and REL is its rel or a word of it", REF, read.tag, any_of=True
     ),

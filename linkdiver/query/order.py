@@ -6,17 +6,16 @@ from typing import Self
 
 class Order(StrEnum):
     label: str  # in a menu
-    sql: str
 
-    def __new__(cls, name: str, label: str = "", sql: str = "") -> Self:
+    def __new__(cls, name: str, label: str = "") -> Self:
         order = str.__new__(cls, name)
-        order._value_, order.label, order.sql = name, label, sql
+        order._value_, order.label = name, label
         return order
 
-    DOM = "dom", "DOM", "kept_document.id, links.id"
-    DOM_REVERSE = "dom-reverse", "DOM (Reverse)", "kept_document.id DESC, links.id DESC"
-    A_Z = "a-z", "A-Z", "kept_ref.rank, kept_document.id, links.id"
-    Z_A = "z-a", "Z-A", "kept_ref.rank DESC, kept_document.id, links.id"
+    DOM = "dom", "DOM"
+    DOM_REVERSE = "dom-reverse", "DOM (Reverse)"
+    A_Z = "a-z", "A-Z"
+    Z_A = "z-a", "Z-A"
 
     @classmethod
     def _missing_(cls, value: object) -> Self | None:
@@ -27,6 +26,6 @@ class Order(StrEnum):
         return next((order for order in cls if str(value).lower() in (order, order.label.lower())), None)
 
     @property
-    def by_ref(self) -> bool:
+    def by_url(self) -> bool:
         """Whether links have to be sorted. They are stored in document order."""
         return self in (Order.A_Z, Order.Z_A)

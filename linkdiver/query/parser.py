@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import cast
 
 from linkdiver.errors import did_you_mean
-from linkdiver.query.conditions import Condition, joined, pattern_of, unknown
+from linkdiver.query.conditions import Condition, Test, joined, pattern_of, unknown
 from linkdiver.query.fields import BY_KEY, BY_MODIFIER, STATE, URL, Field
 from linkdiver.query.groups import SORTS, Grouping
 from linkdiver.query.tokens import QueryError, Token, tokenize
@@ -22,6 +23,7 @@ MEANT = {"url": "regexp", "href": "regexp", "status": "status_code"}
 class Query:
     text: str
     filters: list[tuple[Field, Condition]] = field(default_factory=list)
+    tests: list[tuple[Field, Test]] = field(default_factory=list)  # These filters are on a link's own URL or text.
     grouping: Grouping | None = None
     approx: str | None = None
     marked: list[re.Pattern[str]] = field(default_factory=list)
@@ -67,14 +69,14 @@ def parse(text: str) -> Query:
                 raise token.error("a query can have only one 'approx:'")
             query.approx = token.after_modifier().value
         else:
-            query.filters.append(_filter(token, query))
-            values += len(query.filters[-1][1].values)
+            values += _add_filter(token, query)
             if values > MAX_VALUES:
                 raise token.error(f"a query's filters can have at most {MAX_VALUES} values")
     return query
 
 
-def _filter(token: Token, query: Query) -> tuple[Field, Condition]:
+def _add_filter(token: Token, query: Query) -> int:
+    """Returns how many values it has."""
     negated = False
     while token.modifier == "not":
         negated, token = not negated, token.after_modifier()
@@ -86,12 +88,18 @@ def _filter(token: Token, query: Query) -> tuple[Field, Condition]:
             if named is STATE:
                 raise doubt
             query.doubts.append(doubt)
-    condition = joined("OR", (named.read(named.column, part) for part in parts))
-    if negated:  # NOT would also drop the links that have no value
-        return named, condition._replace(sql=f"({condition.sql}) IS NOT TRUE")
-    if named is URL:
+    if named is URL and not negated:
         query.marked.append(pattern_of(value))
-    return named, condition
+    alternatives = [named.read(named.column, part) for part in parts]
+    if callable(test := alternatives[0]):
+        query.tests.append((named, (lambda text: not test(text)) if negated else test))
+    else:
+        condition = joined("OR", cast(list[Condition], alternatives))
+        # NOT would also drop the links that have no value.
+        query.filters.append(
+            (named, condition._replace(sql=f"({condition.sql}) IS NOT TRUE") if negated else condition)
+        )
+    return len(parts)
 
 
 def _field_and_value(token: Token) -> tuple[Field, Token]:

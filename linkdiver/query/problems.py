@@ -3,9 +3,11 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 
 from linkdiver.model import Reason, State, Verdict
 from linkdiver.query.record import LinkRecord, records
+from linkdiver.store.flagged import flag_links
 from linkdiver.store.run import Run
 
 WITHOUT_FRAGMENT = "substr(url, 1, instr(url || '#', '#') - 1)"
@@ -83,23 +85,29 @@ def gather(run: Run, refs: str, *values: str) -> None:
 
     Finding links that are not flagged takes a pass over all, so what one pass found is kept for the next caller.
     """
-    missing = f"WITH wanted (id) AS ({refs}) SELECT id FROM wanted WHERE id NOT IN (SELECT ref FROM gathered)"
+    flagged = (
+        f"SELECT ref, link, document FROM flagged_links WHERE ref IN ({refs}) AND ref NOT IN (SELECT ref FROM gathered)"
+    )
     with run.db as db:
         db.execute(f"CREATE TEMP TABLE IF NOT EXISTS {GATHERED}")
-        for table in ("flagged_links", "links"):
-            if db.execute(missing, values).fetchone():
-                found = f"SELECT ref, id, document FROM {table} WHERE ref IN ({missing})"
-                db.execute(f"INSERT INTO gathered {found}", values)
+        db.execute(f"INSERT INTO gathered {flagged}", values)
+        flag_links(db, refs, *values, table="gathered")
 
 
 def locate(run: Run, problems: Sequence[Problem], places: int) -> None:
     """Fills in the problems' pages, owners and first few places."""
     gather(run, "SELECT value FROM json_each(?)", json.dumps([ref for problem in problems for ref in problem.refs]))
     its_links = "json_each(?) CROSS JOIN gathered ON ref = value CROSS JOIN documents ON documents.id = document"
+    firsts: list[tuple[Problem, int]] = []
     for problem in problems:
         refs = json.dumps(problem.refs)
         owners = f"SELECT owner, count(DISTINCT document) FROM {its_links} GROUP BY owner ORDER BY 2 DESC, owner"
         problem.owners = dict(run.db.execute(owners, (refs,)))
-        problem.pages = sum(problem.owners.values())
-        firsts = run.db.execute(f"SELECT link, NULL FROM {its_links} ORDER BY rank, link LIMIT ?", (refs, places))
-        problem.places = list(records(run.db, firsts))
+        problem.pages, problem.places = sum(problem.owners.values()), []
+        links = run.db.execute(f"SELECT link FROM {its_links} ORDER BY rank, link LIMIT ?", (refs, places))
+        firsts += [(problem, link) for (link,) in links]
+    # Many problems may be on one page, which is then opened once.
+    ids = sorted({link for _, link in firsts})
+    by_id = dict(zip(ids, records(run.db, zip(ids, repeat(None))), strict=True))
+    for problem, link in firsts:
+        problem.places.append(by_id[link])

@@ -1,12 +1,15 @@
 """A link as a query gives it."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-CHUNK = 200
+from linkdiver.store.batch import as_json
+from linkdiver.store.links import document_of, links_by_id
+
+# The first records must come at once. Later chunks are large, since each opens a document again if the order mixes them.
+FIRST_CHUNK, LARGEST_CHUNK = 200, 50_000
 
 
 def place_of(page: str, file: str | None, line: int | None) -> str:
@@ -50,21 +53,28 @@ class LinkRecord(NamedTuple):
         return place_of(self.page, self.file, self.line)
 
 
-COLUMNS = {"page": "targets.url", "href": "hrefs.text", "url": "judged_refs.url", "text": "texts.text"}
-INTERNAL, VISIBLE = map(LinkRecord._fields.index, ("internal", "visible"))
-SELECT = f"""
-    SELECT {", ".join(COLUMNS.get(name, name) for name in LinkRecord._fields if name != "group")}
-    FROM (SELECT value FROM json_each(?)) CROSS JOIN links ON links.id = value
-    CROSS JOIN documents ON documents.id = links.document CROSS JOIN targets ON targets.id = documents.target
-    CROSS JOIN strings AS hrefs ON hrefs.id = links.href CROSS JOIN strings AS texts ON texts.id = links.text
-    CROSS JOIN judged_refs ON judged_refs.id = links.ref"""
+OF_DOCUMENTS = """SELECT documents.id, url, file, depth, owner FROM json_each(?) CROSS JOIN documents ON documents.id = value
+                  CROSS JOIN targets ON targets.id = target"""
+OF_REFS = """SELECT judged_refs.id, url, tag, attribute, judged_refs.type, host, internal, visible, status_code,
+                    content_type, final_url, verdict, reason, suggestion, state, first_seen
+             FROM json_each(?) CROSS JOIN judged_refs ON judged_refs.id = value"""
 
 
 def records(db: sqlite3.Connection, found: Iterator[tuple[int, str | None]]) -> Iterator[LinkRecord]:
     """The record for each pair of a link's id and its group's key."""
-    while chunk := list(islice(found, CHUNK)):
-        ids, keys = zip(*chunk, strict=True)
-        for row, key in zip(db.execute(SELECT, (json.dumps(ids),)), keys, strict=True):
-            values = [*row, key]
-            values[INTERNAL], values[VISIBLE] = bool(row[INTERNAL]), bool(row[VISIBLE])
-            yield LinkRecord._make(values)
+
+    def by_id(sql: str, ids: set[int]) -> dict[int, list[Any]]:
+        return {id: rest for id, *rest in db.execute(sql, (as_json(ids),))}
+
+    size = FIRST_CHUNK
+    while keys := dict(islice(found, size)):
+        links = {link.id: link for link in links_by_id(db, keys)}
+        documents = by_id(OF_DOCUMENTS, set(map(document_of, keys)))
+        refs = by_id(OF_REFS, {link.ref for link in links.values()})
+        for id, key in keys.items():
+            _, ref, fragment, line, text, href = links[id]
+            page, file, depth, owner = documents[document_of(id)]
+            url, tag, attribute, type, host, internal, visible, *judged = refs[ref]
+            written = page, line, file, href, url + fragment, tag, attribute, text, type
+            yield LinkRecord._make((*written, host, bool(internal), depth, bool(visible), *judged, owner, key))
+        size = min(4 * size, LARGEST_CHUNK)

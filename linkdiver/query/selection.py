@@ -1,166 +1,178 @@
-"""Finds the links that a query keeps.
+"""Finds the links that a query keeps, and sorts their ids into groups.
 
-Filters are applied to documents, refs and texts, giving a temporary table `kept_SCOPE` for each scope that the query
-uses. A link is kept if its document, ref and text all are. The tables also hold the group keys.
+SQL filters the documents and the refs. Their links are then read a document at a time, and only as far as is needed.
 """
 
 import sqlite3
 import weakref
-from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
-from itertools import count
+from array import array
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache, partial
+from itertools import compress, islice, repeat
 from operator import itemgetter
 from typing import Any
 
+from linkdiver.model.columns import unpack, whole_urls
 from linkdiver.query.conditions import FUNCTIONS, Condition, joined
-from linkdiver.query.fields import DOCUMENT, REF, TEXT, FieldScope
+from linkdiver.query.fields import DOCUMENT, REF, TEXT, WHOLE_URL, FieldScope
 from linkdiver.query.order import Order
 from linkdiver.query.parser import Query
+from linkdiver.store.batch import as_json
+from linkdiver.store.links import decode_ids, first_link
 from linkdiver.store.run import Run
 
-# A sort that keeps only a few rows is quick, so this many are returned before the full sort starts.
-FIRST_ROWS = 200
-
-# The columns of each table beside `id`, `key` and `uses`, and its rows. A document's id is its place in document order.
+# The rows of each scope that SQL can filter, and the column that counts their links.
 TABLES = {
-    DOCUMENT: (
-        ", document INTEGER, first_link INTEGER",
-        """SELECT NULL, {key}, link_count, documents.id, first_link
-           FROM documents CROSS JOIN targets ON targets.id = target WHERE {where} ORDER BY rank, documents.id""",
-    ),
-    REF: (", rank", "SELECT id, {key}, uses, {rank} FROM judged_refs WHERE {where}"),
-    TEXT: ("", "SELECT id, {key}, NULL FROM strings WHERE {where}"),
+    DOCUMENT: ("documents CROSS JOIN targets ON targets.id = target", "link_count"),
+    REF: ("judged_refs", "uses"),
 }
-ID_OF_LINK = {DOCUMENT: "kept_document.id", REF: "links.ref", TEXT: "links.text"}
+UNFLAGGED = "SELECT 1 FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM flagged_links WHERE ref = value)"
+HOLDERS = "SELECT DISTINCT document FROM json_each(?) CROSS JOIN flagged_links ON ref = value"
+IDS_AT_A_TIME = 200
+
+Groups = defaultdict[Any, "array[int]"]
+remembered = lru_cache(2**18)  # Most URLs and texts come again and again.
+
+
+def _add(groups: Groups, keys: Iterable[Any], ids: Iterable[int]) -> None:
+    deque(map(array.append, map(groups.__getitem__, keys), ids), maxlen=0)
 
 
 class Selection:
+    """Without a grouping, all links have the key ""."""
+
     def __init__(self, run: Run, query: Query, order: Order | None, ignored: bool) -> None:
-        # With a connection of its own, its temporary tables cannot clash with another query's, and vanish with it.
+        # It has a connection of its own, since its records may be read after the run has been closed.
         self.db = Run(run.path).db
         weakref.finalize(self, self.db.close)
-        self.db.executescript("PRAGMA temp.cache_size = -16000; CREATE TEMP TABLE places (key PRIMARY KEY, place)")
         for name, function in FUNCTIONS.items():
             self.db.create_function(name, -1, function)
-        self._with_gone = query.names_state
-        self._filled: set[FieldScope] = set()
-        self._batches = (f"batch_{number}" for number in count())
-
-        self._order, self._rank = order or Order.DOM, "url" if order and order.by_ref else "NULL"
-        if order is None and query.approx is not None:
-            from rapidfuzz.distance.Levenshtein import distance
-
-            self.db.create_function("distance", 1, partial(distance, query.approx))
-            self._order, self._rank = Order.A_Z, "distance(url)"
-
+        self._present = [] if query.names_state else [Condition("NOT gone")]
         self._filters: dict[FieldScope, list[Condition]] = {}
         for field, condition in query.filters:
             self._filters.setdefault(field.scope, []).append(condition)
         if not ignored:
             self._filters.setdefault(REF, []).append(Condition("state IS NOT 'ignored'"))
+        self._tests = [(field.scope, remembered(test)) for field, test in query.tests]
 
-        # Without a grouping, all links have one key.
-        self._key_scope, self._key = DOCUMENT, "''"
+        self._key_scope, self._key_sql = DOCUMENT, "''"
+        self._key_of: Callable[[str], str | None] | None = None
         if grouping := query.grouping:
-            self._key_scope, self._key = grouping.field.scope, grouping.field.key_sql
+            self._key_scope, self._key_sql = grouping.field.scope, grouping.field.key_sql
             if grouping.pattern:
-                self.db.create_function("key_of", 1, grouping.key_of)
-                self._key = "key_of(url)"
-                self._filters.setdefault(REF, [])  # it filters too: a row without a key is not kept
+                self._key_of = key_of = remembered(grouping.key_of)
+                self._tests.append((WHOLE_URL, remembered(lambda url: key_of(url) is not None)))
 
-    def _kept(self, scope: FieldScope) -> str:
-        """The name of the scope's table, which is filled on first use."""
-        table = f"kept_{scope}"
-        if scope is TEXT and TEXT not in self._filters:  # all are kept, and a copy would cost more than the query
-            self.db.execute(f"CREATE TEMP VIEW IF NOT EXISTS {table} AS SELECT id, {self._key} AS key FROM strings")
-        elif scope not in self._filled:
-            present = [] if scope is TEXT or self._with_gone else [Condition("NOT gone")]
-            where = joined("AND", present + self._filters.get(scope, []))
-            columns, rows = TABLES[scope]
-            rows = rows.format(key=self._key if scope is self._key_scope else "''", rank=self._rank, where=where.sql)
-            columns = f"id INTEGER PRIMARY KEY, key NOT NULL, uses INTEGER{columns}"
-            self.db.execute(f"CREATE TEMP TABLE IF NOT EXISTS {table} ({columns})")
-            try:
-                self.db.execute(f"INSERT OR IGNORE INTO {table} {rows}", where.values)
-            except sqlite3.OperationalError as error:
-                if "user-defined function" in str(error):  # ours do not fail, but sqlite3 swallows a Ctrl-C in them
-                    raise KeyboardInterrupt from None
-                raise
-            self._filled.add(scope)
-        return table
+        self._order = order or Order.DOM
+        self._rank_of: Callable[[str], Any] | None = str if self._order.by_url else None
+        if order is None and query.approx is not None:
+            from rapidfuzz.distance.Levenshtein import distance
 
-    @cached_property
-    def _links_table(self) -> str:
-        """The table to read links from: the much smaller `flagged_links`, if that has all that can be kept."""
-        if REF not in self._filters:
-            return "links"
-        unflagged = f"SELECT 1 FROM {self._kept(REF)} WHERE id NOT IN (SELECT ref FROM flagged_links) LIMIT 1"
-        return "links" if self.db.execute(unflagged).fetchone() else "flagged_links"
+            self._rank_of = remembered(partial(distance, query.approx))
 
-    def _links(self, batch: str | None = None, ranked: bool = False) -> str:
-        """The FROM clause for the kept links. CROSS JOIN keeps the tables in this order, and so the links in theirs."""
-        its_links = "links.id BETWEEN first_link AND first_link + kept_document.uses - 1"
-        joins = [self._kept(DOCUMENT), f"{self._links_table} AS links ON {its_links}"]
-        if batch:
-            join = f"{batch} AS batch ON batch.id = {ID_OF_LINK[self._key_scope]}"
-            joins.insert(1 if self._key_scope is DOCUMENT else 2, join)
-        for scope in (REF, TEXT):
-            if scope in self._filters or (scope is REF and ranked):
-                joins.append(f"{self._kept(scope)} ON kept_{scope}.id = {ID_OF_LINK[scope]}")
-        return " CROSS JOIN ".join(joins)
-
-    def _uses(self, scope: FieldScope) -> str:
-        """A table of the scope's `key`s, and as `uses` how many kept links each row has."""
-        if scope is not TEXT and self._filters.keys() <= {scope}:
-            return self._kept(scope)
-        # Where every link is kept, their order does not matter.
-        unfiltered = scope is TEXT and not self._filters
-        keeps_all = unfiltered and not self.db.execute("SELECT 1 FROM documents WHERE gone").fetchone()
-        links = "links" if keeps_all else self._links()
-        counts = f"SELECT {ID_OF_LINK[scope]} AS id, count(*) AS uses FROM {links} GROUP BY 1"
-        return f"(SELECT key, counts.uses FROM ({counts}) AS counts CROSS JOIN {self._kept(scope)} USING (id))"
-
-    def count(self) -> int:
-        scope = REF if self._filters.keys() == {REF} else DOCUMENT
-        return int(self.db.execute(f"SELECT total(uses) FROM {self._uses(scope)}").fetchone()[0])
+        self._groups: Groups = defaultdict(partial(array, "q"))
+        self._documents: set[int] = set()
+        self._steps = self._sort_by_rank() if self._rank_of else self._fill(self._groups)
 
     def sizes(self) -> dict[str, int]:
-        """How many links each group has."""
-        sql = f"SELECT key, sum(uses) FROM {self._uses(self._key_scope)} WHERE uses GROUP BY key"
-        return dict(self.db.execute(sql))
+        """How many links each group has. If one table decides which links are kept and their keys, none is read."""
+        scopes = {*self._filters, *(scope for scope, _ in self._tests), *[self._key_scope] * (self._key_sql != "''")}
+        if len(scopes) <= 1 and (scope := next(iter(scopes), DOCUMENT)) in TABLES:
+            uses = TABLES[scope][1]
+            return dict(self._select(scope, f"{self._key_sql}, sum({uses})", f"AND {uses} GROUP BY 1"))
+        self._finish()
+        return {key: len(ids) for key, ids in self._groups.items() if ids}
 
     def documents(self) -> set[int]:
-        sql = f"SELECT DISTINCT kept_document.document FROM {self._links()}"
-        return {document for (document,) in self.db.execute(sql)}
+        self._finish()
+        return self._documents
 
     def keys(self) -> Iterator[str]:
-        """The groups' keys in the order of their first links. A key may come again later."""
-        distinct = "DISTINCT" if self._order is Order.DOM else ""  # it keeps the first as stored, not as sorted
-        ids = self._select(f"{distinct} {ID_OF_LINK[self._key_scope]} AS id")
-        sql = f"SELECT key FROM ({ids}) CROSS JOIN {self._kept(self._key_scope)} USING (id)"
-        yield from map(itemgetter(0), self._rows(sql))
+        """The groups' keys, in the order of their first links."""
+        told = 0
+        while told < len(self._groups) or next(self._steps, False):
+            new = list(islice(reversed(self._groups), len(self._groups) - told))
+            told += len(new)
+            yield from reversed(new)
 
-    def links(self, offset: int, limit: int) -> Iterator[tuple[int, None]]:
-        """The id of each link, with no regard for groups."""
-        return self._rows(self._select("links.id, NULL"), offset, limit)
+    def links(self, key: str, start: int, stop: int) -> Iterator[int]:
+        """The ids of a stretch of a group's links."""
+        for first in range(start, stop, IDS_AT_A_TIME):
+            end = min(first + IDS_AT_A_TIME, stop)
+            while len(self._groups.get(key, ())) < end and next(self._steps, False):
+                pass
+            yield from self._groups[key][first:end]
 
-    def links_of(self, keys: Sequence[str], offset: int, limit: int) -> Iterator[tuple[int, str]]:
-        """The id and key of the links in some groups, one group after another."""
-        batch, several = next(self._batches), len(keys) > 1
-        self.db.execute("DELETE FROM places")
-        self.db.executemany("INSERT INTO places VALUES (?, ?)", zip(keys, count()))
-        self.db.execute(f"CREATE TEMP TABLE {batch} (id INTEGER PRIMARY KEY, key, place)")
-        rows = f"SELECT id, key, place FROM {self._kept(self._key_scope)} CROSS JOIN places USING (key)"
-        self.db.execute(f"INSERT INTO {batch} {rows}")
-        sql = self._select("links.id, batch.key", batch, "batch.place, " * several)
-        return self._rows(sql, offset, limit)
+    def _finish(self) -> None:
+        deque(self._steps, maxlen=0)
 
-    def _select(self, columns: str, batch: str | None = None, first_by: str = "") -> str:
-        links = self._links(batch, self._order.by_ref)
-        return f"SELECT {columns} FROM {links} ORDER BY {first_by}{self._order.sql} LIMIT ? OFFSET ?"
+    def _select(self, scope: FieldScope, columns: str, rest: str = "") -> list[Any]:
+        where = joined("AND", self._present + self._filters.get(scope, []))
+        sql = f"SELECT {columns} FROM {TABLES[scope][0]} WHERE {where.sql} {rest}"
+        try:
+            return self.db.execute(sql, where.values).fetchall()
+        except sqlite3.OperationalError as error:
+            if "user-defined function" in str(error):  # ours do not fail, but sqlite3 swallows a Ctrl-C in them
+                raise KeyboardInterrupt from None
+            raise
 
-    def _rows(self, sql: str, offset: int = 0, limit: int = -1) -> Iterator[Any]:
-        if self._order.by_ref and not 0 <= limit <= FIRST_ROWS:
-            yield from self.db.execute(sql, (FIRST_ROWS, offset))
-            offset, limit = offset + FIRST_ROWS, limit - FIRST_ROWS
-        yield from self.db.execute(sql, (limit, offset))
+    def _key_in(self, scope: FieldScope) -> str:
+        return self._key_sql if scope is self._key_scope else "''"
+
+    @cached_property
+    def _ref_keys(self) -> dict[int, str]:
+        """It has only the refs that are kept."""
+        return dict(self._select(REF, f"id, {self._key_in(REF)}"))
+
+    @cached_property
+    def _ref_urls(self) -> dict[int, str]:
+        return dict(self.db.execute("SELECT id, url FROM refs"))
+
+    def _kept_documents(self) -> list[tuple[int, str]]:
+        """Each with its key. If all the kept refs are flagged, only the documents that hold one."""
+        rows = self._select(DOCUMENT, f"documents.id, {self._key_in(DOCUMENT)}", "ORDER BY rank, documents.id")
+        if REF in self._filters and not self.db.execute(UNFLAGGED, refs := (as_json([*self._ref_keys]),)).fetchone():
+            holders = {document for (document,) in self.db.execute(HOLDERS, refs)}
+            rows = [row for row in rows if row[0] in holders]
+        return rows[::-1] if self._order is Order.DOM_REVERSE else rows
+
+    def _columns(self, document: int, scopes: set[FieldScope]) -> dict[FieldScope, list[Any]]:
+        """The refs of a document's links, and their values in these scopes."""
+        sql = f"SELECT refs, {'fragments' if WHOLE_URL in scopes else 0}, {'texts' if TEXT in scopes else 0} FROM links"
+        listed, fragments, texts = self.db.execute(f"{sql} WHERE document = ?", (document,)).fetchone()
+        columns: dict[FieldScope, list[Any]] = {REF: decode_ids(listed)}
+        if WHOLE_URL in scopes:
+            columns[WHOLE_URL] = list(whole_urls(map(self._ref_urls.__getitem__, columns[REF]), fragments))
+        if TEXT in scopes:
+            columns[TEXT] = unpack(texts)
+        return columns
+
+    def _fill(self, groups: Groups) -> Iterator[bool]:
+        """Each step adds the kept links of one more document. If they are ranked, a key is paired with its rank."""
+        tests = [(REF, self._ref_keys.__contains__), *self._tests] if REF in self._filters else self._tests
+        scopes = {self._key_scope, *(scope for scope, _ in tests), *[WHOLE_URL] * bool(self._rank_of)}
+        for document, key in self._kept_documents():
+            columns = self._columns(document, scopes)
+            ids: Any = range(first := first_link(document), first + len(columns[REF]))
+            for scope, test in tests:
+                is_kept = list(map(test, columns[scope]))
+                if not (ids := list(compress(ids, is_kept))):
+                    break
+                columns = {each: list(compress(values, is_kept)) for each, values in columns.items()}
+            if not ids:
+                continue
+            if self._order is Order.DOM_REVERSE:
+                ids, columns = ids[::-1], {each: values[::-1] for each, values in columns.items()}
+            self._documents.add(document)
+            keys: Iterable[Any] = columns.get(self._key_scope) or repeat(key)
+            if key_of := self._ref_keys.__getitem__ if self._key_scope is REF else self._key_of:
+                keys = map(key_of, keys)
+            _add(groups, zip(map(self._rank_of, columns[WHOLE_URL]), keys) if self._rank_of else keys, ids)
+            yield True
+
+    def _sort_by_rank(self) -> Iterator[bool]:
+        deque(self._fill(ranked := defaultdict(partial(array, "q"))), maxlen=0)
+        for rank, key in sorted(ranked, key=itemgetter(0), reverse=self._order is Order.Z_A):
+            self._groups[key] += ranked.pop((rank, key))
+        yield True

@@ -9,9 +9,10 @@ from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.previous_outcomes import PreviousOutcomes, has_only_a_date
 from linkdiver.model import Document, Reading, urls
 from linkdiver.net.responses import http_time
+from linkdiver.store.links import links_in
 from linkdiver.store.writable_run import WritableRun
 
-LINKED = "SELECT url FROM links JOIN refs ON refs.id = ref WHERE links.id >= ?1 AND links.id < ?1 + ?2"
+URL_OF_REF = "SELECT url FROM refs WHERE id = ?"
 
 
 class DateCheckStep:
@@ -44,5 +45,6 @@ class DateCheckStep:
         row = writer.db.execute("SELECT names FROM anchors WHERE target = ?", (writer.targets[url],)).fetchone()
         if not (row and (stored := writer.documents.get(url))):
             return False
-        linked = {link for (link,) in writer.db.execute(LINKED, (stored.first_link, stored.link_count))}
+        links = links_in(writer.db, stored.id)
+        linked = {writer.db.execute(URL_OF_REF, (link.ref,)).fetchone()[0] + link.fragment for link in links}
         return linked != {link.url for link in document.links} or set(json.decode(row[0])) != set(document.anchors)

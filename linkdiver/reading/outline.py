@@ -15,9 +15,7 @@ def _is_hyperlink(element: Element) -> bool:
 async def outline(reading: Reading, response: Response) -> Reading:
     if not ((document := reading.document) and document.links):
         return reading
-    urls, elements = document.links.lexicon.urls, document.links.lexicon.elements
-    entries = dict.fromkeys(document.links.entries)
-    distinct = dict.fromkeys((urls[entry].partition("#")[0], elements[entry]) for entry in entries)
+    distinct = dict.fromkeys((url.partition("#")[0], element) for url, element in document.links.different_refs())
     links = Links.of(("", url, element, None, "") for url, element in distinct)
     outlinks = {url: Need.PAGE for url, element in distinct if _is_hyperlink(element)}
     return replace(reading, document=dataclasses.replace(document, links=links, outlinks=outlinks))

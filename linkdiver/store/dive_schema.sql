@@ -2,7 +2,7 @@
 
 -- Where each link is in the page. A link that no element holds, such as a script's failed request, has no row.
 CREATE TABLE placements (
-    link INTEGER PRIMARY KEY REFERENCES links,
+    link INTEGER PRIMARY KEY,
     element INTEGER NOT NULL,  -- its number in document order; the links of one element share it
     source TEXT NOT NULL,      -- the element's outer HTML, cut after 10,000 characters
     x REAL,                    -- the box, in CSS pixels from the page's top left corner; NULL without a browser

@@ -2,9 +2,11 @@
 
 import sqlite3
 
+from linkdiver.store.links import links_with
 
-def flag_links(db: sqlite3.Connection, refs: str, *values: str) -> None:
-    """Adds the links of the refs that an SQL query selects. If any is new, that takes a pass over all links."""
-    missing = f"WITH wanted (id) AS ({refs}) SELECT id FROM wanted WHERE id NOT IN (SELECT ref FROM flagged_links)"
-    if db.execute(missing, values).fetchone():
-        db.execute(f"INSERT INTO flagged_links SELECT * FROM links WHERE ref IN ({missing})", values)
+
+def flag_links(db: sqlite3.Connection, refs: str, *values: str, table: str = "flagged_links") -> None:
+    """Adds the links of the refs that an SQL query selects. If any is new, that takes a pass over all documents."""
+    sql = f"WITH wanted (id) AS ({refs}) SELECT id FROM wanted WHERE NOT EXISTS (SELECT 1 FROM {table} WHERE ref = id)"
+    missing = {ref for (ref,) in db.execute(sql, values)}
+    db.executemany(f"INSERT INTO {table} (ref, link, document) VALUES (?, ?, ?)", links_with(db, missing))

@@ -2,12 +2,14 @@
 
 import sqlite3
 from collections.abc import Iterable
+from functools import cache
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any
 
+from linkdiver.model import Links
+from linkdiver.model.columns import unpack
 from linkdiver.model.secrets import MASK, Secrets
-
-TEXTS = "SELECT CAST(url AS BLOB) FROM targets UNION ALL SELECT CAST(text AS BLOB) FROM strings"
 
 
 class MaskingConnection(sqlite3.Connection):
@@ -34,10 +36,24 @@ def unmask_reads(db: sqlite3.Connection, secrets: Secrets) -> None:
         db.text_factory = lambda stored: secrets.unmask(stored.decode())
 
 
+def _as_one_text(*columns: bytes) -> str:
+    return "\n".join(chain.from_iterable(map(unpack, columns)))
+
+
+def masked_links(links: Links, secrets: Secrets) -> Links:
+    """The connection cannot see into packed columns. If they hold a secret, the refs get whole URLs, which it can."""
+    written = _as_one_text(links.columns.texts, links.columns.hrefs)
+    if secrets.mask(written) == written:
+        return links
+    mask = cache(secrets.mask)
+    return Links.of((mask(href), url, element, line, mask(text)) for href, url, element, line, text in links.rows())
+
+
 def is_masked_with(db: sqlite3.Connection, secrets: Secrets) -> bool:
     """Whether a crawl can build on a file: it shows none of these secrets, and each of its masks can be restored."""
-    for (stored,) in db.execute(TEXTS):
-        real = secrets.unmask(text := stored.decode())
+    urls = (url.decode() for (url,) in db.execute("SELECT CAST(url AS BLOB) FROM targets"))
+    for text in chain(urls, starmap(_as_one_text, db.execute("SELECT texts, hrefs FROM links"))):
+        real = secrets.unmask(text)
         if MASK.search(real) or secrets.mask(real) != text:
             return False
     return True

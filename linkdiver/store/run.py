@@ -2,15 +2,17 @@
 
 import json
 import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from linkdiver.errors import InputError
+from linkdiver.store.schema import APPLICATION_ID, FORMAT
 
-FORMAT = 1
 FETCH = "fetch"  # a key that only a dive has in `RunInfo.crawl`
-APPLICATION_ID = int.from_bytes(b"LkDv")
 
 
 @dataclass
@@ -40,6 +42,7 @@ class RunInfo:
     verdicts: dict[str, int] = field(default_factory=dict)  # links with each verdict
     gaps: list[str] = field(default_factory=list)  # why the run is partial, as sentences; empty if it is whole
     notes: list[str] = field(default_factory=list)  # what else a reader should know, as sentences
+    causes: list[str] = field(default_factory=list)  # the name of each `Cause` behind the gaps and notes
     start_failed: bool = False  # a start page gave no HTML to crawl
     resumable: bool = False
     queries: dict[str, str] = field(default_factory=dict)  # saved queries by title
@@ -74,22 +77,46 @@ class Run:
 
     def __init__(self, path: Path, mode: str = "ro") -> None:
         self.path = path
-        try:
-            self.db = sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True, check_same_thread=False)
-            self._check_format()
-            self.info = RunInfo.load(self.db)
-        except (sqlite3.DatabaseError, json.JSONDecodeError, KeyError, TypeError) as error:
-            raise InputError(f"{path} is damaged ({error}); move it away and run the check again") from None
+        with self._unless_damaged():
+            self._uri = f"{path.absolute().as_uri()}?mode={mode}"
+            self._file = sqlite3.connect(self._uri, uri=True, check_same_thread=False)
+            self._format = self._read_format()
+            self.info = RunInfo.load(self._file)
 
-    def _check_format(self) -> None:
-        if self.db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+    @cached_property
+    def db(self) -> sqlite3.Connection:
+        """An older format is converted only now, since a list of runs needs no more than their `info`."""
+        if self._format < FORMAT:
+            from linkdiver.store import format_1
+
+            with self._unless_damaged(), closing(self._file):
+                self._file = format_1.connect(self._uri, self.path.stat().st_mtime_ns)
+        return self._file
+
+    def verify(self) -> Self:
+        """Checks the whole file before the next run builds on it, which would otherwise copy its damage."""
+        with self._unless_damaged():
+            if self._file.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError("its pages do not fit together")
+        return self
+
+    @contextmanager
+    def _unless_damaged(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, json.JSONDecodeError, KeyError, TypeError) as error:
+            raise InputError(f"{self.path} is damaged ({error}); move it away and run the check again") from None
+
+    def _read_format(self) -> int:
+        if self._file.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
             raise sqlite3.DatabaseError("not a linkdiver run")
-        (version,) = self.db.execute("PRAGMA user_version").fetchone()
+        version: int = self._file.execute("PRAGMA user_version").fetchone()[0]
         if version > FORMAT:
             raise InputError(f"{self.path} is from a newer linkdiver (format {version}); upgrade to open it")
+        return version
 
     def close(self) -> None:
-        self.db.close()
+        self._file.close()
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,5 @@
 """The runs of one site in an OUT folder: which to compare with, which to resume, and which to delete."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -8,17 +7,6 @@ from pathlib import Path
 from linkdiver.errors import InputError
 from linkdiver.store.output_dir import JUDGED, UNJUDGED, OutputDir
 from linkdiver.store.run import Run
-
-
-def verified(run: Run) -> Run:
-    """Checks a run's whole file before the next run builds on it, which would otherwise copy its damage."""
-    try:
-        (found,) = run.db.execute("PRAGMA quick_check(1)").fetchone()
-    except sqlite3.DatabaseError as error:
-        found = str(error)
-    if found != "ok":
-        raise InputError(f"{run.path} is damaged; move it away and run the check again")
-    return run
 
 
 class RunHistory:

@@ -1,5 +1,5 @@
 -- One run. `PRAGMA user_version` holds the format's version.
--- A link is five small integers; every text is stored once and referred to by id.
+-- A link has no row of its own. Its id is its document's id times 2^32, plus its place in that document, from 0.
 
 -- The fields of `RunInfo`, each as JSON.
 CREATE TABLE info (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -21,8 +21,10 @@ CREATE TABLE outcomes (
     need INTEGER NOT NULL,     -- the Need that the request met
     etag TEXT,                 -- validators, kept only if they can tell versions apart
     last_modified TEXT,
-    fetched REAL NOT NULL      -- when the target was last downloaded, in Unix time. One that was given up on keeps
+    fetched REAL NOT NULL,     -- when the target was last downloaded, in Unix time. One that was given up on keeps
                                -- the time of its last verdict, or has 0
+    size INTEGER,              -- of the body in bytes, as read or else as declared
+    seconds REAL               -- how long that download took; NULL for a file
 );
 
 -- The places that a fragment can name in an HTML target, crawled or not.
@@ -38,7 +40,6 @@ CREATE TABLE documents (
     id INTEGER PRIMARY KEY,
     target INTEGER NOT NULL REFERENCES targets,
     kind TEXT NOT NULL,        -- page, stylesheet or sitemap
-    first_link INTEGER NOT NULL,  -- its links have the ids from here on, in document order
     link_count INTEGER NOT NULL,
     file TEXT,                 -- its path in a checked folder
     title TEXT,
@@ -68,7 +69,8 @@ CREATE TABLE elements (
 );
 
 -- A URL as used by one kind of element. All links with the same ref have the same verdict and state, so a URL that
--- is new on only some of its pages has a second ref.
+-- is new on only some of its pages has a second ref. Hyperlinks that differ only in their fragments share a ref whose
+-- URL ends at the `#`, as long as they simply work and have no history.
 CREATE TABLE refs (
     id INTEGER PRIMARY KEY,
     url TEXT NOT NULL,
@@ -76,16 +78,14 @@ CREATE TABLE refs (
     element INTEGER NOT NULL REFERENCES elements
 );
 
--- Hrefs and link texts. On a large site a string can have several ids, so compare the text.
-CREATE TABLE strings (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
-
+-- A document's links, as lists with one value for each link. All but the first are MessagePack, compressed with zstd.
 CREATE TABLE links (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so a document's range can be known before it is written
-    document INTEGER NOT NULL REFERENCES documents,
-    ref INTEGER NOT NULL REFERENCES refs,
-    line INTEGER,
-    href INTEGER NOT NULL REFERENCES strings,
-    text INTEGER NOT NULL REFERENCES strings
+    document INTEGER PRIMARY KEY REFERENCES documents,
+    refs TEXT NOT NULL,        -- a JSON list of ids
+    fragments BLOB,            -- what follows the URL of the ref; NULL if nothing does
+    lines BLOB NOT NULL,
+    texts BLOB NOT NULL,
+    hrefs BLOB NOT NULL
 );
 
 ------ Written at the end, when every link is judged
@@ -118,12 +118,17 @@ CREATE TABLE findings (
 CREATE INDEX findings_by_verdict ON findings (verdict);
 CREATE INDEX findings_by_state ON findings (state) WHERE state IS NOT NULL;
 
--- A copy of all the links of each ref that is a problem, has moved or has a history. Most questions are about those,
+-- Where to find the links of each ref that is a problem, has moved or has a history. Most questions are about those,
 -- and an index on all links would cost the crawl more than it saves.
 CREATE TABLE flagged_links (
-    id INTEGER PRIMARY KEY, document INTEGER NOT NULL, ref INTEGER NOT NULL,
-    line INTEGER, href INTEGER NOT NULL, text INTEGER NOT NULL
-);
+    ref INTEGER NOT NULL REFERENCES refs,
+    link INTEGER NOT NULL,
+    document INTEGER NOT NULL REFERENCES documents,
+    source_file TEXT,          -- where a person wrote the link, if that is known
+    source_line INTEGER,
+    source_column INTEGER,
+    PRIMARY KEY (ref, link)
+) WITHOUT ROWID;
 
 -- What the next run must know: the URLs that are broken or in trouble, or were when they were last judged.
 CREATE TABLE history (

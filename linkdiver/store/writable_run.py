@@ -5,15 +5,17 @@ import sqlite3
 import time
 from collections import Counter
 from contextlib import closing
-from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 from linkdiver.model import Rewrites
 from linkdiver.model.secrets import NO_SECRETS, Secrets
+from linkdiver.store.links import decode_ids
 from linkdiver.store.masking import connect
-from linkdiver.store.run import APPLICATION_ID, FORMAT, Run, RunInfo
-from linkdiver.store.writer import Writer
+from linkdiver.store.run import Run, RunInfo
+from linkdiver.store.schema import create_tables
+from linkdiver.store.writer import Writer, delete_document
 
 
 class WritableRun:
@@ -31,7 +33,7 @@ class WritableRun:
     ) -> None:
         self.path, self.info, self.lock, self.previous = path, info, lock, previous
         self.secrets = secrets
-        self.writer = Writer(_connect(path, secrets), rewrites, uses)
+        self.writer = Writer(_connect(path, secrets), rewrites, uses, secrets)
         self._began = time.monotonic() - info.seconds
 
     @property
@@ -60,9 +62,7 @@ def create_file(path: Path, info: RunInfo, like: Path | None) -> Counter[int]:
             shutil.copyfile(like, scratch)
         db = _connect(scratch)
         if not like:
-            db.execute("PRAGMA page_size = 16384")
-            db.executescript(files(__package__).joinpath("schema.sql").read_text(encoding="utf-8"))
-            db.executescript(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}")
+            create_tables(db)
         db.execute("DELETE FROM outcomes")
         uses = _unjudge(db, info)
         db.close()
@@ -80,13 +80,10 @@ def reopen_file(path: Path, info: RunInfo) -> Counter[int]:
 def _unjudge(db: sqlite3.Connection, info: RunInfo) -> Counter[int]:
     """Takes back all that was written at the end of a run, and returns the uses of each ref."""
     uses = dict(db.execute("SELECT ref, uses FROM findings WHERE NOT gone"))
-    gone = db.execute("SELECT id, first_link, first_link + link_count - 1 FROM documents WHERE gone").fetchall()
-    for document, first, last in gone:
-        db.execute("DELETE FROM links WHERE id BETWEEN ? AND ?", (first, last))
-        db.execute("DELETE FROM documents WHERE id = ?", (document,))
-        db.execute("DELETE FROM leads WHERE document = ?", (document,))
+    for (document,) in db.execute("SELECT id FROM documents WHERE gone").fetchall():
+        delete_document(db, document)
     for table in ("findings", "destinations", "flagged_links", "history", "holders"):
         db.execute(f"DELETE FROM {table}")
     info.save(db)
     db.commit()
-    return Counter(uses or dict(db.execute("SELECT ref, count(*) FROM links GROUP BY ref")))
+    return Counter(uses or chain.from_iterable(decode_ids(refs) for (refs,) in db.execute("SELECT refs FROM links")))

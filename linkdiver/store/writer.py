@@ -3,72 +3,70 @@
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import cached_property
-from importlib.resources import files
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import compress
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from msgspec import json
 
 from linkdiver.extract.read import kind_to_read
-from linkdiver.model import Document, Element, Kind, Lexicon, LinkType, Need, Outcome, Reading, Rewrites, Role
+from linkdiver.model import Document, Element, Kind, Links, LinkType, Need, Outcome, Reading, Rewrites, Role
+from linkdiver.model.columns import unpack
+from linkdiver.model.secrets import Secrets
 from linkdiver.store import outcomes
 from linkdiver.store.batch import Batch, as_json
+from linkdiver.store.fragments import Fragments
 from linkdiver.store.ids import Ids
+from linkdiver.store.links import decode_ids, first_link, links_with, refs_in
+from linkdiver.store.masking import masked_links
 
 COMMIT_SECONDS = 1.0  # the most work that a kill can cost
-COMMIT_VALUES = 100_000
-FEWEST_STRINGS, MOST_STRINGS = 100_000, 300_000  # to remember; between these, a few for each target
 
 
 class Stored(NamedTuple):
     id: int
     kind: Kind
-    first_link: int
-    link_count: int
+
+
+def delete_document(db: sqlite3.Connection, document: int) -> None:
+    for rows in ("links WHERE document", "leads WHERE document", "documents WHERE id"):
+        db.execute(f"DELETE FROM {rows} = ?", (document,))
 
 
 class Writer:
-    def __init__(self, db: sqlite3.Connection, rewrites: Rewrites, uses: Counter[int]) -> None:
-        self.db, self.uses, self._target_of = db, uses, rewrites.target
+    def __init__(self, db: sqlite3.Connection, rewrites: Rewrites, uses: Counter[int], secrets: Secrets) -> None:
+        self.db, self.uses, self._target_of, self._secrets = db, uses, rewrites.target, secrets
         self.targets: Ids[str] = Ids(db, "targets", "url")
         self.targets.update(db.execute("SELECT url, id FROM targets"))
         self._urls = {id: url for url, id in self.targets.items()}  # of the targets that stored documents lead to
-        self._strings: Ids[str] = Ids(db, "strings", "text")
-        self._lexicons = WeakKeyDictionary[Lexicon, tuple[list[int], list[int], list[int]]]()
         self.elements: Ids[Element] = Ids(db, "elements", "tag, attribute, type, role, visible", tuple)
         for id, tag, attribute, type, role, visible in db.execute("SELECT * FROM elements"):
             self.elements[Element(tag, attribute, type and LinkType(type), Role(role), bool(visible))] = id
         self.documents = {
-            self._urls[target]: Stored(id, Kind(kind), *links)
-            for id, target, kind, *links in db.execute("SELECT id, target, kind, first_link, link_count FROM documents")
+            self._urls[target]: Stored(id, Kind(kind))
+            for id, target, kind in db.execute("SELECT id, target, kind FROM documents")
         }
+        self._with_anchors = {target for (target,) in db.execute("SELECT target FROM anchors")}
+        self.fragments = Fragments(db)
         self._last_document = max((stored.id for stored in self.documents.values()), default=0)
-        self._last_link: int = db.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()[0]
         self._outcomes = Batch(db, "outcomes", f"target, {outcomes.COLUMNS}", replaces=True)
         self._anchors = Batch(db, "anchors", "target, names, refresh, has_scripts", replaces=True)
-        self._documents = Batch(
-            db, "documents", "id, target, kind, first_link, link_count, file, title, canonical, noindex"
-        )
+        self._documents = Batch(db, "documents", "id, target, kind, link_count, file, title, canonical, noindex")
         self._outlinks = Batch(db, "leads", "document, targets, needs")
-        self._links = Batch(db, "links", "document, ref, line, href, text")
-        self._batches = [self.targets.batch, self._strings.batch, self.elements.batch, self._outcomes]
+        self._links = Batch(db, "links", "document, refs, fragments, lines, texts, hrefs")
+        self._batches = [self.targets.batch, self.elements.batch, self._outcomes]
         self._batches += [self._anchors, self._documents, self._outlinks, self._links]
         self._committed = time.monotonic()
         self.written = 0  # This counts the outcomes that this process has stored.
 
     @cached_property
-    def refs(self) -> Ids[tuple[str, Element]]:
-        """Loaded when the first links are written, which in an unchanged site is never."""
-
-        def row(ref: tuple[str, Element]) -> tuple[str, int, int]:
-            return ref[0], self.targets[self._target_of(ref[0])], self.elements[ref[1]]
-
-        refs = Ids(self.db, "refs", "url, target, element", row)
-        elements = {id: element for element, id in self.elements.items()}
-        for id, url, element in self.db.execute("SELECT id, url, element FROM refs"):
-            refs[url, elements[element]] = id
+    def refs(self) -> Ids[tuple[str, int]]:
+        """By URL and id of the element. Loaded when the first links are written, which in an unchanged site is never."""
+        refs: Ids[tuple[str, int]] = Ids(
+            self.db, "refs", "url, element, target", lambda ref: (*ref, self.targets[self._target_of(ref[0])])
+        )
+        refs.update(((url, element), id) for id, url, element in self.db.execute("SELECT id, url, element FROM refs"))
         self._batches.append(refs.batch)
         return refs
 
@@ -76,10 +74,13 @@ class Writer:
         """Stores a target's outcome, and replaces whatever an earlier request for it left."""
         url, target = outcome.url, self.targets[outcome.url]
         self.forget(url)
+        if target in self._with_anchors:
+            self._anchors.flush()
+            self.db.execute("DELETE FROM anchors WHERE target = ?", (target,))
+            self.fragments.reset()
         if document and document.kind is Kind.PAGE:
             self._anchors.values += target, as_json(document.anchors), document.refresh, int(document.has_scripts)
-        elif target in self._urls:
-            self.db.execute("DELETE FROM anchors WHERE target = ?", (target,))
+            self._with_anchors.add(target)
         if document and (document.kind is not Kind.PAGE or outcome.need & Need.PAGE):
             self.documents[url] = self.add_document(url, document, file)
         self.confirm(outcome)
@@ -88,46 +89,34 @@ class Writer:
         """Stores the outcome of a target whose links and anchors are already in the file."""
         self._outcomes.values += self.targets[outcome.url], *outcomes.row_of(outcome)
         self.written += 1
-        if len(self._links.values) > COMMIT_VALUES or time.monotonic() > self._committed + COMMIT_SECONDS:
+        if time.monotonic() > self._committed + COMMIT_SECONDS:
             self.commit()
 
     def add_document(self, url: str, document: Document, file: str | None) -> Stored:
-        links, count = document.links, len(document.links)
-        stored = Stored(self._last_document + 1, document.kind, self._last_link + 1, count)
-        self._last_document, self._last_link = stored.id, self._last_link + count
-        refs, hrefs, texts = (list(map(ids.__getitem__, links.entries)) for ids in self._ids_of(links.lexicon))
-        self.uses.update(refs)
-        rows: list[int | None] = [stored.id] * (5 * count)
-        rows[1::5], rows[2::5], rows[3::5], rows[4::5] = refs, links.lines, hrefs, texts
-        self._links.values += rows
-        self._documents.values += stored.id, self.targets[url], document.kind.value, stored.first_link, count, file
+        self._last_document += 1
+        stored = Stored(self._last_document, document.kind)
+        self._add_links(stored.id, masked_links(document.links, self._secrets) if self._secrets else document.links)
+        self._documents.values += stored.id, self.targets[url], document.kind.value, len(document.links), file
         self._documents.values += document.title, document.canonical, int(document.noindex)
         targets = list(map(self.targets.__getitem__, document.outlinks))
         self._outlinks.values += stored.id, as_json(targets), as_json(list(document.outlinks.values()))
         return stored
 
-    def create_dive_tables(self) -> None:
-        self.db.executescript(files(__package__).joinpath("dive_schema.sql").read_text("utf-8"))
+    def _add_links(self, document: int, links: Links) -> None:
+        elements = list(map(self.elements.__getitem__, links.elements))
+        keys = zip(links.ref_urls, map(elements.__getitem__, links.ref_elements), strict=True)
+        refs = list(map(list(map(self.refs.__getitem__, keys)).__getitem__, links.refs))
+        self.uses.update(refs)
+        self._links.values += document, as_json(refs), *links.columns
 
     def add_placements(self, reading: Reading) -> None:
         stored = self.documents[reading.url]
-        for link, place in enumerate(reading.placements or (), stored.first_link):
+        for link, place in enumerate(reading.placements or (), first_link(stored.id)):
             if place:
                 row = link, place.element, place.source, *(place.box or (None,) * 4)
                 self.db.execute("INSERT INTO placements VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         if reading.screenshot:
             self.db.execute("INSERT INTO screenshots VALUES (?, ?)", (stored.id, reading.screenshot))
-
-    def _ids_of(self, lexicon: Lexicon) -> tuple[list[int], list[int], list[int]]:
-        """The ids of each entry's ref, href and text."""
-        refs, hrefs, texts = ids = self._lexicons.setdefault(lexicon, ([], [], []))
-        if (new := len(refs)) < len(lexicon.urls):
-            if len(self._strings) > min(max(FEWEST_STRINGS, 3 * len(self.targets)), MOST_STRINGS):
-                self._strings.clear()
-            refs += map(self.refs.__getitem__, zip(lexicon.urls[new:], lexicon.elements[new:], strict=True))
-            hrefs += map(self._strings.__getitem__, lexicon.hrefs[new:])
-            texts += map(self._strings.__getitem__, lexicon.texts[new:])
-        return ids
 
     def stored_document(self, outcome: Outcome) -> Document | None:
         """What the crawl needs of a document that is already in the file: its title, and where it leads."""
@@ -158,33 +147,32 @@ class Writer:
         return row[0] if row else None
 
     def links_whose_text(self, matches: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
-        """The page and the URL of each stored link with such a text."""
-        self.db.create_function("matches", 1, matches)
-        return self._links_where("links.text IN (SELECT id FROM strings WHERE matches(text))")
+        """The page and the ref's URL of each stored link with such a text."""
+        matches = lru_cache(2**16)(matches)
+        return self._places(
+            (document, ref)
+            for document, refs, texts in self.db.execute("SELECT document, refs, texts FROM links")
+            for ref in compress(decode_ids(refs), map(matches, unpack(texts)))
+        )
 
     def links_with_role(self, role: Role) -> Iterator[tuple[str, str]]:
         """The page and the URL of each stored link with this role."""
-        ids = [str(id) for element, id in self.elements.items() if element.role is role]
-        return self._links_where(f"refs.element IN ({', '.join(ids)})") if ids else iter(())
+        sql = "SELECT id FROM refs WHERE element IN (SELECT id FROM elements WHERE role = ?)"
+        refs = {ref for (ref,) in self.db.execute(sql, (role.value,))}
+        return self._places((document, ref) for ref, _, document in links_with(self.db, refs))
 
-    def _links_where(self, condition: str) -> Iterator[tuple[str, str]]:
-        return self.db.execute(
-            f"""SELECT DISTINCT targets.url, refs.url FROM links JOIN refs ON refs.id = ref
-                JOIN documents ON documents.id = document JOIN targets ON targets.id = documents.target
-                WHERE {condition}"""
-        )
+    def _places(self, links: Iterable[tuple[int, int]]) -> Iterator[tuple[str, str]]:
+        sql = """SELECT targets.url, refs.url FROM documents JOIN targets ON targets.id = documents.target, refs
+                 WHERE documents.id = ? AND refs.id = ?"""
+        return (self.db.execute(sql, link).fetchone() for link in set(links))
 
     def forget(self, url: str) -> None:
         """Removes a document and its links."""
         if stored := self.documents.pop(url, None):
             self.flush()
-            span = stored.first_link, stored.first_link + stored.link_count - 1
-            self.uses.subtract(
-                ref for (ref,) in self.db.execute("SELECT ref FROM links WHERE id BETWEEN ? AND ?", span)
-            )
-            self.db.execute("DELETE FROM links WHERE id BETWEEN ? AND ?", span)
-            self.db.execute("DELETE FROM documents WHERE id = ?", (stored.id,))
-            self.db.execute("DELETE FROM leads WHERE document = ?", (stored.id,))
+            self.uses.subtract(refs_in(self.db, stored.id))
+            self.fragments.reset()
+            delete_document(self.db, stored.id)
 
     def flush(self) -> None:
         for batch in self._batches:

@@ -5,14 +5,14 @@ import json
 from linkdiver.errors import InputError
 from linkdiver.model import Capture, Document, Element, Kind, LinkType, PlacedLink, Role
 from linkdiver.query.placed import placement_of
+from linkdiver.store.links import links_in
 from linkdiver.store.run import Run
 
-PAGE = """SELECT url, title, names, has_scripts, first_link, first_link + link_count - 1 FROM documents
+PAGE = """SELECT url, title, names, has_scripts, documents.id FROM documents
           JOIN targets ON targets.id = documents.target JOIN anchors USING (target) WHERE NOT gone"""
-LINKS = """SELECT links.id, hrefs.text, url, line, texts.text, tag, attribute, type, role, visible FROM links
-           JOIN refs ON refs.id = ref JOIN elements ON elements.id = element
-           JOIN strings AS hrefs ON hrefs.id = href JOIN strings AS texts ON texts.id = links.text
-           WHERE links.id BETWEEN ? AND ? ORDER BY links.id"""
+REF = (
+    "SELECT url, tag, attribute, type, role, visible FROM refs JOIN elements ON elements.id = element WHERE refs.id = ?"
+)
 
 
 def screenshot_of(run: Run) -> bytes | None:
@@ -23,10 +23,11 @@ def screenshot_of(run: Run) -> bytes | None:
 def capture_of(run: Run) -> Capture:
     if not (page := run.db.execute(PAGE).fetchone()):
         raise InputError("this dive found no page, so it has no links to fetch")
-    url, title, anchors, has_scripts, *span = page
+    url, title, anchors, has_scripts, document_id = page
     links = []
-    for link, href, link_url, line, text, tag, attribute, type, role, visible in run.db.execute(LINKS, span):
+    for link, ref, fragment, line, text, href in links_in(run.db, document_id):
+        ref_url, tag, attribute, type, role, visible = run.db.execute(REF, (ref,)).fetchone()
         element = Element(tag, attribute, type and LinkType(type), Role(role), bool(visible))
-        links.append(PlacedLink(href, link_url, element, line, text, placement_of(run, link)))
+        links.append(PlacedLink(href, ref_url + fragment, element, line, text, placement_of(run, link)))
     document = Document(Kind.PAGE, title=title, anchors=json.loads(anchors), has_scripts=bool(has_scripts))
     return Capture(url, document, links, screenshot_of(run))

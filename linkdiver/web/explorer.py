@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from io import StringIO
 from itertools import accumulate, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,9 +21,7 @@ from linkdiver.web.templating import environment, render, reports
 ROWS, GROUPS = 100, 100  # in one page of the list
 WHOLE = 500  # a list of up to so many links is sent whole, with its groups unfolded
 COLUMNS = ("url", "visible", "tag", "status", "content_type")
-ALL_LINKS = """SELECT url, visible, tag, status_code, content_type FROM documents
-               CROSS JOIN links ON links.id BETWEEN first_link AND first_link + link_count - 1
-               CROSS JOIN judged_refs ON judged_refs.id = ref WHERE documents.id = ? ORDER BY links.id"""
+ROWS_IN_A_PIECE = 1000
 
 
 class Question(NamedTuple):
@@ -85,13 +84,13 @@ def listing(question: Question, first_group: int, offset: int, end: int) -> byte
 
 
 def saved_links(file: Path) -> Iterator[str]:
-    """Every link as CSV, a document at a time."""
+    """Every link as CSV, in pieces."""
     cell = reports("csv").cell
     yield ",".join(COLUMNS) + "\r\n"
     with Run(file) as run:
-        for document in run.db.execute("SELECT id FROM documents WHERE NOT gone ORDER BY rank").fetchall():
-            rows = ((url, bool(shown), *rest) for url, shown, *rest in run.db.execute(ALL_LINKS, document))
-            csv.writer(text := StringIO()).writerows(map(cell, row) for row in rows)
+        rows = map(attrgetter("url", "visible", "tag", "status_code", "content_type"), Results(run, parse("")))
+        while piece := list(islice(rows, ROWS_IN_A_PIECE)):
+            csv.writer(text := StringIO()).writerows(map(cell, row) for row in piece)
             yield text.getvalue()
 
 

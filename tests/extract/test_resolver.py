@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from linkdiver.extract.resolver import Resolver
 from linkdiver.model import urls
-from linkdiver.model.document import Document, Element, Kind
+from linkdiver.model.document import Document, Element, Kind, Role
 
 PIECES = [
     "a",
@@ -50,8 +50,18 @@ def test_remembering_addresses_never_changes_what_they_mean(bases, written):
 
 @pytest.mark.parametrize("href", ["/menu/", "../menu/", "../../../menu/", "https://t.test/", "//t.test/"])
 def test_pages_in_folders_of_their_own_share_the_links_that_leave_them(href):
-    resolver, document = Resolver(), Document(Kind.PAGE)
+    resolver, document, resolved = Resolver(), Document(Kind.PAGE), []
     for name in "abc":
         page = f"https://s.test/docs/{name}/"
         resolver.fill(document, [(href, Element("a", "href"), 1, "Menu")], page, page, "UTF-8")
-    assert document.links.lexicon.urls == [urls.join(page, href)]
+        resolved += document.links.ref_urls
+    assert resolved[0] == urls.join(page, href)
+    assert resolved[0] is resolved[1] is resolved[2]
+
+
+def test_only_plain_hyperlinks_to_the_own_site_share_a_ref_among_their_fragments():
+    plain, acting, page = Element("a", "href"), Element("a", "href", role=Role.ACTION), "https://s.test/"
+    written = [("a#b", plain), ("a#c", plain), ("a#d e", plain), ("a#f", acting), ("//t.test/#g", plain)]
+    Resolver().fill(document := Document(Kind.PAGE), [(*each, 1, "") for each in written], page, page, "UTF-8")
+    assert document.links.ref_urls == [f"{page}a#", f"{page}a#d%20e", f"{page}a#f", "https://t.test/#g"]
+    assert [link.url for link in document.links] == [urls.join(page, href) for href, _ in written]

@@ -1,12 +1,15 @@
 """Stores a run with exactly the links that a test names, including states that take a crawl several nights to reach."""
 
+import json
 import sqlite3
-from importlib.resources import files
 from itertools import groupby
 
+from linkdiver.model.columns import Columns
 from linkdiver.model.urls import host_of
 from linkdiver.query import LinkRecord
-from linkdiver.store.run import APPLICATION_ID, FORMAT, Run, RunInfo
+from linkdiver.store.flagged import flag_links
+from linkdiver.store.run import Run, RunInfo
+from linkdiver.store.schema import create_tables
 
 SITE = "https://bakery.test/"
 DEFAULTS = dict.fromkeys(LinkRecord._fields) | {
@@ -28,10 +31,8 @@ def store(out, links, gone=(), **info):
     path = out / "runs" / f"{info.setdefault('id', '20260101-000000-000')}.sqlite"
     path.parent.mkdir(parents=True, exist_ok=True)
     db = sqlite3.connect(path)
-    db.executescript(
-        f"PRAGMA synchronous = OFF; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}"
-    )
-    db.executescript(files("linkdiver.store").joinpath("schema.sql").read_text())
+    db.execute("PRAGMA synchronous = OFF")
+    create_tables(db)
 
     def insert(table, **values):
         sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
@@ -53,21 +54,28 @@ def store(out, links, gone=(), **info):
         for is_gone, records in enumerate((links, gone))
         for _, held in groupby(records, lambda record: some(record, "page file depth owner"))
     ]
-    refs, count = {}, 0
+    refs = {}
     # Replies come in any order, so ids must say nothing about document order.
     for rank, (is_gone, held) in sorted(enumerate(documents), key=lambda pair: (pair[0] % 2, -pair[0])):
         document = insert(
             "documents",
             target=insert("targets", url=held[0].page),
-            **{"kind": "page", "first_link": count + 1, "link_count": len(held), "rank": rank, "gone": is_gone},
+            **{"kind": "page", "link_count": len(held), "rank": rank, "gone": is_gone},
             **some(held[0], "file depth owner"),
         )
-        for record in held:
-            shared = is_gone, record._replace(**dict.fromkeys(["page", "file", "depth", "owner", "line", "text"]))
-            ref = refs[shared] = refs.get(shared) or new_ref(record, is_gone)
+        ids, fragments = (
+            [],
+            [record.url.partition("#")[2] * (record.reason == "ok" and not record.state) for record in held],
+        )
+        for record, fragment in zip(held, fragments, strict=True):
+            own = dict.fromkeys(["page", "file", "depth", "owner", "line", "text", "href"])
+            shared = record._replace(url=record.url.removesuffix(fragment), **own)
+            ref = refs[is_gone, shared] = refs.get((is_gone, shared)) or new_ref(shared, is_gone)
             db.execute("UPDATE findings SET uses = uses + 1 WHERE ref = ?", (ref,))
-            href, text = insert("strings", text=record.href), insert("strings", text=record.text)
-            count = insert("links", document=document, ref=ref, line=record.line, href=href, text=text)
+            ids.append(ref)
+        columns = Columns.of(fragments, *zip(*((each.line, each.text, each.href) for each in held), strict=True))
+        insert("links", document=document, refs=json.dumps(ids), **columns._asdict())
+    flag_links(db, "SELECT ref FROM findings WHERE verdict = 'broken'")
     RunInfo(start=[SITE], started="2026-01-01T00:00:00Z", version="0", **info).save(db)
     db.commit()
     db.close()

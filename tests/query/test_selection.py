@@ -29,6 +29,7 @@ FILTERS = {
     "status_code:0,4xx": lambda link: link.status_code in (0, 404),
     "status_ok:false": lambda link: link.status_code not in (200, None),
     "content_type:html": lambda link: "html" in (link.content_type or ""),
+    "verdict:broken": lambda link: link.verdict == "broken",
     "verdict:broken,skipped": lambda link: link.verdict != "ok",
     "reason:ok": lambda link: link.reason == "ok",
     "state:fixed,new": lambda link: link.state in ("fixed", "new"),
@@ -59,7 +60,9 @@ def random_links(random, pages, **fixed):
             fields = random.choice([{}, {}, BROKEN, UNCHECKED, {**BROKEN, "status_code": 0, "content_type": None}])
             fields = fields | random.choice([{}, {}, {"tag": "img", "type": "image"}, {"tag": "a/me next"}])
             fields |= {"state": random.choice([None, None, "new", "ignored"]), "visible": random.random() < 0.9}
-            url = random.choice(["/a", "/9", "/10", "/09", "/", "/😀", "/\uffee", "https://x.test/a", "tel:1"])
+            url = random.choice(
+                ["/a", "/a#a", "/a#b/1", "/9", "/10", "/09", "/", "/😀", "/\uffee", "https://x.test/a", "tel:1"]
+            )
             text = random.choice(["", "More", "É", "7", "a\0more", '"'])
             yield link(url, line=line, text=text, **page, **fields | fixed)
 
@@ -76,8 +79,8 @@ def runs(tmp_path_factory):
 def small_batches():
     """So that small runs cross every boundary that large ones do."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("results.BATCH_LINKS", "results.FIRST_ROWS", "selection.FIRST_ROWS", "record.CHUNK"):
-            patch.setattr(f"linkdiver.query.{name}", 9 if "BATCH" in name else 3)
+        for name in ("selection.IDS_AT_A_TIME", "record.FIRST_CHUNK"):
+            patch.setattr(f"linkdiver.query.{name}", 3)
         yield
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from linkdiver.store.run import FORMAT
+from linkdiver.store.schema import FORMAT
 from tests.command import linkdiver, query
 
 HERE = Path(__file__).parent
