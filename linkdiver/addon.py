@@ -70,7 +70,7 @@ class CheckAtTheEnd(StopExtension):
         self._has_begun = True
         if requests := list(shared(self._crawler, RequestSource).begin()):
             for request in requests:
-                self._crawler.engine.crawl(request)
+                self._crawler.engine.crawl(cast(Request, request))  # Only a folder's check begins with items.
             raise DontCloseSpider
         return None
 

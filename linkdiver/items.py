@@ -40,6 +40,7 @@ class TargetItem:
     def __init__(self, reading: Reading, is_hidden: bool = False) -> None:
         """A hidden item is stored, but reaches no pipeline of the user's and no feed."""
         self.url, self.reading, self.is_hidden = reading.url, reading, is_hidden
+        self.is_recorded = False  # This says whether the frontier knows of it.
         self.is_stored = False  # Once it is, an error in a pipeline does the check no harm.
         self._secrets = NO_SECRETS
 

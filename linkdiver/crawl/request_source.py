@@ -45,45 +45,58 @@ class RequestSource:
         self._writer, self._stop = run.writer, stop
         self._is_waiting = False
         self.prepare: Callable[[Request, Turn], None] | None = None  # It may change each request before it goes out.
+        self.unchanged: Callable[[str, int], Reading | None] | None = None  # What it knows needs no request.
         if scope.has_login:  # An unchanged page will come without its links.
             scope.avoid_logouts(run.writer.links_whose_text(says_logout))
             # A page that was crawled is no action. A link to it may well ask first, as "Cancel" does below a form.
             confirmed = run.writer.links_with_role(Role.CONFIRMED)
             scope.avoid_actions(link for link in confirmed if link[1].partition("#")[0] not in run.writer.documents)
 
-    def begin(self) -> Iterator[Request]:
+    def begin(self) -> Iterator[Request | TargetItem]:
         self._frontier.begin()
         return self.due()
 
-    def record(self, reading: Reading) -> None:
-        if document := reading.document:
-            self._scope.learn(reading.url, document)
-        self._frontier.record(reading, document)
+    def record(self, item: TargetItem) -> None:
+        if not item.is_recorded:
+            item.is_recorded, reading = True, item.reading
+            self._pacer.recorded(reading.url)
+            if document := reading.document:
+                self._scope.learn(reading.url, document)
+            self._frontier.record(reading, document)
 
-    def due(self) -> Iterator[Request]:
+    def due(self) -> Iterator[Request | TargetItem]:
         while self._pacer.due and not self._stop.is_set:
             url = (turn := self._pacer.due.popleft()).url
             need = Need.STATUS if turn.is_canary else self._frontier.need_of(url) | self._missing.need_for(url)
+            if self.unchanged and not turn.is_canary and (reading := self.unchanged(url, need)):
+                self._pacer.release(turn)
+                self.record(item := TargetItem(reading))
+                yield item
+                continue
             request = request_for(url, need, linkdiver_turn=turn)
             request.errback = self._failed
             if self.prepare:
                 self.prepare(request, turn)
             yield request
 
-    async def due_now_or_later(self) -> AsyncIterator[Request]:
+    async def due_now_or_later(self) -> AsyncIterator[Request | TargetItem]:
         """Also waits for the hosts that are paused, since no reply may come to resume them. One caller is enough."""
         while not self._stop.is_set:
-            for request in self.due():
-                yield request
+            for output in self.due():
+                yield output
             if self._is_waiting or not self._pacer.has_timers:
                 return
             self._is_waiting = True
             await self._pacer.wait_for_timer(POLL_SECONDS)
             self._is_waiting = False
 
-    async def make_last_call(self) -> None:
-        """If nothing else is left. It reads the run's file, so the pipelines must have stored every item first."""
-        while self._frontier.awaits_last_call and not self._stop.is_set:
+    async def due_at_last(self) -> AsyncIterator[Request | TargetItem]:
+        """Also makes the last call if nothing else is left, once the pipelines have stored every item."""
+        while True:
+            async for output in self.due_now_or_later():
+                yield output
+            if not self._frontier.awaits_last_call or self._stop.is_set:
+                return
             if self._writer.written < self._frontier.done:
                 await asyncio.sleep(POLL_SECONDS / 100)
             else:

@@ -102,7 +102,7 @@ class Audit:
 
     def _login_instead_of(self, page: str) -> str | None:
         """The login that a page sends its visitors on to, or shows to one who should have been let in."""
-        if (refresh := self._run.writer.refresh_of(page)) and leads_to_login(page, refresh):
+        if (refresh := self._run.writer.refreshes.get(page)) and leads_to_login(page, refresh):
             _, target, outcome, _ = self.destinations.of(self._options.rewrites.target(refresh))
             # A page that we crawled and that has no form is more likely a manual about OAuth.
             if target not in self._reach.depths or (outcome and outcome.detail == Detail.LOGIN_FORM):

@@ -7,11 +7,10 @@ from dataclasses import astuple, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from linkdiver.judging.memory import Holder, Memory, Record, address_of, problem_url, recall
+from linkdiver.judging.memory import Holder, Memory, Record, address_of, problem_url, recall, spelled_out
 from linkdiver.model import TRANSIENT, State, Verdict, urls
 from linkdiver.query.problems import WITHOUT_FRAGMENT
 from linkdiver.store.flagged import flag_links
-from linkdiver.store.links import links_by_id
 from linkdiver.store.split import split_ref
 from linkdiver.store.writable_run import WritableRun
 
@@ -25,7 +24,7 @@ USES = f"""
     WHERE verdict = 'broken' OR (verdict = 'unverified' AND reason IN ({", ".join(f"'{r}'" for r in TRANSIENT)}))"""
 OR_KNOWN = f" OR url IN (SELECT value FROM json_each(?1)) OR {WITHOUT_FRAGMENT} IN (SELECT value FROM json_each(?1))"
 HOLDERS = """
-    SELECT link, refs.url, targets.url, file, tag, attribute, type
+    SELECT ref, refs.url, targets.url, file, tag, attribute, type, link
     FROM (SELECT min(link) AS link, document, ref FROM flagged_links
           WHERE ref IN (SELECT value FROM json_each(?)) GROUP BY ref, document)
     JOIN refs ON refs.id = ref JOIN elements ON elements.id = element
@@ -54,18 +53,26 @@ class History:
         self.remembered = [url for memory in self._before.values() for url in memory.records]
         # A baseline may be of the same site at another address, as the published site is for a preview.
         self._there, self._here = (urls.folder_of(each.info.start[0]) for each in (run.previous or run, run))
-        self._removed: list[tuple[Holder, str]] = []
+        self._previous = run.previous
+        self._carried: list[Holder] = []  # These holders of the previous run are passed on to the next.
+        self._removed: dict[Holder, str] = {}
 
     def compare(self) -> list[tuple[Holder, str]]:
         """Gives findings their state. Returns the links that were fixed by removal, each with its `first_seen`."""
-        uses = self._uses()
+        uses, holders = self._uses(), []
         for address in uses.keys() | self._before.keys():
             after = self._judge(address, self._before.get(address, Memory()), uses.get(address, []))
-            holders = {(each.url, each.page, each.tag, each.attribute): each for each in after.holders}
             self._db.executemany("INSERT INTO history VALUES (?, ?, ?, ?)", map(astuple, after.records.values()))
-            self._db.executemany("INSERT INTO holders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", holders.values())
+            holders += after.holders
+        holders += self._spelled_out(self._carried)
+        different = {(each.url, each.page, each.tag, each.attribute): each for each in holders}
+        self._db.executemany("INSERT INTO holders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", different.values())
         self._writer.flush()
-        return sorted(self._removed, key=lambda pair: (pair[0].page, pair[0].line or 0, pair[0].url))
+        removed = zip(self._spelled_out(list(self._removed)), self._removed.values(), strict=True)
+        return sorted(removed, key=lambda pair: (pair[0].page, pair[0].line or 0, pair[0].url))
+
+    def _spelled_out(self, earlier: list[Holder]) -> list[Holder]:
+        return spelled_out(self._previous, earlier) if self._previous else []
 
     def _uses(self) -> dict[str, list[Use]]:
         """The refs that have a history, or get one now, by their URL without its fragment."""
@@ -74,10 +81,8 @@ class History:
         by_ref = {row[0]: Use._make((*row, [])) for row in rows}
         refs = json.dumps(list(by_ref))
         flag_links(self._db, "SELECT value FROM json_each(?)", refs)
-        firsts = {link: rest for link, *rest in self._db.execute(HOLDERS, (refs,))}
-        for link in links_by_id(self._db, firsts):
-            url, page, file, *element = firsts[link.id]
-            by_ref[link.ref].holders.append(Holder(url, page, file, link.line, link.href, link.text, *element))
+        for ref, *holder in self._db.execute(HOLDERS, (refs,)):
+            by_ref[ref].holders.append(Holder(*holder))
         uses = defaultdict(list)
         for use in by_ref.values():
             uses[address_of(use.url)].append(use)
@@ -127,17 +132,17 @@ class History:
         if working or any(use.ref in broken for use in uses):
             if record.first_seen:
                 self._set([use.ref for use in working], Verdict.OK, State.FIXED, record.first_seen)
-                after.holders += [each for each in unseen if after.first_seen(each.url) and before.was_told(each)]
+                self._carried += [each for each in unseen if after.first_seen(each.url) and before.was_told(each)]
         elif uses or unseen:
             if any(use.verdict == Verdict.WARNING for use in uses):  # It has answered, so any trouble is over.
                 record = Record(record.url, record.first_seen)
             after.records.setdefault(record.url, record)
             pages = {holder.page for use in uses for holder in use.holders}.union(holder.page for holder in unseen)
-            after.holders += [holder for holder in holders if holder.page in pages and before.was_told(holder)]
+            self._carried += [holder for holder in holders if holder.page in pages and before.was_told(holder)]
             for use in uses:
                 self._set([use.ref], use.verdict, None, before.first_seen(use.url))
         elif record.first_seen:
-            self._removed += [(holder, record.first_seen) for holder in holders]
+            self._removed |= dict.fromkeys(holders, record.first_seen)
 
     def _set_broken(self, use: Use, known: set[str], first_seen: str) -> None:
         """`known` has the pages on which the link was already broken."""

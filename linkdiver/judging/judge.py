@@ -79,7 +79,7 @@ class Judge:
         self._suggest_forgotten_schemes()
 
     def _tell_apart(self, targets: Container[int], named: Iterable[str]) -> None:
-        """Gives refs with their whole URLs to the links that lead to these targets, or have or begin with these URLs."""
+        """Gives refs with whole URLs to the links to these targets, and to the named pages and fragments."""
         fragments = defaultdict(set)
         for address, _, name in (url.partition("#") for url in named):
             fragments[f"{address}#"].add(name)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkdiver.model import Element, LinkType, Reason
+from linkdiver.store.links import links_by_id
 from linkdiver.store.run import Run
 
 URLS_WHERE = "SELECT url FROM findings JOIN refs ON id = ref WHERE "
@@ -40,12 +41,13 @@ class Holder(NamedTuple):
     url: str
     page: str
     file: str | None
-    line: int | None
-    href: str
-    text: str
     tag: str
     attribute: str
     type: str | None
+    link: int | None
+    line: int | None = None
+    href: str | None = None
+    text: str | None = None
 
     @property
     def element(self) -> Element:
@@ -94,6 +96,17 @@ class Memory:
                 pages[holder.url].add(holder.page)
                 pages[self._record_url(holder.url)].add(holder.page)
         return pages
+
+
+def spelled_out(run: Run, holders: list[Holder]) -> list[Holder]:
+    """A run's holders with what their links say, so that they can outlive that run."""
+    links = {link.id: link for link in links_by_id(run.db, {each.link for each in holders if each.link})}
+    return [
+        each._replace(link=None, line=link.line, href=link.href, text=link.text)
+        if (link := links.get(each.link or 0))
+        else each
+        for each in holders
+    ]
 
 
 def recall(run: Run) -> dict[str, Memory]:

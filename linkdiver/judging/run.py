@@ -81,7 +81,7 @@ def _add_removed(
     marks: list[tuple[int | None, int, str | None, int]] = []
     for page, group in groupby((holder for holder, _ in removed), lambda holder: holder.page):
         held = list(group)
-        links = Links.of((each.href, each.url, each.element, each.line, each.text) for each in held)
+        links = Links.of((each.href or "", each.url, each.element, each.line, each.text or "") for each in held)
         stored = writer.add_document(page, Document(Kind.PAGE, links), held[0].file)
         marks.append((depths.get(page), len(depths) + len(marks), _owner(page, options), stored.id))
     writer.flush()

@@ -5,6 +5,7 @@ import os
 from scrapy.http import Request, Response
 
 from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.unchanged_files import digest_of
 from linkdiver.extract.read import kind_to_read, wants_body
 from linkdiver.model import Need, Reason, limits, media_type_of_path
 from linkdiver.net.responses import ABANDONED, response_class
@@ -12,7 +13,7 @@ from linkdiver.shared import Component
 
 
 class FolderMiddleware(Component):
-    """Sets `meta["file"]`, and `meta["location"]` where the folder has a better URL for it."""
+    """Sets `file` in the `meta`, `digest` if that was read, and `location` if the folder has a better URL for it."""
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
@@ -36,6 +37,8 @@ class FolderMiddleware(Component):
                 status, request.meta["detail"] = 403, error.strerror
             if len(body) > limits.BODY_BYTES:
                 body, flags = b"", [Reason.TOO_LARGE.value]
+            elif not flags:
+                request.meta["digest"] = digest_of(body)
         return response_class(media_type)(
             request.url, status=status, headers={b"Content-Type": media_type}, body=body, flags=flags, request=request
         )

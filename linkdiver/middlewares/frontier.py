@@ -8,7 +8,6 @@ from typing import Any
 
 from scrapy.http import Response
 
-from linkdiver.crawl.pacer import Pacer
 from linkdiver.crawl.request_source import RequestSource, turn_of
 from linkdiver.items import TargetItem
 from linkdiver.middlewares.outputs import Outputs, followed_by
@@ -25,8 +24,8 @@ def _sent(output: Any) -> Any:
 
 
 class FrontierMiddleware(Component):
-    def __init__(self, requests: RequestSource, pacer: Pacer) -> None:
-        self._requests, self._pacer = requests, pacer
+    def __init__(self, requests: RequestSource) -> None:
+        self._requests = requests
 
     async def process_start(self, start: Outputs) -> Outputs:
         async for output in start:
@@ -35,11 +34,10 @@ class FrontierMiddleware(Component):
     async def process_spider_output(self, response: Response | None, result: Outputs) -> Outputs:
         async for output in result:
             if isinstance(output, TargetItem):
-                self._pacer.recorded(output.url)
-                self._requests.record(output.reading)
+                self._requests.record(output)
             yield _sent(output)
-        async for request in self._requests.due_now_or_later():
-            yield _sent(request)
+        async for output in self._requests.due_now_or_later():
+            yield _sent(output)
 
 
 class CompletionMiddleware(Component):
@@ -65,6 +63,5 @@ class CompletionMiddleware(Component):
             else:
                 output.is_hidden = True
             yield output
-        await self._requests.make_last_call()
-        async for request in self._requests.due_now_or_later():
-            yield request
+        async for output in self._requests.due_at_last():
+            yield output

@@ -24,7 +24,7 @@ def unpack(column: bytes) -> list[Any]:
     >>> unpack(pack(["Café", None, 7]))
     ['Café', None, 7]
     """
-    values: list[Any] = msgpack.decode(zstd.decompress(column))
+    values: list[Any] = msgpack.decode(zstd.ZstdDecompressor().decompress(column))
     return values
 
 

@@ -23,6 +23,7 @@ from linkdiver.crawl.result import CheckResult
 from linkdiver.crawl.robots import Robots
 from linkdiver.crawl.scope import Scope
 from linkdiver.crawl.stop_signal import StopSignal
+from linkdiver.crawl.unchanged_files import UnchangedFiles
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.extract.pool import ParserPool
 from linkdiver.judging.unconfirmed_anchors import UnconfirmedAnchors
@@ -67,6 +68,7 @@ def share_run(crawler: Crawler, options: Options) -> None:
     if options.folder:
         share(crawler, folder := Folder(options.folder, options.start_urls[0]))
         frontier.add_unlinked(folder.pages(OutputDir(options.out).report), Need.PAGE)
+        shared(crawler, RequestSource).unchanged = build(crawler, UnchangedFiles).reading
     elif options.sitemap == "auto":
         shared(crawler, Robots).on_sitemaps = frontier.add_sitemaps
 

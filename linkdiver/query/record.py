@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from linkdiver.store.batch import as_json
 from linkdiver.store.links import document_of, links_by_id
 
-# The first records must come at once. Later chunks are large, since each opens a document again if the order mixes them.
+# The first records must come at once. Later chunks are large, since each may have to open every document.
 FIRST_CHUNK, LARGEST_CHUNK = 200, 50_000
 
 
@@ -53,8 +53,8 @@ class LinkRecord(NamedTuple):
         return place_of(self.page, self.file, self.line)
 
 
-OF_DOCUMENTS = """SELECT documents.id, url, file, depth, owner FROM json_each(?) CROSS JOIN documents ON documents.id = value
-                  CROSS JOIN targets ON targets.id = target"""
+OF_DOCUMENTS = """SELECT documents.id, url, file, depth, owner FROM json_each(?)
+                  CROSS JOIN documents ON documents.id = value CROSS JOIN targets ON targets.id = target"""
 OF_REFS = """SELECT judged_refs.id, url, tag, attribute, judged_refs.type, host, internal, visible, status_code,
                     content_type, final_url, verdict, reason, suggestion, state, first_seen
              FROM json_each(?) CROSS JOIN judged_refs ON judged_refs.id = value"""

@@ -7,7 +7,7 @@ import sqlite3
 import weakref
 from array import array
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import compress, islice, repeat
 from operator import itemgetter
@@ -28,15 +28,18 @@ TABLES = {
     REF: ("judged_refs", "uses"),
 }
 UNFLAGGED = "SELECT 1 FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM flagged_links WHERE ref = value)"
-HOLDERS = "SELECT DISTINCT document FROM json_each(?) CROSS JOIN flagged_links ON ref = value"
+FLAGGED = "SELECT document, link, ref FROM json_each(?) CROSS JOIN flagged_links ON ref = value ORDER BY link"
 IDS_AT_A_TIME = 200
 
 Groups = defaultdict[Any, "array[int]"]
+Values = dict[FieldScope, list[Any]]  # Each list has one value for each link.
 remembered = lru_cache(2**18)  # Most URLs and texts come again and again.
 
 
-def _add(groups: Groups, keys: Iterable[Any], ids: Iterable[int]) -> None:
-    deque(map(array.append, map(groups.__getitem__, keys), ids), maxlen=0)
+def _kept(ids: Sequence[int], columns: Values, verdicts: Iterable[bool]) -> tuple[Sequence[int], Values]:
+    if not any(is_kept := list(verdicts)):
+        return (), {scope: [] for scope in columns}
+    return list(compress(ids, is_kept)), {scope: list(compress(values, is_kept)) for scope, values in columns.items()}
 
 
 class Selection:
@@ -129,37 +132,50 @@ class Selection:
     def _ref_urls(self) -> dict[int, str]:
         return dict(self.db.execute("SELECT id, url FROM refs"))
 
+    @cached_property
+    def _flagged(self) -> dict[int, dict[int, int]] | None:
+        """If every kept ref is flagged, the ref of each of their links, by document and id."""
+        if REF not in self._filters or self.db.execute(UNFLAGGED, refs := (as_json([*self._ref_keys]),)).fetchone():
+            return None
+        links: dict[int, dict[int, int]] = defaultdict(dict)
+        for document, link, ref in self.db.execute(FLAGGED, refs):
+            links[document][link] = ref
+        return links
+
     def _kept_documents(self) -> list[tuple[int, str]]:
-        """Each with its key. If all the kept refs are flagged, only the documents that hold one."""
+        """Each with its key."""
         rows = self._select(DOCUMENT, f"documents.id, {self._key_in(DOCUMENT)}", "ORDER BY rank, documents.id")
-        if REF in self._filters and not self.db.execute(UNFLAGGED, refs := (as_json([*self._ref_keys]),)).fetchone():
-            holders = {document for (document,) in self.db.execute(HOLDERS, refs)}
-            rows = [row for row in rows if row[0] in holders]
+        if self._flagged is not None:
+            rows = [row for row in rows if row[0] in self._flagged]
         return rows[::-1] if self._order is Order.DOM_REVERSE else rows
 
-    def _columns(self, document: int, scopes: set[FieldScope]) -> dict[FieldScope, list[Any]]:
-        """The refs of a document's links, and their values in these scopes."""
-        sql = f"SELECT refs, {'fragments' if WHOLE_URL in scopes else 0}, {'texts' if TEXT in scopes else 0} FROM links"
-        listed, fragments, texts = self.db.execute(f"{sql} WHERE document = ?", (document,)).fetchone()
-        columns: dict[FieldScope, list[Any]] = {REF: decode_ids(listed)}
+    def _links_in(self, document: int, scopes: set[FieldScope]) -> tuple[Sequence[int], Values]:
+        """The ids of those links of a document whose refs are kept, and their values in these scopes."""
+        ids: Sequence[int]
+        if is_sifted := self._flagged is not None and TEXT not in scopes:  # A flagged ref has its whole URL.
+            flagged = (self._flagged or {})[document]
+            ids, refs, fragments, texts = list(flagged), list(flagged.values()), None, None
+        else:
+            packed = f"{'fragments' if WHOLE_URL in scopes else 'NULL'}, {'texts' if TEXT in scopes else 'NULL'}"
+            sql = f"SELECT refs, {packed} FROM links WHERE document = ?"
+            listed, fragments, texts = self.db.execute(sql, (document,)).fetchone()
+            ids = range(first := first_link(document), first + len(refs := decode_ids(listed)))
+        columns: Values = {REF: refs}
         if WHOLE_URL in scopes:
-            columns[WHOLE_URL] = list(whole_urls(map(self._ref_urls.__getitem__, columns[REF]), fragments))
-        if TEXT in scopes:
+            columns[WHOLE_URL] = list(whole_urls(map(self._ref_urls.__getitem__, refs), fragments))
+        if texts:
             columns[TEXT] = unpack(texts)
-        return columns
+        if REF in self._filters and not is_sifted:
+            return _kept(ids, columns, map(self._ref_keys.__contains__, refs))
+        return ids, columns
 
     def _fill(self, groups: Groups) -> Iterator[bool]:
         """Each step adds the kept links of one more document. If they are ranked, a key is paired with its rank."""
-        tests = [(REF, self._ref_keys.__contains__), *self._tests] if REF in self._filters else self._tests
-        scopes = {self._key_scope, *(scope for scope, _ in tests), *[WHOLE_URL] * bool(self._rank_of)}
+        scopes = {self._key_scope, *(scope for scope, _ in self._tests), *[WHOLE_URL] * bool(self._rank_of)}
         for document, key in self._kept_documents():
-            columns = self._columns(document, scopes)
-            ids: Any = range(first := first_link(document), first + len(columns[REF]))
-            for scope, test in tests:
-                is_kept = list(map(test, columns[scope]))
-                if not (ids := list(compress(ids, is_kept))):
-                    break
-                columns = {each: list(compress(values, is_kept)) for each, values in columns.items()}
+            ids, columns = self._links_in(document, scopes)
+            for scope, test in self._tests:
+                ids, columns = _kept(ids, columns, map(test, columns[scope]))
             if not ids:
                 continue
             if self._order is Order.DOM_REVERSE:
@@ -168,11 +184,14 @@ class Selection:
             keys: Iterable[Any] = columns.get(self._key_scope) or repeat(key)
             if key_of := self._ref_keys.__getitem__ if self._key_scope is REF else self._key_of:
                 keys = map(key_of, keys)
-            _add(groups, zip(map(self._rank_of, columns[WHOLE_URL]), keys) if self._rank_of else keys, ids)
+            if self._rank_of:
+                keys = zip(map(self._rank_of, columns[WHOLE_URL]), keys, strict=False)
+            deque(map(array.append, map(groups.__getitem__, keys), ids), maxlen=0)
             yield True
 
     def _sort_by_rank(self) -> Iterator[bool]:
-        deque(self._fill(ranked := defaultdict(partial(array, "q"))), maxlen=0)
+        ranked: Groups = defaultdict(partial(array, "q"))
+        deque(self._fill(ranked), maxlen=0)
         for rank, key in sorted(ranked, key=itemgetter(0), reverse=self._order is Order.Z_A):
             self._groups[key] += ranked.pop((rank, key))
         yield True

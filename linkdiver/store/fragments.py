@@ -33,14 +33,15 @@ class Fragments:
 
     def unmatched(self) -> dict[int, set[str]]:
         """By ref. That ref may no longer be in use."""
-        for self._last_ref, fragment in self._db.execute(NEW_REFS, (self._last_ref,)):
+        for ref, fragment in self._db.execute(NEW_REFS, (self._last_ref,)):
+            self._last_ref = ref
             if fragment:
-                self._by_ref[self._last_ref].add(fragment)
+                self._by_ref[ref].add(fragment)
         rows, before = self._db.execute(NEW_DOCUMENTS, (self._last_document,)), None
         while before != self._last_document:
             before = self._last_document
-            for self._last_document, refs, packed in islice(rows, DOCUMENTS_AT_A_TIME):
-                fragments = unpack(packed)
+            for document, refs, packed in islice(rows, DOCUMENTS_AT_A_TIME):
+                self._last_document, fragments = document, unpack(packed)
                 sets = map(self._by_ref.__getitem__, compress(decode_ids(refs), fragments))
                 deque(map(set.add, sets, filter(None, fragments)), maxlen=0)
             self._drop_matched()

@@ -30,9 +30,9 @@ CREATE TABLE outcomes (
 -- The places that a fragment can name in an HTML target, crawled or not.
 CREATE TABLE anchors (
     target INTEGER PRIMARY KEY REFERENCES targets,
-    names TEXT NOT NULL,       -- a JSON list
     refresh TEXT,              -- where an instant <meta refresh> leads
-    has_scripts INTEGER NOT NULL
+    has_scripts INTEGER NOT NULL,
+    names TEXT NOT NULL        -- a JSON list
 );
 
 -- What holds links: a crawled page, stylesheet or sitemap.
@@ -140,8 +140,9 @@ CREATE TABLE history (
 
 -- Each page that held a URL of `history` when it was last crawled, with its first link to each fragment.
 CREATE TABLE holders (
-    url TEXT NOT NULL, page TEXT NOT NULL, file TEXT,
-    line INTEGER, href TEXT NOT NULL, text TEXT NOT NULL, tag TEXT NOT NULL, attribute TEXT NOT NULL, type TEXT
+    url TEXT NOT NULL, page TEXT NOT NULL, file TEXT, tag TEXT NOT NULL, attribute TEXT NOT NULL, type TEXT,
+    link INTEGER,              -- NULL if this run does not have the link; the next three then stand in for it
+    line INTEGER, href TEXT, text TEXT
 );
 
 -- All that links with the same ref have in common.

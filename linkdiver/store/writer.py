@@ -22,6 +22,7 @@ from linkdiver.store.links import decode_ids, first_link, links_with, refs_in
 from linkdiver.store.masking import masked_links
 
 COMMIT_SECONDS = 1.0  # the most work that a kill can cost
+REFRESHES = "SELECT target, refresh FROM anchors WHERE refresh NOT NULL"
 
 
 class Stored(NamedTuple):
@@ -48,6 +49,8 @@ class Writer:
             for id, target, kind in db.execute("SELECT id, target, kind FROM documents")
         }
         self._with_anchors = {target for (target,) in db.execute("SELECT target FROM anchors")}
+        # This says where each page with an instant <meta refresh> leads.
+        self.refreshes = {self._urls[target]: url for target, url in db.execute(REFRESHES)}
         self.fragments = Fragments(db)
         self._last_document = max((stored.id for stored in self.documents.values()), default=0)
         self._outcomes = Batch(db, "outcomes", f"target, {outcomes.COLUMNS}", replaces=True)
@@ -57,12 +60,12 @@ class Writer:
         self._links = Batch(db, "links", "document, refs, fragments, lines, texts, hrefs")
         self._batches = [self.targets.batch, self.elements.batch, self._outcomes]
         self._batches += [self._anchors, self._documents, self._outlinks, self._links]
-        self._committed = time.monotonic()
+        self.commit()
         self.written = 0  # This counts the outcomes that this process has stored.
 
     @cached_property
     def refs(self) -> Ids[tuple[str, int]]:
-        """By URL and id of the element. Loaded when the first links are written, which in an unchanged site is never."""
+        """By URL and id of the element. Loaded when links are first written, which in an unchanged site is never."""
         refs: Ids[tuple[str, int]] = Ids(
             self.db, "refs", "url, element, target", lambda ref: (*ref, self.targets[self._target_of(ref[0])])
         )
@@ -77,10 +80,14 @@ class Writer:
         if target in self._with_anchors:
             self._anchors.flush()
             self.db.execute("DELETE FROM anchors WHERE target = ?", (target,))
+            self._with_anchors.remove(target)
+            self.refreshes.pop(url, None)
             self.fragments.reset()
         if document and document.kind is Kind.PAGE:
             self._anchors.values += target, as_json(document.anchors), document.refresh, int(document.has_scripts)
             self._with_anchors.add(target)
+            if document.refresh:
+                self.refreshes[url] = document.refresh
         if document and (document.kind is not Kind.PAGE or outcome.need & Need.PAGE):
             self.documents[url] = self.add_document(url, document, file)
         self.confirm(outcome)
@@ -125,12 +132,9 @@ class Writer:
             return None
         document, stored = Document(kind), self.documents.get(outcome.url)
         if kind is Kind.PAGE:
-            row = self.db.execute(
-                "SELECT refresh FROM anchors WHERE target = ?", (self.targets[outcome.url],)
-            ).fetchone()
-            if not row:
+            if self.targets[outcome.url] not in self._with_anchors:
                 return None
-            document.refresh = row[0]
+            document.refresh = self.refreshes.get(outcome.url)
             if not outcome.need & Need.PAGE:
                 return document
         if not stored:
@@ -141,10 +145,6 @@ class Writer:
             zip(map(self._urls.__getitem__, json.decode(targets)), json.decode(needs), strict=True)
         )
         return document
-
-    def refresh_of(self, page: str) -> str | None:
-        row = self.db.execute("SELECT refresh FROM anchors WHERE target = ?", (self.targets[page],)).fetchone()
-        return row[0] if row else None
 
     def links_whose_text(self, matches: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
         """The page and the ref's URL of each stored link with such a text."""
@@ -181,4 +181,5 @@ class Writer:
     def commit(self) -> None:
         self.flush()
         self.db.commit()
+        self.db.execute("BEGIN")  # Outside a transaction, each read would lock the file anew.
         self._committed = time.monotonic()

@@ -43,9 +43,7 @@ def outputs(tmp_path):
 
         result = LinkExtractorMiddleware(Reader(partial(parse, pool))).process_spider_output(response, callback())
         kept = (
-            each
-            async for each in FrontierMiddleware(source, pacer).process_spider_output(response, result)
-            if keeps(each)
+            each async for each in FrontierMiddleware(source).process_spider_output(response, result) if keeps(each)
         )
         try:
             return [output async for output in CompletionMiddleware(source).process_spider_output(response, kept)]
