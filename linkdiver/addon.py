@@ -1,6 +1,6 @@
 """A Scrapy add-on that gives another project a link report of the pages that its own spider visits."""
 
-from typing import Self
+from typing import Self, cast
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, NotConfigured

@@ -23,7 +23,8 @@ def test_a_file_is_read_again_for_its_content_and_not_for_its_date(tmp_path, che
     (site / "index.html").write_text(links("a.html#rye", "b.html"))
     (site / "a.html").write_text("<p id=rye>")
     (site / "b.html").write_text(links("./"))
-    assert (first := check(site)).status == 0
+    first = check(site)
+    assert first.status == 0
     before, dates = times_read(first.out), (site / "a.html").stat()
 
     (site / "a.html").write_text("<p id=oat>")
