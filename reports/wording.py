@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import chain, pairwise
 from os.path import commonprefix
 
+from linkdiver.detect.spelling import differ_in_case, differ_in_normal_form
 from linkdiver.model import Reason, counted
 from linkdiver.model.printable import printable
 from linkdiver.model.urls import is_web
@@ -124,7 +125,8 @@ def advice(suggestion: str, url: str) -> str:
     bare = suggestion.removeprefix("https://").rstrip("/")
     kinds = {
         "An archived copy may be at": suggestion.startswith("https://web.archive.org/"),
-        "Letter case differs. Use": suggestion.lower() == url.lower(),
+        "Letter case differs. Use": differ_in_case(suggestion, url),
+        "The Unicode normal form of an accent differs. Use": differ_in_normal_form(suggestion, url),
         "The nearest anchor is": suggestion.partition("#")[0] == url.partition("#")[0],
         "The https:// is missing. Use": url.rstrip("/").endswith(f"/{bare}") and f"//{bare}" not in url,
     }

@@ -289,8 +289,7 @@ def test_a_link_has_all_its_fields(crawl):
 
 def test_a_fix_is_suggested(crawl):
     assert crawl.link("anchors#S")["suggestion"] == crawl.own.url + "anchors#s"
-    dead = crawl.other.url + "404"
-    assert crawl.link(dead)["suggestion"] == f"https://web.archive.org/web/{dead}"
+    assert crawl.link(crawl.other.url + "404")["suggestion"] is None  # No archive has a page of this machine.
 
 
 def test_broken_links_fail_the_run_and_the_summary_says_where_they_are(crawl):

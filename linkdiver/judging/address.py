@@ -1,14 +1,17 @@
 """Notices that a site was written for another address than the one at which it is being checked."""
 
+import re
 import shlex
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
+from pathlib import Path
 
-from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.folder import Folder, checked_folder
 from linkdiver.detect.traps.trap import literal
 from linkdiver.model import Cause, Coverage, counted, urls
+from linkdiver.options.check import Options
 from linkdiver.store.batch import as_json
 
 FEWEST_FILES = 3  # A prefix must explain this many, since any site that we link to may have an /about/ too.
@@ -24,6 +27,9 @@ IS_WRITTEN_FOR_IT = f"""
     SELECT EXISTS (SELECT 1 FROM judged_refs WHERE tag NOT IN ('a', 'area') AND url IN (SELECT value FROM json_each(?)))
         OR (SELECT count(*) >= {FEWEST_FILES} FROM documents WHERE kind = 'page' AND depth IS NULL)"""
 CANONICAL = "SELECT url, canonical FROM documents JOIN targets ON targets.id = target WHERE depth = 0"
+CANONICALS = """
+    SELECT url, canonical FROM documents JOIN targets ON targets.id = target WHERE canonical IS NOT NULL AND NOT gone"""
+PAGE_ENDING = re.compile(r"(/index\.html?|\.html?|/)$")
 
 
 def _prefixes(url: str) -> Iterator[str]:
@@ -43,25 +49,62 @@ def _share(db: sqlite3.Connection, prefix: str) -> float:
     return float(there and there / (there + db.execute(LINKS + "internal AND verdict = 'ok'").fetchone()[0]))
 
 
-def note_other_base(
-    db: sqlite3.Connection, coverage: Coverage, folder: Folder, base: str, checks_external: bool
-) -> None:
-    """Looks for a prefix after which links that miss the folder have the paths of its files."""
+def _implied_base(page: str, canonical: str, base: str) -> str | None:
+    """Where the folder lies if a page's canonical link names that same page.
+
+    >>> [_implied_base("http://x/d/p.html", f"https://a.test/{path}", "http://x/") for path in ("v2/d/p/", "d/q.html")]
+    ['https://a.test/v2/', None]
+    """
+    if canonical == page:
+        return base
+    if not (urls.is_web(canonical) and page.startswith(base)):
+        return None
+    path, named = (PAGE_ENDING.sub("", each) for each in (page[len(base) - 1 :], urls.up_to_path(canonical)))
+    is_file = not path and canonical.endswith((".html", ".htm")) and "/index." not in canonical
+    implied = named.removesuffix(path) + "/"
+    return implied if named.endswith(path) and implied.count("/") >= 3 and not is_file else None
+
+
+def _canonical_base(db: sqlite3.Connection, base: str) -> tuple[str, int]:
+    """The base that most pages with a canonical link imply, and how many do. It is `base` if they do not agree."""
+    votes = Counter(_implied_base(page, canonical, base) for page, canonical in db.execute(CANONICALS))
+    implied, count = max(votes.items(), key=lambda vote: vote[1], default=(None, 0))
+    return (implied, count) if implied and count > votes.total() / 2 else (base, 0)
+
+
+def note_folder(db: sqlite3.Connection, coverage: Coverage, root: Path, options: Options) -> None:
+    """Notes the faults of the host's rules, and the one --base-url that the links or the canonicals call for."""
+    folder = checked_folder(root, base := options.start_urls[0])
+    folder.note_rules(coverage)
+    implied, count = _canonical_base(db, base)
+    if _note_other_base(db, coverage, folder, base, implied, not options.no_external) != implied != base:
+        coverage.add(Cause.CANONICAL_BASE, count=counted(count, "page"), base=implied, quoted=shlex.quote(implied))
+
+
+def _note_other_base(
+    db: sqlite3.Connection, coverage: Coverage, folder: Folder, base: str, implied: str, checks_external: bool
+) -> str | None:
+    """Looks for a prefix after which links that miss the folder have the paths of its files. Returns what it names."""
     explained: dict[str, list[str]] = defaultdict(list)
     for (url,) in db.execute(f"{MISSING_THE_FOLDER} LIMIT {MOST_TARGETS}").fetchall():
         for prefix in _prefixes(url) if urls.is_web(url) else ():
-            if folder.reply_for(base + url[len(prefix) :]).status != 404:
+            if folder.has_file(base + url[len(prefix) :]):
                 explained[prefix].append(url)
     prefix = max(explained, key=lambda each: len(explained[each]), default="")
     if len(explained[prefix]) < FEWEST_FILES:
-        return
+        return None
     is_elsewhere = urls.origin_of(prefix) != urls.origin_of(base)
     if is_elsewhere and not db.execute(IS_WRITTEN_FOR_IT, (as_json(explained[prefix]),)).fetchone()[0]:
-        return
+        return None
     unchecked = 0 if checks_external else _share(db, prefix)
-    if unchecked or not is_elsewhere:
-        cause, found = Cause.OTHER_BASE if unchecked >= LARGE_SHARE else Cause.PERHAPS_OTHER_BASE, explained[prefix]
-        coverage.add(cause, urls=counted(len(found), "URL"), url=min(found), base=prefix, quoted=shlex.quote(prefix))
+    if is_elsewhere and not unchecked:
+        return None
+    cause, found = Cause.OTHER_BASE if unchecked >= LARGE_SHARE else Cause.PERHAPS_OTHER_BASE, explained[prefix]
+    # Links from the root show only the path, and the canonicals know the host as well.
+    if not is_elsewhere and urls.join(prefix, implied[len(urls.origin_of(implied)) :]) == prefix:
+        prefix = implied
+    coverage.add(cause, urls=counted(len(found), "URL"), url=min(found), base=prefix, quoted=shlex.quote(prefix))
+    return prefix
 
 
 def note_other_origin(db: sqlite3.Connection, coverage: Coverage) -> None:

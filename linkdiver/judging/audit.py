@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.folder import checked_folder
 from linkdiver.crawl.frontier import Reach
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.login import leads_to_login, shows_login
@@ -35,7 +35,7 @@ class Audit:
         self._run, self._options, self._scope, self._coverage, self._reach = run, options, scope, coverage, reach
         self.outcomes = load_outcomes(run.writer.db)
         self._trapped = {url: trap for url, trap in reach.trapped.items() if self._is_uncrawled_page(url)}
-        folder = Folder(options.folder, options.start_urls[0]) if options.folder else None
+        folder = checked_folder(options.folder, options.start_urls[0]) if options.folder else None
         self.destinations = Destinations(self.outcomes, scope, options.rewrites, self._trapped, missing, folder)
 
     def complete_coverage(self) -> None:

@@ -65,6 +65,8 @@ class Destinations:
         if chain and finding.reason is Reason.FINE:
             missing = self._scope.is_own(first) and self._missing.redirects_as_one(first, chain[0][0], target)
             finding = Finding(Verdict.WARNING, Reason.SOFT_404) if missing else _redirected(chain)
+        if self._folder and finding.reason is Reason.NOT_FOUND and (doubt := self._folder.doubt_about(target)):
+            finding = Finding(doubt.own, doubt, finding.suggestion)
         if self._folder and finding.reason is not Reason.EXCLUDED and (meant := self._folder.with_base_path(first)):
             # Only the published site's own word that nothing is there makes it broken.
             is_dead = finding.reason is Reason.NOT_FOUND

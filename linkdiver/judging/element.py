@@ -1,10 +1,12 @@
 """What the finding of a target means for a link, given the element that holds it."""
 
+from linkdiver.judging.suggestion import fitting
 from linkdiver.model import Element, Finding, LinkType, Reason, Role, Verdict
 
 
 def for_element(finding: Finding, element: Element, url: str) -> Finding:
     """What a target's finding means for a link from this element."""
+    finding = fitting(finding, element)
     if element.navigates and "#" in url and finding.suggestion and "#" not in finding.suggestion:
         finding = finding._replace(suggestion=finding.suggestion + url[url.index("#") :])
     if element.role is Role.NOT_A_GET:

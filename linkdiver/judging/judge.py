@@ -7,7 +7,7 @@ from linkdiver.judging import fragment
 from linkdiver.judging.anchors import Missing, missing_anchors
 from linkdiver.judging.destination import Destination, Destinations
 from linkdiver.judging.element import for_element
-from linkdiver.judging.suggestion import ARCHIVE, WorkingUrls, with_forgotten_scheme
+from linkdiver.judging.suggestion import WorkingUrls, for_dead_target, with_forgotten_scheme
 from linkdiver.model import Element, Finding, Outcome, Reason, Verdict, type_of_target, urls
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.writer import Writer
@@ -93,9 +93,7 @@ class Judge:
         finding = destination.finding
         if finding.reason not in DEAD or finding.suggestion:
             return finding
-        return finding._replace(
-            suggestion=self._working.nearest(target) if self._scope.is_own(target) else ARCHIVE + target
-        )
+        return finding._replace(suggestion=for_dead_target(target, self._working, self._scope, self._db))
 
     def _for_anchor(self, missing: Missing) -> Finding:
         if self._scope.excludes(missing.url):

@@ -3,11 +3,10 @@
 from datetime import UTC, datetime
 from itertools import groupby
 
-from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.frontier import Reach
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.soft_404 import MissingPages
-from linkdiver.judging.address import note_other_base, note_other_origin
+from linkdiver.judging.address import note_folder, note_other_origin
 from linkdiver.judging.audit import Audit
 from linkdiver.judging.gaps import note_actions
 from linkdiver.judging.history import History
@@ -46,7 +45,7 @@ def judge_run(
     note_actions(coverage, db)
     _rank(writer, reach.depths, options)
     if options.folder:
-        note_other_base(db, coverage, Folder(options.folder, info.start[0]), info.start[0], not options.no_external)
+        note_folder(db, coverage, options.folder, options)
     elif not info.is_dive:
         note_other_origin(db, coverage)
     if removed := History(run, audit.accounts_for, may_fix=not coverage.doubts_the_site).compare():

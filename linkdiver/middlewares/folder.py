@@ -23,7 +23,8 @@ class FolderMiddleware(Component):
         status, file, location, readable = self._folder.reply_for(request.url)
         if not file:
             request.meta["location"] = location
-            return Response(request.url, status, {b"Location": location} if status == 301 else None, request=request)
+            headers = {b"Location": location} if location and status < 400 else None
+            return Response(request.url, status, headers, request=request)
         media_type = media_type_of_path(file) or "application/octet-stream"
         request.meta["file"] = os.fsencode(file).decode(errors="replace")
         body, flags, need = b"", [ABANDONED], request.meta.get("need", Need.BODY)

@@ -106,6 +106,9 @@ class Cause(Enum):
     SOME_FORBIDDEN = MINOR, _ROBOTS
     ACTIONS = MINOR, "{links} looked like an action, which a run with credentials does not request. See reason:action"
     PERHAPS_OTHER_BASE = MINOR, _OTHER_BASE
+    CANONICAL_BASE = MINOR, "The canonical links of {count} put this folder at {base}. If so, pass --base-url {quoted}"
+    BAD_RULES = MINOR, "Of the host's redirects and rewrites, {rules} could not be used. See {first}"
+    RULED_OUT = MINOR, "The host's rules send the visitors of {pages} elsewhere, so their links were not read." + _SEE
     SHELL = MINOR, _SHELL
     LOOKALIKE = MINOR, _LOOKALIKE
     HTML_ONLY = MINOR, _HTML_ONLY

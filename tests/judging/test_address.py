@@ -74,3 +74,15 @@ def test_it_is_broken_if_the_published_site_has_nothing_there(build, check, serv
     site = serve({})
     link = check(build(links("/menu/")), "--base-url", site.url + "course/").link("/menu/")
     assert (link["reason"], link["suggestion"]) == ("not-found", site.url + "course/menu/")
+
+
+@pytest.mark.parametrize(("given", "root"), [((), ""), (("--base-url", "https://bakery.test/"), ""), ((), "/docs/")])
+def test_a_folder_is_told_the_base_url_that_its_canonicals_imply(build, check, tmp_path, given, root):
+    folder, base = build(""), "https://bakery.test/docs/"
+    for name, path in zip(FILES, ["", "menu", "about", "elsewhere.html"], strict=True):
+        hrefs = [root + each for each in PATHS] if root else ["#"]
+        (tmp_path / folder / name).write_text(f'<link rel=canonical href="{base}{path}">' + links(*hrefs))
+    checked = check(folder, "--no-external", *given)
+    assert advice_in(checked) == ["--base-url", base]
+    assert (checked.stdout + checked.stderr).count("--base-url") == 1
+    assert advice_in(check(folder, "--no-external", "--base-url", base)) is None
