@@ -66,6 +66,7 @@ def test_netlify_s_rules(build):
         /api/*        https://mill.test/v1/:splat 200 Sign=KEY
         /form         /.netlify/functions/form 200
         /closed       /about   410
+        /busy         /about   429
         /nz           /menu/   302 Country=nz
         /*            /de/:splat 302 Language=de
         /menu/*       200!     Role=member
@@ -96,6 +97,7 @@ def test_netlify_s_rules(build):
         "/api/flour?kg=1": "307 https://mill.test/v1/flour?kg=1",
         "/form": "404 host-function",
         "/closed": "410",
+        "/busy": "404",
         "/nz": "404 some-visitors",
         "/impressum": "404 some-visitors",
         "/menu/": "menu/index.html",
@@ -192,10 +194,11 @@ def test_each_page_is_read_at_the_address_that_vercel_gives_it(build, config, ab
     assert answers(root, expected) == expected
 
 
-@pytest.mark.parametrize("rules", ["/old/* /menu/:splat", "/docs/old/* /docs/menu/:splat"])
-def test_rules_below_a_base_path_may_name_it_or_not(build, rules):
+@pytest.mark.parametrize("path", ["", "/docs"])
+def test_rules_below_a_base_path_may_name_it_or_not(build, path):
+    rules = f"{path}/old/* {path}/menu/:splat\n{path}/* {path}/index.html 200"
     root = build({"_redirects": rules, "vercel.json": {"trailingSlash": False}})
-    expected = {"/docs/old/a": "301 /docs/menu/a", "/docs/": "index.html"}
+    expected = {"/docs/old/a": "301 /docs/menu/a", "/docs/": "index.html", "/docs/gone": "404"}
     assert answers(root, expected, BASE + "docs/") == expected
 
 
@@ -218,7 +221,7 @@ def test_the_files_read_the_same_however_they_were_saved(build, encoding):
     texts = {
         "_redirects": "# thé\r\n\r\n\t/thé\t\t/menu/\u00a0301 \r\n",
         "netlify.toml": '[[redirects]]\r\nfrom = "/a"\r\nto = "/menu/"\r\nstatus = "301"',
-        "vercel.json": '{"redirects":\r\n[{"source": "/b", "destination": "/menu/", "statusCode": 301}]}',
+        "vercel.json": '{"redirects":\r\n[{"source": "/b", "destination": "/menu/", "statusCode": 301.0}]}',
     }
     root = build({name: text.encode(encoding) for name, text in texts.items()})
     assert set(answers(root, ["/th%C3%A9", "/a", "/b"]).values()) == {"301 /menu/"}

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 import pytest
+from linkdiver.reports.wording import advice
 
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.archive import may_be_archived
@@ -11,7 +12,6 @@ from linkdiver.judging.suggestion import WorkingUrls, for_dead_target
 from linkdiver.model import Element, Finding, LinkType, Reason, Verdict
 from linkdiver.model.secrets import Secrets
 from linkdiver.options.check import Options
-from linkdiver.reports.wording import advice
 from linkdiver.store.masking import connect
 from tests.server import links
 

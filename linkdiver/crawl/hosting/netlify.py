@@ -80,7 +80,7 @@ def _from_line(line: str, is_cloudflare: bool) -> Rule | None:
     parameters = {name: value for name, _, value in (word.partition("=") for word in query)}
     rule = _rule(source, to, status_of(status.removesuffix("!")), parameters, asks_for, is_cloudflare)
     # Cloudflare puts its rules before its files. It drops `/* /index.html 200` and `/* /404.html 404`, though.
-    comes_first = is_cloudflare and rule.status < 400 and not (rule.status == 200 and rule.takes_any_path)
+    comes_first = is_cloudflare and rule.status < 400 and not (rule.status == 200 and rule.takes_any_path())
     return replace(rule, is_forced=True) if status.endswith("!") or comes_first else rule
 
 

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, unquote
 
 from linkdiver.crawl.hosting.index import RuleIndex
 from linkdiver.crawl.hosting.rule import ANY, HOST, ORIGIN, Rule
-from linkdiver.model import HTML_TYPES, Reason, media_type_of_path, urls
+from linkdiver.model import HTML_TYPES, TRANSIENT, Reason, media_type_of_path, reason_for, urls
 
 ERROR_PAGE = re.compile(r"/404(\.html?|/|/index\.html)?$")
 
@@ -68,15 +68,24 @@ class Router:
     def _is_function(self, url: str) -> bool:
         return (urls.up_to_path(url) + "/").startswith(self._functions)
 
+    def _takes_any_path(self, rule: Rule) -> bool:
+        return rule.takes_any_path(self._base_path if self._names_base_path(rule) else "")
+
+    def _names_base_path(self, rule: Rule) -> bool:
+        outer = self._base_path
+        return bool(outer) and (rule.outline + "/").startswith((outer + "/", outer + ANY))
+
     def _end(self, url: str, rule: Rule, to: str, has_file: HasFile) -> Route | None:
         """None if the rule rewrites the URL to another of the folder's."""
         is_own = to.startswith(self._base)
         if rule.status < 400 and self._is_function(to) and not has_file(to):
             return Route(404, doubt=Reason.HOST_FUNCTION)
         # A rule that gives every path the same answer says nothing about this one.
-        is_for_all = rule.has_one_destination and rule.takes_any_path and not has_file(url)
+        is_for_all = rule.has_one_destination and self._takes_any_path(rule) and not has_file(url)
         if rule.status >= 400:
-            return Route(404 if is_for_all else rule.status)
+            # The crawl would wait for an overload to pass, and a rule's never does.
+            is_overload = reason_for(rule.status) in (*TRANSIENT, Reason.RATE_LIMITED)
+            return Route(404 if is_for_all or is_overload else rule.status)
         if is_own and ERROR_PAGE.search(urls.up_to_path(to)) and "/404" not in url:
             return Route(404)
         if rule.status >= 300 or not is_own:
@@ -88,8 +97,8 @@ class Router:
 
     def _missing(self, url: str, has_file: HasFile, shown: str | None = None) -> Route:
         for _, rule, to in self._matches(url):
-            if rule.is_for_some and rule.status < 400 and not (rule.takes_any_path and rule.has_one_destination):
-                is_elsewhere = not to.startswith(self._base) and not rule.takes_any_path
+            if rule.is_for_some and rule.status < 400 and not (self._takes_any_path(rule) and rule.has_one_destination):
+                is_elsewhere = not to.startswith(self._base) and not self._takes_any_path(rule)
                 if is_elsewhere or has_file(to.partition("#")[0]):
                     return Route(404, doubt=Reason.SOME_VISITORS)
         return Route(404, shown)
@@ -104,7 +113,7 @@ class Router:
             numbers |= self._index.candidates(outer + path, facts)
         for number in sorted(number for number in numbers if number > after):
             rule = self._rules[number]
-            is_whole = outer and (rule.outline + "/").startswith((outer + "/", outer + ANY))
+            is_whole = self._names_base_path(rule)
             if (to := rule.destination(outer + path if is_whole else path, facts)) is None:
                 continue
             if outer and not is_whole and re.match(rf"(?!{re.escape(outer)}/)/(?!/)", to):

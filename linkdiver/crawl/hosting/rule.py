@@ -39,10 +39,9 @@ class Rule:
     def regex(self) -> re.Pattern[str]:
         return re.compile(self.pattern, re.DOTALL)
 
-    @cached_property
-    def takes_any_path(self) -> bool:
+    def takes_any_path(self, below: str = "") -> bool:
         asks_for_query = any(each.is_wanted and each.name not in (HOST, ORIGIN) for each in self.conditions)
-        return not asks_for_query and any(map(self.regex.fullmatch, MADE_UP))
+        return not asks_for_query and any(self.regex.fullmatch(below + path) for path in MADE_UP)
 
     @property
     def has_one_destination(self) -> bool:
@@ -98,6 +97,6 @@ def field(table: object, kind: type[T], *names: str, default: T | None = None) -
 
 
 def status_of(written: object) -> int:
-    if not re.fullmatch("[2-5][0-9][0-9]", str(written)):
+    if not re.fullmatch(r"[2-5][0-9][0-9](\.0)?", str(written)):
         raise ValueError("the status must be a number from 200 to 599")
-    return int(str(written))
+    return int(str(written)[:3])

@@ -18,7 +18,7 @@ def _tidying(config: dict[str, Any]) -> Iterator[Rule]:
     """The redirects that give each file one address."""
     slash = config.get("trailingSlash")
     end = "/" if slash is True else ""
-    moves = {}
+    moves: dict[str, str] = {}
     if field(config, bool, "cleanUrls", default=False):
         moves |= {r"/(?:(.+)/)?index(?:\.html)?/?": f"/:1{end}", r"/(.*)\.html/?": f"/:1{end}"}
     if slash is True:
