@@ -11,13 +11,13 @@ from linkdiver.crawl.target import UNLINKED, UNREACHED, Target
 from linkdiver.detect.login import leads_to_login
 from linkdiver.detect.traps import Traps
 from linkdiver.detect.traps.trap import Trap
-from linkdiver.extract.read import needs_met
+from linkdiver.extract.read import is_crawled, needs_met
 from linkdiver.model import Document, Kind, Links, Need, Outcome, limits, urls
 from linkdiver.options.check import Options
 
-CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP
-EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED
-UNCRAWLED = EVERYTHING & ~Need.PAGE & ~Need.STYLESHEET
+CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP | Need.MANIFEST
+EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED | Need.FILE_LINKS | Need.FILE_ANCHORS
+UNCRAWLED = EVERYTHING & ~Need.PAGE & ~Need.STYLESHEET & ~Need.MANIFEST
 VISITS_IN_A_LOOP = 3
 
 
@@ -118,7 +118,7 @@ class Frontier:
         if outcome.leads_on:
             self._redirect(node, outcome.leads_on)
         elif document:
-            self._read(node, document, crawled=document.kind is not Kind.PAGE or bool(outcome.need & Need.PAGE))
+            self._read(node, document, is_crawled(document.kind, outcome.need))
         if node.admitted and node.kind is not Kind.PAGE and node.has_met_page:
             self._limits.revoke(node)
         self._consider(node)
@@ -137,6 +137,7 @@ class Frontier:
         node = self._nodes.get(url)
         if not node:
             node = self._nodes[url] = Target(url, self._allowed(url))
+            node.reads_files = not self._options.outline and self._scope.is_own(url)
         return node
 
     def _allowed(self, url: str) -> int | None:
@@ -177,14 +178,14 @@ class Frontier:
             self._follow(node, document)
 
     def _follow(self, node: Target, document: Document) -> None:
-        nodes, pages, imports = self._nodes, [], []
+        nodes, pages, imports, onward = self._nodes, [], [], node.onward
         if node.kind is Kind.PAGE and not self._options.folder:
             self._traps.learn(node.url, document, nodes.__contains__)
         for url, need in document.outlinks.items():
             outlink = nodes.get(url) or self._node(url)
             if need & Need.PAGE:
                 pages.append(outlink)
-                depth, hops = node.depth + 1, 0
+                depth, hops = onward
             elif need & CRAWLING:
                 imports.append(outlink)
                 depth, hops = node.depth, 0 if node.kind is Kind.PAGE else node.hops + 1
@@ -208,7 +209,7 @@ class Frontier:
         node.wanted, node.hops = node.wanted | need, min(node.hops, hops)
         if depth < node.depth:
             node.depth = depth
-            self._steps.extend((page, Need.STATUS, depth + 1, page.hops) for page in node.pages)
+            self._steps.extend((page, Need.STATUS, node.onward[0], page.hops) for page in node.pages)
             self._steps.extend((imported, Need.STATUS, depth, imported.hops) for imported in node.imports)
         if node.location:
             self._steps.append((node.location, node.wanted, node.depth, node.hops + 1))

@@ -19,6 +19,7 @@ class Target:
     busy: bool = False
     admitted: bool = False  # it counts against --max-pages, and may be crawled as a page
     is_start: bool = False
+    reads_files: bool = False  # it is read if it turns out to be a feed or a PDF
     vouched_for: bool = False  # it is no part of a trap
     kind: Kind | None = None  # as what it was crawled
     visits: int = 0
@@ -31,7 +32,18 @@ class Target:
     @property
     def need(self) -> int:
         need = self.wanted & (self.allowed or 0)
+        if self.reads_files and not self.is_start:
+            need |= Need.FILE_LINKS if need & Need.PAGE else Need.FILE_ANCHORS if need & Need.ANCHORS else 0
         return need if self.admitted else need & ~Need.PAGE
+
+    @property
+    def onward(self) -> tuple[int, int]:
+        """The depth and the hops of what its hyperlinks lead to.
+
+        A feed lists pages as a sitemap does, and is no shorter way to them. The hops end a chain of feeds or PDFs.
+        """
+        depth = max(self.depth, UNLINKED) if self.kind is Kind.FEED else self.depth
+        return depth + 1, self.hops + 1 if self.kind in (Kind.FEED, Kind.PDF) else 0
 
     @property
     def has_met_page(self) -> bool:

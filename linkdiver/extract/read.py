@@ -5,13 +5,17 @@ from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
+from linkdiver.detect.feed import is_feed
 from linkdiver.model import HTML_TYPES, Kind, Need
 from linkdiver.model.outcome import NO_CONTENT_TYPE
+from linkdiver.model.pdf_places import PDF_TYPE
 
 # How a browser tells HTML when the server names no type (the MIME Sniffing standard).
 LOOKS_LIKE_HTML = re.compile(
     rb"\s*<(!--|(!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[ >])", re.IGNORECASE
 )
+ANY_XML = ("application/xml", "text/xml", "application/rdf+xml")  # Only the body tells whether this is a feed.
+FEED_TYPES = ("application/rss+xml", "application/x-rss+xml", "application/atom+xml", *ANY_XML)
 
 
 class ParseOrder(NamedTuple):
@@ -24,30 +28,59 @@ class ParseOrder(NamedTuple):
     links: bool  # false: only the anchors are wanted
     likeness: bool = False
     refresh: str | None = None  # the header, which does what <meta http-equiv=refresh> does
+    link: str = ""  # the `Link` headers, joined by commas
 
 
 class Reader(NamedTuple):
-    needs: int  # it reads a body if any of these is wanted
+    links: int  # it reads a body's links and anchors if any of these needs is wanted
     media_types: Container[str] | None  # None stands for any
     function: str  # by name, since only a parser process should load the parsers; it takes an order and a Resolver
+    anchors: int = 0  # for this need, it reads only the anchors
 
 
 # The first that fits is used.
 READERS = {
     Kind.SITEMAP: Reader(Need.SITEMAP, None, "linkdiver.extract.sitemap:read_sitemap"),
     Kind.STYLESHEET: Reader(Need.STYLESHEET | Need.PAGE, ("text/css",), "linkdiver.extract.css:read_stylesheet"),
-    Kind.PAGE: Reader(Need.PAGE | Need.ANCHORS, HTML_TYPES, "linkdiver.extract.html:read_html"),
+    Kind.PAGE: Reader(Need.PAGE, HTML_TYPES, "linkdiver.extract.html:read_html", Need.ANCHORS),
+    Kind.MANIFEST: Reader(Need.MANIFEST, None, "linkdiver.extract.manifest:read_manifest"),
+    Kind.FEED: Reader(Need.FILE_LINKS, FEED_TYPES, "linkdiver.extract.feed:read_feed"),
+    Kind.PDF: Reader(Need.FILE_LINKS, (PDF_TYPE,), "linkdiver.extract.pdf:read_pdf", Need.FILE_ANCHORS),
 }
+# A link to one of these works as soon as it answers. Whether we can read it never decides more than a warning.
+FILES = (Kind.MANIFEST, Kind.FEED, Kind.PDF)
+MET_UNLESS_READ = (Need.ANCHORS, Need.STYLESHEET, Need.PAGE, Need.FILE_LINKS, Need.FILE_ANCHORS)
 
 
 def kind_to_read(need: int, media_type: str, body: bytes | None = None) -> Kind | None:
     """The kind of document to read this body as, if it is to be read. Without the body, the kind that it may be."""
     if media_type == NO_CONTENT_TYPE and (body is None or LOOKS_LIKE_HTML.match(body)):
         media_type = "text/html"
-    for kind, (needs, media_types, _) in READERS.items():
-        if need & needs and (media_types is None or media_type in media_types):
+    kind = _first_reader(need, media_type)
+    return None if kind is Kind.FEED and body is not None and media_type in ANY_XML and not is_feed(body) else kind
+
+
+@lru_cache(512)
+def _first_reader(need: int, media_type: str) -> Kind | None:
+    for kind, (links, media_types, _, anchors) in READERS.items():
+        if need & (links | anchors) and (media_types is None or media_type in media_types):
             return kind
     return None
+
+
+def is_crawled(kind: Kind, need: int) -> bool:
+    """Whether a document was read for its links, and not only for its anchors."""
+    return bool(need & READERS[kind].links)
+
+
+def is_file(need: int, status: int | None, media_type: str | None) -> bool:
+    """Whether a reply is read as a manifest, a feed or a PDF."""
+    return 200 <= (status or 0) < 300 and kind_to_read(need | Need.ANCHORS, media_type or "") in FILES
+
+
+def may_be_other_xml(need: int, media_type: str) -> bool:
+    """Whether a body is wanted only to see if it is a feed."""
+    return media_type in ANY_XML and kind_to_read(need, media_type) is Kind.FEED
 
 
 def wants_body(need: int, status: int, media_type: str) -> bool:
@@ -61,4 +94,6 @@ def needs_met(need: int, media_type: str) -> int:
         need |= Need.STYLESHEET | Need.PAGE
     if need & Need.PAGE:
         need |= Need.ANCHORS
-    return need | sum(bit for bit in (Need.ANCHORS, Need.STYLESHEET, Need.PAGE) if not kind_to_read(bit, media_type))
+    if need & Need.FILE_LINKS:
+        need |= Need.FILE_ANCHORS
+    return need | sum(bit for bit in MET_UNLESS_READ if not kind_to_read(bit, media_type))

@@ -7,6 +7,7 @@ from functools import lru_cache
 import turbohtml
 
 from linkdiver.extract.css import css_references
+from linkdiver.extract.data_scripts import data_references
 from linkdiver.extract.elements import ACTION_MARKS, BACKGROUND, ONCLICK, RULES, Rule
 from linkdiver.extract.resolver import Reference
 from linkdiver.model import Element, limits, urls
@@ -59,6 +60,8 @@ def references_of(node: Node, visible: bool) -> Iterator[Reference]:
     if "style" in names:
         for href, used_as, _, _ in css_references(node.attr("style") or ""):
             yield href, shared_element(label, "style", used_as.type, used_as.role, visible), line, ""
+    if tag == "script" and "type" in names and "src" not in names:
+        yield from data_references(node)
     if tag == "style":
         for href, element, css_line, _ in css_references(node.text):
             yield href, element, line and css_line and line + css_line - 1, ""

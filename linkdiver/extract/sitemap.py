@@ -8,17 +8,16 @@ from lxml import etree
 
 from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.resolver import Reference, Resolver, TooLarge
+from linkdiver.extract.xml_tree import parse_xml
 from linkdiver.model import Document, Element, Kind, LinkType, limits
 
 ELEMENT_BY_PARENT = {"url": Element("url", "loc"), "sitemap": Element("sitemap", "loc", LinkType.OTHER)}
 
 
 def _from_xml(body: bytes) -> list[Reference]:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
-    # Servers often print a blank line or a warning before the declaration, which XML forbids.
     try:
-        root = etree.fromstring(body[max(0, body.find(b"<?xml")) :], parser)
-    except etree.XMLSyntaxError as error:  # search engines refuse it too, and a guess could spoil its URLs
+        root = parse_xml(body)
+    except etree.XMLSyntaxError as error:  # search engines refuse it too
         raise ValueError(f"it is not a sitemap: {error.msg}") from None
 
     def name(node: etree._Element | None) -> str:

@@ -5,17 +5,20 @@ The stock handlers fail replies that browsers accept, respell some URLs, and can
 
 import asyncio
 import time
+from typing import Any
 
 from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Request, Response
 
 from linkdiver.crawl.network import Network
-from linkdiver.extract.read import wants_body
-from linkdiver.model import Need, Reason
+from linkdiver.extract.read import is_file, wants_body
+from linkdiver.model import FetchError, Need, Reason
 from linkdiver.net.client import Message
+from linkdiver.net.connection import Reply
 from linkdiver.net.head import Head
 from linkdiver.net.proxy import proxy_at
 from linkdiver.net.responses import ABANDONED, response_class, split_content_type
+from linkdiver.net.tls import Weakness
 from linkdiver.shared import Component
 
 
@@ -50,10 +53,8 @@ class HttpHandler(Component):
             logins = sent.pop(b"Proxy-Authorization", None)
             proxy = proxy_at(meta["proxy"], logins[-1].decode() if logins else None)
         headers = b"".join(b"%b: %b\r\n" % (name, values[-1]) for name, values in sent.items() if values)
-        reply, weakness = await self._network.client.send(
-            Message(request.url, headers, request.method, request.body, proxy, meta.get("download_timeout")),
-            lambda head: wants_body(need, head.status, _media_type(head)),
-        )
+        message = Message(request.url, headers, request.method, request.body, proxy, meta.get("download_timeout"))
+        reply, weakness = await self._send(message, need, meta)
         meta["download_latency"] = time.monotonic() - began  # AutoThrottle reads it.
         flags, body = [], b"".join(reply.parts)
         if reply.truncated:
@@ -68,6 +69,22 @@ class HttpHandler(Component):
         return kind(
             request.url, status=reply.head.status, headers=reply.head.headers, body=body, flags=flags, request=request
         )
+
+    async def _send(self, message: Message, need: int, meta: dict[str, Any]) -> tuple[Reply, Weakness | None]:
+        """A PDF or the like that is still arriving at the deadline works for a visitor. It is only too large for us."""
+        heads: list[Head] = []
+
+        def is_wanted(head: Head) -> bool:
+            heads.append(head)
+            return wants_body(need, head.status, _media_type(head))
+
+        try:
+            return await self._network.client.send(message, is_wanted)
+        except FetchError as error:
+            if error.reason is Reason.TIMEOUT and heads and is_file(need, heads[-1].status, _media_type(heads[-1])):
+                meta["detail"] = "it did not arrive within --timeout"
+                return Reply(heads[-1], wanted=True), None
+            raise
 
     async def close(self) -> None:
         self._network.close()

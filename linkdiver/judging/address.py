@@ -19,6 +19,7 @@ MISSING_THE_FOLDER = """
     WHERE host IS NOT NULL AND (NOT internal OR status_code = 404)"""
 # A copy of a site names its original on every page, without being written for that address.
 LINKS = "SELECT total(uses) FROM judged_refs WHERE tag NOT IN ('link/canonical', 'link/alternate', 'meta') AND "
+LINKS += "tag NOT IN ('json-ld', 'pdf') AND tag NOT LIKE 'feed/%' AND tag NOT LIKE 'header/%' AND "
 # Hyperlinks alone prove little: a page about a project links to its source, where files have the same names.
 IS_WRITTEN_FOR_IT = f"""
     SELECT EXISTS (SELECT 1 FROM judged_refs WHERE tag NOT IN ('a', 'area') AND url IN (SELECT value FROM json_each(?)))

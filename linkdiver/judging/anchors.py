@@ -9,15 +9,16 @@ from linkdiver.detect.login import leads_to_login
 from linkdiver.judging.destination import Destinations
 from linkdiver.judging.fragment import is_found, is_range
 from linkdiver.model import Outcome, Reason, limits, urls
+from linkdiver.model.pdf_places import PDF_TYPE, is_in_pdf
 from linkdiver.store.writer import Writer
 
 # URLs hold no line break, and sets of strings are compared far faster than a site's refs are visited one by one.
-FRAGMENTS = """
-    SELECT url, fragments, refs, names FROM (
+FRAGMENTS = f"""
+    SELECT url, fragments, refs, iif(content_type = '{PDF_TYPE}', NULL, names) FROM (
         SELECT target, group_concat(substr(url, instr(url, '#') + 1), char(10)) AS fragments,
                json_group_array(id) AS refs
         FROM refs WHERE instr(url, '#') GROUP BY target
-    ) CROSS JOIN targets ON id = target LEFT JOIN anchors USING (target)"""
+    ) CROSS JOIN targets ON id = target LEFT JOIN anchors USING (target) LEFT JOIN outcomes USING (target)"""
 REFS = "SELECT refs.id, url, element FROM json_each(?) CROSS JOIN refs ON refs.id = value"
 
 
@@ -27,6 +28,8 @@ class AnchorPage(NamedTuple):
     has_scripts: bool
 
     def has(self, fragment: str) -> bool:
+        if self.outcome.content_type == PDF_TYPE:
+            return is_in_pdf(fragment, self.anchors)
         return is_found(fragment, self.anchors) or (self.has_scripts and is_range(fragment, self.anchors))
 
 

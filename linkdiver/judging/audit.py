@@ -9,6 +9,7 @@ from linkdiver.crawl.scope import Scope
 from linkdiver.detect.login import leads_to_login, shows_login
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.detect.traps.trap import excluding, series_of
+from linkdiver.extract.read import is_file
 from linkdiver.judging import gaps
 from linkdiver.judging.destination import Destinations
 from linkdiver.judging.hidden_pages import note_hidden_pages
@@ -26,6 +27,11 @@ HIDES_NOTHING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.WEAK_TLS)
 def _was_seen_in_part(outcome: Outcome) -> bool:
     is_cut = outcome.detail == Detail.SEEN_IN_PART or outcome.reason in (Reason.TRUNCATED, Reason.UNREADABLE)
     return is_cut or shows_login(outcome)
+
+
+def _is_often_unread(outcome: Outcome) -> bool:
+    """Many sites forbid some pages, or have a PDF with a password. That hides nothing we knew of, unless it is new."""
+    return outcome.reason is Reason.ROBOTS or is_file(outcome.need, outcome.status_code, outcome.content_type)
 
 
 class Audit:
@@ -154,8 +160,7 @@ class Audit:
             if outcome.need & Need.PAGE
             and (_was_seen_in_part(outcome) or not (outcome.verdict is Verdict.OK or outcome.reason in HIDES_NOTHING))
         ]
-        if not (unread and previous) or any(outcome.reason is not Reason.ROBOTS for outcome in unread):
+        if not (unread and previous) or not all(map(_is_often_unread, unread)):
             return not unread
-        # Most sites forbid some pages, which hides nothing that we knew of unless the rule is new.
         crawled = previous.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target")
         return {outcome.url for outcome in unread}.isdisjoint(url for (url,) in crawled)

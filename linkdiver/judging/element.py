@@ -7,6 +7,8 @@ def for_element(finding: Finding, element: Element, url: str) -> Finding:
     """What a target's finding means for a link from this element."""
     if element.navigates and "#" in url and finding.suggestion and "#" not in finding.suggestion:
         finding = finding._replace(suggestion=finding.suggestion + url[url.index("#") :])
+    if element.role is Role.UNREADABLE:
+        return Finding(Verdict.WARNING, Reason.UNREADABLE)
     if element.role is Role.NOT_A_GET:
         return Finding(Verdict.SKIPPED, Reason.NOT_A_GET)
     if element.role is Role.NO_ROUTE and finding.verdict is Verdict.OK:

@@ -1,6 +1,6 @@
 """Gives each ref its finding: its target's, adjusted for its element and its fragment."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from linkdiver.crawl.scope import Scope
 from linkdiver.judging import fragment
@@ -9,6 +9,7 @@ from linkdiver.judging.destination import Destination, Destinations
 from linkdiver.judging.element import for_element
 from linkdiver.judging.suggestion import ARCHIVE, WorkingUrls, with_forgotten_scheme
 from linkdiver.model import Element, Finding, Outcome, Reason, Verdict, type_of_target, urls
+from linkdiver.model.pdf_places import PDF_TYPE, destinations_in, name_in
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.writer import Writer
 
@@ -101,7 +102,10 @@ class Judge:
         if self._scope.excludes(missing.url):
             return Finding(Verdict.SKIPPED, Reason.EXCLUDED)
         address, _, name = missing.url.partition("#")
-        meant = fragment.nearest(name, missing.page.anchors)
+        anchors: Collection[str] = missing.page.anchors
+        if missing.page.outcome.content_type == PDF_TYPE:
+            name, anchors = name_in(name) or "", destinations_in(anchors)
+        meant = fragment.nearest(name, anchors)
         verdict = Reason.MISSING_ANCHOR.verdict(self._scope.is_own(missing.page.outcome.url))
         return Finding(verdict, Reason.MISSING_ANCHOR, meant and f"{address}#{meant}")
 

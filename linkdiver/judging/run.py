@@ -7,6 +7,7 @@ from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.frontier import Reach
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.soft_404 import MissingPages
+from linkdiver.extract.read import READERS
 from linkdiver.judging.address import note_other_base, note_other_origin
 from linkdiver.judging.audit import Audit
 from linkdiver.judging.gaps import note_actions
@@ -14,7 +15,7 @@ from linkdiver.judging.history import History
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
 from linkdiver.judging.memory import Holder
-from linkdiver.model import Coverage, Document, Kind, Links, Need, Verdict
+from linkdiver.model import Coverage, Document, Kind, Links, Verdict
 from linkdiver.model.coverage import ASKED_FOR, GAP, MINOR, NO_START
 from linkdiver.options.check import Options
 from linkdiver.query.problems import PROBLEM
@@ -36,8 +37,9 @@ def judge_run(
     writer.commit()
     # An interrupted run may yet come to the documents that it has not reached, but it must not show them.
     for url in writer.documents.keys() - reach.depths.keys():
+        for_links = READERS[writer.documents[url].kind].links
         writer.forget(url)
-        db.execute("DELETE FROM outcomes WHERE target = ? AND need & ~?", (writer.targets[url], Need.ANCHORS))
+        db.execute("DELETE FROM outcomes WHERE target = ? AND need & ?", (writer.targets[url], for_links))
     audit = Audit(run, options, scope, missing, coverage, reach)
     audit.complete_coverage()
     judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites)

@@ -17,6 +17,9 @@ class Kind(StrEnum):
     PAGE = auto()
     STYLESHEET = auto()
     SITEMAP = auto()
+    FEED = auto()
+    MANIFEST = auto()
+    PDF = auto()
 
 
 class Role(StrEnum):
@@ -25,6 +28,7 @@ class Role(StrEnum):
     PLAIN = auto()
     GUESS = auto()  # no browser requests it of its own accord, so it is at worst a warning
     NOT_A_GET = auto()
+    UNREADABLE = auto()  # it stands for data in the page, such as JSON-LD, that could not be read
     MIXED = auto()  # an http script, style or frame on an https page
     ACTION = auto()  # its markup shows that following it may change something
     CONFIRMED = auto()  # it asks "Are you sure?", so the request for its target is itself the action
@@ -39,6 +43,9 @@ class Need:
     STYLESHEET = 2
     PAGE = 4
     SITEMAP = 8
+    MANIFEST = 4096
+    FILE_LINKS = 8192  # its links, if it is a feed or a PDF; unlike PAGE, this counts against no limit
+    FILE_ANCHORS = 16384  # its pages and named destinations, if it is a PDF
     RENDERED = 16  # as a browser shows it, once its scripts have run
     BODY = 32  # whatever it is, for one of our own components
     LIKENESS = 64  # to compare it with the page that its host gives for a missing one, or with others in a trap

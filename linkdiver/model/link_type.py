@@ -64,6 +64,8 @@ NEWER_EXTENSIONS = {
     ".mkv": "video/x-matroska",
     ".md": "text/markdown",
     ".rst": "text/x-rst",
+    ".rss": "application/rss+xml",
+    ".atom": "application/atom+xml",
     ".rtf": "application/rtf",
     ".epub": "application/epub+zip",
     ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",

@@ -12,10 +12,12 @@ Outlink = tuple[str, int]  # a target, and a Need
 @lru_cache(1024)
 def need_of(element: Element) -> int | None:
     """What a link asks of its target, or None if the target is not to be requested for it."""
-    if element.role is Role.NOT_A_GET:
+    if element.role in (Role.NOT_A_GET, Role.UNREADABLE):
         return None
     if element.tag == "sitemap":
         return Need.SITEMAP
+    if element.tag.startswith("link/") and "manifest" in element.tag.removeprefix("link/").split():
+        return Need.MANIFEST
     if element.navigates:
         return Need.PAGE
     return Need.STYLESHEET if element.type is LinkType.STYLESHEET else Need.STATUS

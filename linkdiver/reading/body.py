@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from scrapy.http import Response
 
 from linkdiver.extract.pool import ParserPool
-from linkdiver.extract.read import ParseOrder, kind_to_read
-from linkdiver.model import Document, FetchError, Kind, Need, Reading, Reason
+from linkdiver.extract.read import ParseOrder, is_crawled, kind_to_read, may_be_other_xml
+from linkdiver.model import Document, FetchError, Need, Reading, Reason
 from linkdiver.model.document import NOINDEX
 from linkdiver.net.responses import ABANDONED, content_type_of, header
 from linkdiver.store.writer import Writer
@@ -17,6 +17,8 @@ async def load_unchanged(writer: Writer, reading: Reading, response: Response) -
 
 async def parse(pool: ParserPool, reading: Reading, response: Response) -> Reading:
     has_body = reading.succeeded and not reading.unchanged and ABANDONED not in response.flags
+    if reading.reason is Reason.TOO_LARGE and may_be_other_xml(reading.need, reading.content_type or ""):
+        return replace(reading, reason=None, detail=None)  # XML of that size is a download, and no feed.
     if not has_body or reading.reason in (Reason.TOO_LARGE, Reason.BOT_WALL):
         return reading
     # A body that we have anyway gives its anchors, which saves a second request if a link asks for them later.
@@ -29,8 +31,9 @@ def order_for(reading: Reading, response: Response) -> ParseOrder | None:
     need, (media_type, charset) = reading.need, content_type_of(response)
     if not (kind := kind_to_read(need, media_type, response.body)):
         return None
-    links, compare = kind is not Kind.PAGE or bool(need & Need.PAGE), bool(need & Need.LIKENESS)
-    return ParseOrder(kind, reading.url, response.body, charset, links, compare, header(response, b"Refresh"))
+    links, compare = is_crawled(kind, need), bool(need & Need.LIKENESS)
+    link = b",".join(response.headers.getlist(b"Link")).decode(errors="replace")
+    return ParseOrder(kind, reading.url, response.body, charset, links, compare, header(response, b"Refresh"), link)
 
 
 def with_parsed(reading: Reading, response: Response, parsed: Document | FetchError) -> Reading:

@@ -25,7 +25,7 @@ CREATE TABLE outcomes (
                                -- the time of its last verdict, or has 0
 );
 
--- The places that a fragment can name in an HTML target, crawled or not.
+-- The places that a fragment can name in an HTML target or a PDF, crawled or not.
 CREATE TABLE anchors (
     target INTEGER PRIMARY KEY REFERENCES targets,
     names TEXT NOT NULL,       -- a JSON list
@@ -33,11 +33,11 @@ CREATE TABLE anchors (
     has_scripts INTEGER NOT NULL
 );
 
--- What holds links: a crawled page, stylesheet or sitemap.
+-- What holds links: a crawled page, stylesheet, sitemap, feed, manifest or PDF.
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY,
     target INTEGER NOT NULL REFERENCES targets,
-    kind TEXT NOT NULL,        -- page, stylesheet or sitemap
+    kind TEXT NOT NULL,        -- page, stylesheet, sitemap, feed, manifest or pdf
     first_link INTEGER NOT NULL,  -- its links have the ids from here on, in document order
     link_count INTEGER NOT NULL,
     file TEXT,                 -- its path in a checked folder

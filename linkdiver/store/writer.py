@@ -11,8 +11,8 @@ from weakref import WeakKeyDictionary
 
 from msgspec import json
 
-from linkdiver.extract.read import kind_to_read
-from linkdiver.model import Document, Element, Kind, Lexicon, LinkType, Need, Outcome, Reading, Rewrites, Role
+from linkdiver.extract.read import is_crawled, kind_to_read
+from linkdiver.model import Document, Element, Kind, Lexicon, LinkType, Outcome, Reading, Rewrites, Role
 from linkdiver.store import outcomes
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.ids import Ids
@@ -76,11 +76,11 @@ class Writer:
         """Stores a target's outcome, and replaces whatever an earlier request for it left."""
         url, target = outcome.url, self.targets[outcome.url]
         self.forget(url)
-        if document and document.kind is Kind.PAGE:
+        if document and document.kind in (Kind.PAGE, Kind.PDF):
             self._anchors.values += target, as_json(document.anchors), document.refresh, int(document.has_scripts)
         elif target in self._urls:
             self.db.execute("DELETE FROM anchors WHERE target = ?", (target,))
-        if document and (document.kind is not Kind.PAGE or outcome.need & Need.PAGE):
+        if document and is_crawled(document.kind, outcome.need):
             self.documents[url] = self.add_document(url, document, file)
         self.confirm(outcome)
 
@@ -134,7 +134,8 @@ class Writer:
         kind = kind_to_read(outcome.need, outcome.content_type or "") if outcome.succeeded else None
         if not kind or outcome.location:
             return None
-        document, stored = Document(kind), self.documents.get(outcome.url)
+        stored = self.documents.get(outcome.url)
+        document = Document(kind := stored.kind if stored and is_crawled(stored.kind, outcome.need) else kind)
         if kind is Kind.PAGE:
             row = self.db.execute(
                 "SELECT refresh FROM anchors WHERE target = ?", (self.targets[outcome.url],)
@@ -142,9 +143,9 @@ class Writer:
             if not row:
                 return None
             document.refresh = row[0]
-            if not outcome.need & Need.PAGE:
-                return document
-        if not stored:
+        if not is_crawled(kind, outcome.need):
+            return document
+        if not stored or stored.kind is not kind:
             return None
         sql = "SELECT title, targets, needs FROM documents JOIN leads ON document = id WHERE id = ?"
         document.title, targets, needs = self.db.execute(sql, (stored.id,)).fetchone()

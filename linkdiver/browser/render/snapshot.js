@@ -42,6 +42,8 @@
       elements.push(node);
       markup.push(`<${tag}${attributesOf(node, tag)}`);
       if (RAW.has(tag) && node instanceof HTMLElement) markup.push(`>${oneLine(node.textContent)}</${tag}\n>`);
+      else if (tag === "script" && /importmap|ld\+json/i.test(node.type))
+        markup.push(`>${oneLine(node.textContent).replace(/<(?=\/script|script)/gi, "\\u003c")}</script\n>`);
       else {
         stack.push(`</${tag}>`);
         if (!UNREAD.has(tag)) for (const child of childrenOf(node).reverse()) stack.push(child);

@@ -124,7 +124,9 @@ class View:
         if self.snapshot:
             links, removed = with_lines(self.snapshot.links + further, written)
             links = list(map(self.routes.marked, links)) if self.routes else links
+            links += (link for link in removed if _is_header(link))
             if keep_removed:
+                removed = [link for link in removed if not _is_header(link)]
                 links += map(_as_guess, removed)  # a visitor with scripts never meets them
         else:
             links = written
@@ -161,6 +163,10 @@ def with_lines(rendered: list[PlacedLink], written: list[PlacedLink]) -> tuple[l
             if link.line is None and (alike := waiting.get(likeness(link))):
                 lined[index] = link._replace(line=left.pop(alike.popleft()).line)
     return lined, list(left.values())
+
+
+def _is_header(link: PlacedLink) -> bool:
+    return link.element.tag.startswith("header/")
 
 
 def _as_guess(link: PlacedLink) -> PlacedLink:
