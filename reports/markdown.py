@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TextIO
 
+from linkdiver.model.pdf_places import line_word
 from linkdiver.model.printable import printable
 from linkdiver.query import Group, LinkRecord, Results
 
@@ -34,7 +35,8 @@ def _address(url: str) -> str:
 def _row(link: LinkRecord) -> str:
     verdict = ", ".join(dict.fromkeys(filter(None, (link.verdict, link.reason, link.state))))
     status = "" if link.status_code is None else str(link.status_code)
-    where = _code(link.place) if link.file else _address(link.page) + (f" line {link.line}" if link.line else "")
+    line = f" {line_word(link.page)} {link.line}" if link.line else ""
+    where = _code(link.place) if link.file else _address(link.page) + line
     cells = (verdict, status, _address(link.url), where, _code(link.text), _address(link.suggestion or ""))
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
 

@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 from os.path import commonprefix
 
 from linkdiver.model import Reason, counted
+from linkdiver.model.pdf_places import line_word
 from linkdiver.model.printable import printable
 from linkdiver.model.urls import is_web
 from linkdiver.query import LinkRecord
@@ -79,7 +80,7 @@ def pieces(url: str, marks: list[tuple[int, int]], home: str) -> list[tuple[str,
 
 def spot(at: LinkRecord, home: str) -> str:
     """Where a link is written. A file's line is spelled as editors take it."""
-    line = "" if not at.line else f":{at.line}" if at.file else f" (line {at.line})"
+    line = "" if not at.line else f":{at.line}" if at.file else f" ({line_word(at.page)} {at.line})"
     return clip(at.file or short(at.page, home)) + line
 
 

@@ -144,7 +144,7 @@ REPLIES = {
         "broken missing-anchor",
         "warning missing-anchor",
     ),
-    "pdf#page=3": (Reply(b"%PDF", type="application/pdf"), "ok ok", "ok ok"),
+    "pdf#page=3": (Reply(b"%PDF", type="application/pdf"), "warning unreadable", "ok ok"),
 }
 # A missing anchor shows that the body was read whole.
 READABLE = {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+import webencodings
 from lxml import etree
 
 from linkdiver.detect.feed import is_feed
@@ -105,7 +106,7 @@ def _references(parent: Node, url: str, outer_base: str | None) -> Iterator[Refe
     """The links below an element, in document order. `outer_base` is the xml:base in force there, if one is."""
     title, page = tidy(_child_text(parent, "title", "atom:title")), _child_text(parent, "link")
     for node in parent:
-        if not (name := _name(node)):
+        if not (name := _name(node)) or name.lower() == "textinput":  # That is a form, which takes a POST.
             continue
         stated = _base_of(node, url, outer_base)
         base, found = stated or url, list[Reference]()
@@ -133,8 +134,11 @@ def _base_of(node: Node, url: str, outer_base: str | None) -> str | None:
 def read_feed(order: ParseOrder, resolver: Resolver) -> Document:
     if not is_feed(order.body):
         raise ValueError("it is not a feed")
+    body = order.body
+    if order.charset and not NAMES_ITS_ENCODING.match(body):
+        body = webencodings.decode(body, webencodings.lookup(order.charset) or "utf-8")[0].encode()
     try:
-        root = parse_xml(order.body, None if NAMES_ITS_ENCODING.match(order.body) else order.charset)
+        root = parse_xml(body)
     except etree.XMLSyntaxError as error:
         raise ValueError(f"the feed is not well-formed XML: {error.msg}") from None
     channel = next((child for child in root if _name(child) == "channel"), root)

@@ -10,7 +10,7 @@ from linkdiver.model.html_tree import Node
 
 LINK = re.compile(r"""(?:^|,)\s*<([^<>]*)>((?:[^,"]++|"(?:[^"\\]|\\.)*+")*+)""")
 PARAMETER = re.compile(r""";\s*([\w*-]+)\s*(?:=\s*(?:"((?:[^"\\]|\\.)*+)"|([^;\s]*)))?""")
-RELS_LOADED = {"preload", "modulepreload", "prefetch", "stylesheet"}  # Browsers do nothing with the others.
+RELS_LOADED = {"preload", "modulepreload", "prefetch"}  # Chromium requests no others, not even a stylesheet.
 RELS_THAT_NAME = {"type", "profile"}
 
 

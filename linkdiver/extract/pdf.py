@@ -63,7 +63,7 @@ def _destinations(pdf: pdfium.PdfDocument) -> Iterator[str]:
     for index in range(raw.FPDF_CountNamedDests(pdf)):
         size = ctypes.c_long(len(buffer))
         if raw.FPDF_GetNamedDest(pdf, index, buffer, size) and size.value > 2:
-            yield buffer[: size.value - 2].decode("utf-16-le", "replace")  # type: ignore[union-attr]
+            yield ctypes.string_at(buffer, size.value - 2).decode("utf-16-le", "replace")
 
 
 def read_pdf(order: ParseOrder, resolver: Resolver) -> Document:

@@ -1,4 +1,4 @@
-"""A parsed page, stylesheet or sitemap, and the links in it."""
+"""A parsed page, stylesheet, sitemap, feed, manifest or PDF, and the links in it."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

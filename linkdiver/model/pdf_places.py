@@ -6,7 +6,17 @@ from urllib.parse import parse_qs, unquote
 
 PDF_TYPE = "application/pdf"
 BOOKMARK = "\t"  # This marks a title among the anchors.
+NAMED = re.compile(r"(?:^|&)nameddest=([^&#]+)")
 NUMBER = re.compile(r"\s*([0-9]{1,20})")
+
+
+def line_word(url: str) -> str:
+    """What the number of a link in this document counts.
+
+    >>> line_word("https://a.test/Menu.PDF?v=2"), line_word("https://a.test/menu")
+    ('page', 'line')
+    """
+    return "page" if url.partition("?")[0].lower().endswith(".pdf") else "line"
 
 
 def anchors_of(pages: int, destinations: Iterable[str], bookmarks: Iterable[str]) -> list[str]:
@@ -26,7 +36,7 @@ def name_in(fragment: str) -> str | None:
     """
     written = fragment.partition(":~:")[0]
     if "=" in written:
-        return parse_qs(written).get("nameddest", [None])[0]
+        return unquote(found[1]) if (found := NAMED.search(written)) else None
     name = unquote(written)
     # The viewer opens at the top anyway, and Firefox's writes a position as a JSON list.
     return None if name.lower() in ("", "top") or name.startswith("[") else name

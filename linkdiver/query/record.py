@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from linkdiver.model.pdf_places import line_word
+
 CHUNK = 200
 
 
@@ -17,7 +19,7 @@ def place_of(page: str, file: str | None, line: int | None) -> str:
     """
     if not line:
         return file or page
-    return f"{file}:{line}" if file else f"{page} line {line}"
+    return f"{file}:{line}" if file else f"{page} {line_word(page)} {line}"
 
 
 class LinkRecord(NamedTuple):
