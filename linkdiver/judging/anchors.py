@@ -11,6 +11,7 @@ from linkdiver.detect.login import leads_to_login
 from linkdiver.judging.destination import Destinations
 from linkdiver.judging.fragment import is_found, is_range
 from linkdiver.model import Outcome, Reason, limits, urls
+from linkdiver.model.pdf_places import PDF_TYPE, is_in_pdf
 from linkdiver.store.batch import as_json
 from linkdiver.store.writer import Writer
 
@@ -24,6 +25,8 @@ class AnchorPage(NamedTuple):
     has_scripts: bool
 
     def has(self, fragment: str) -> bool:
+        if self.outcome.content_type == PDF_TYPE:
+            return is_in_pdf(fragment, self.anchors)
         return is_found(fragment, self.anchors) or (self.has_scripts and is_range(fragment, self.anchors))
 
 

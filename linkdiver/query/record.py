@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
+from linkdiver.model.pdf_places import line_word
 from linkdiver.store.batch import as_json
 from linkdiver.store.links import document_of, links_by_id
 
@@ -20,7 +21,7 @@ def place_of(page: str, file: str | None, line: int | None) -> str:
     """
     if not line:
         return file or page
-    return f"{file}:{line}" if file else f"{page} line {line}"
+    return f"{file}:{line}" if file else f"{page} {line_word(page)} {line}"
 
 
 class LinkRecord(NamedTuple):

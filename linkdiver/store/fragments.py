@@ -7,16 +7,19 @@ from itertools import compress, islice
 from msgspec import json
 
 from linkdiver.model.columns import unpack
+from linkdiver.model.pdf_places import PDF_TYPE
 from linkdiver.store.batch import as_json
 from linkdiver.store.links import decode_ids
 
 DOCUMENTS_AT_A_TIME = 20_000  # This bounds the memory.
 NEW_REFS = "SELECT id, substr(url, instr(url, '#') + 1) FROM refs WHERE id > ? AND instr(url, '#') ORDER BY id"
 NEW_DOCUMENTS = "SELECT document, refs, fragments FROM links WHERE document > ? AND fragments NOT NULL"
-ANCHORS = """SELECT listed, names FROM (
+# A PDF's anchors are not simply names.
+ANCHORS = f"""SELECT listed, names FROM (
                  SELECT target, json_group_array(refs.id) AS listed
                  FROM json_each(?) CROSS JOIN refs ON refs.id = value GROUP BY target
-             ) CROSS JOIN anchors USING (target)"""
+             ) CROSS JOIN anchors USING (target) CROSS JOIN outcomes USING (target)
+             WHERE content_type IS NOT '{PDF_TYPE}'"""
 
 
 class Fragments:

@@ -27,7 +27,7 @@ CREATE TABLE outcomes (
     seconds REAL               -- how long that download took; NULL for a file
 );
 
--- The places that a fragment can name in an HTML target, crawled or not.
+-- The places that a fragment can name in an HTML target or a PDF, crawled or not.
 CREATE TABLE anchors (
     target INTEGER PRIMARY KEY REFERENCES targets,
     refresh TEXT,              -- where an instant <meta refresh> leads
@@ -35,11 +35,11 @@ CREATE TABLE anchors (
     names TEXT NOT NULL        -- a JSON list
 );
 
--- What holds links: a crawled page, stylesheet or sitemap.
+-- What holds links: a crawled page, stylesheet, sitemap, feed, manifest or PDF.
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY,
     target INTEGER NOT NULL REFERENCES targets,
-    kind TEXT NOT NULL,        -- page, stylesheet or sitemap
+    kind TEXT NOT NULL,        -- page, stylesheet, sitemap, feed, manifest or pdf
     link_count INTEGER NOT NULL,
     file TEXT,                 -- its path in a checked folder
     title TEXT,

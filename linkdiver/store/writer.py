@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from linkdiver.extract.read import kind_to_read
-from linkdiver.model import Document, Element, Kind, Links, LinkType, Need, Outcome, Reading, Rewrites, Role
+from linkdiver.extract.read import is_crawled, kind_to_read
+from linkdiver.model import Document, Element, Kind, Links, LinkType, Outcome, Reading, Rewrites, Role
 from linkdiver.model.columns import unpack
 from linkdiver.model.secrets import Secrets
 from linkdiver.store import outcomes
@@ -83,12 +83,12 @@ class Writer:
             self._with_anchors.remove(target)
             self.refreshes.pop(url, None)
             self.fragments.reset()
-        if document and document.kind is Kind.PAGE:
+        if document and document.kind in (Kind.PAGE, Kind.PDF):
             self._anchors.values += target, as_json(document.anchors), document.refresh, int(document.has_scripts)
             self._with_anchors.add(target)
             if document.refresh:
                 self.refreshes[url] = document.refresh
-        if document and (document.kind is not Kind.PAGE or outcome.need & Need.PAGE):
+        if document and is_crawled(document.kind, outcome.need):
             self.documents[url] = self.add_document(url, document, file)
         self.confirm(outcome)
 
@@ -130,14 +130,15 @@ class Writer:
         kind = kind_to_read(outcome.need, outcome.content_type or "") if outcome.succeeded else None
         if not kind or outcome.location:
             return None
-        document, stored = Document(kind), self.documents.get(outcome.url)
+        stored = self.documents.get(outcome.url)
+        document = Document(kind := stored.kind if stored and is_crawled(stored.kind, outcome.need) else kind)
         if kind is Kind.PAGE:
             if self.targets[outcome.url] not in self._with_anchors:
                 return None
             document.refresh = self.refreshes.get(outcome.url)
-            if not outcome.need & Need.PAGE:
-                return document
-        if not stored:
+        if not is_crawled(kind, outcome.need):
+            return document
+        if not stored or stored.kind is not kind:
             return None
         sql = "SELECT title, targets, needs FROM documents JOIN leads ON document = id WHERE id = ?"
         document.title, targets, needs = self.db.execute(sql, (stored.id,)).fetchone()
