@@ -125,6 +125,7 @@ def advice(suggestion: str, url: str) -> str:
     kinds = {
         "An archived copy may be at": suggestion.startswith("https://web.archive.org/"),
         "Letter case differs. Use": suggestion.lower() == url.lower(),
+        "The scheme differs. Use": suggestion.partition(":")[2] == url.partition(":")[2],
         "The nearest anchor is": suggestion.partition("#")[0] == url.partition("#")[0],
         "The https:// is missing. Use": url.rstrip("/").endswith(f"/{bare}") and f"//{bare}" not in url,
     }

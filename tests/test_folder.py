@@ -92,7 +92,7 @@ def test_base_url_and_remap_bring_absolute_links_into_the_folder(build, check):
 def test_a_folder_reaches_private_addresses_only_when_allowed(build, check, serve):
     other = serve({})
     folder = build({"index.html": links(other.url, f"http://localhost:{other.port}/")})
-    assert (set(check(folder).findings.values()), other.requests) == ({"skipped private-address"}, [])
+    assert (set(check(folder).findings.values()), other.requests) == ({"warning localhost-link"}, [])
     assert set(check(folder, "--allow-private").findings.values()) == {"broken not-found"}
 
 
@@ -106,7 +106,7 @@ def test_an_http_script_on_an_https_page_is_mixed_content(build, check):
     checked = check(build({"index.html": "<script src=http://cdn.test/a.js></script>" + links("./")}), "--no-external")
     link = checked.link("http://cdn.test/a.js")
     assert (link["verdict"], link["reason"], link["suggestion"]) == (
-        "warning",
+        "broken",
         "mixed-content",
         "https://cdn.test/a.js",
     )

@@ -16,8 +16,8 @@ from linkdiver.model import Document, Kind, Links, Need, Outcome, limits, urls
 from linkdiver.options.check import Options
 
 CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP
-EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED
-UNCRAWLED = EVERYTHING & ~Need.PAGE & ~Need.STYLESHEET
+EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED | Need.UPGRADED
+UNCRAWLED = EVERYTHING & ~Need.PAGE & ~Need.STYLESHEET & ~Need.UPGRADED
 VISITS_IN_A_LOOP = 3
 
 

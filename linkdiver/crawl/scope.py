@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from contextlib import suppress
+from functools import cached_property, lru_cache
 
 import can_ada
 
 from linkdiver.detect.action import is_action
+from linkdiver.detect.big_hosts import is_provided
+from linkdiver.detect.localhost import is_localhost
 from linkdiver.detect.logout import is_logout, says_logout
-from linkdiver.model import Document, Element, Reason, Role, urls
+from linkdiver.model import Document, Element, FetchError, Reason, Role, urls
 from linkdiver.model.domains import domain_of
 from linkdiver.model.outlinks import need_of
+from linkdiver.net.addresses import AddressRule
+from linkdiver.net.dns import ask_the_system, fixed_addresses
+from linkdiver.net.endpoint import Endpoint
 from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState
 
@@ -154,6 +160,15 @@ class Scope:
         is_sitemap = self._options.sitemap and SITEMAP.search(url)
         return bool(is_sitemap) or any(pattern.search(url) for pattern in self._options.include)
 
+    @cached_property
+    def _is_published(self) -> bool:
+        """Whether the address rule would refuse localhost, which --no-external keeps it from being asked about."""
+        addresses: list[str] = []
+        for hostname in {Endpoint.of(url).hostname for url in self._options.start_urls}:
+            with suppress(FetchError):
+                addresses += fixed_addresses(hostname) or ([] if self._options.folder else ask_the_system(hostname))
+        return not AddressRule.for_start(addresses, self._options.allow_private).permits("127.0.0.1")
+
     def reason_to_skip(self, url: str) -> Reason | None:
         """Why this target is not to be requested."""
         if url in self.requested_starts:
@@ -166,9 +181,9 @@ class Scope:
         if options.include and not self._includes(url):
             return Reason.EXCLUDED
         if options.no_external and not self.is_own(url):
-            return Reason.EXTERNAL
+            return Reason.PRIVATE_ADDRESS if is_localhost(url) and self._is_published else Reason.EXTERNAL
         if self.has_login and (url in self._logouts or is_logout(url[len(urls.origin_of(url)) :])):
             return Reason.LOGOUT
         if self.has_credentials_for(url) and (url in self._actions or is_action(url)):
             return Reason.ACTION
-        return None
+        return Reason.HOST_PATH if is_provided(url) else None

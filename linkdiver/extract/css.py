@@ -10,6 +10,8 @@ import tinycss2
 from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.resolver import Reference, Resolver
 from linkdiver.model import Document, Element, Kind, LinkType, Role, limits
+from linkdiver.model.mixed_content import passed_on
+from linkdiver.model.policy import policy_of
 from linkdiver.model.printable import SURROGATE
 
 MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.IGNORECASE)
@@ -76,6 +78,7 @@ def css_references(css: str) -> tuple[Reference, ...]:
 
 def read_stylesheet(order: ParseOrder, resolver: Resolver) -> Document:
     css, encoding = tinycss2.bytes.decode_stylesheet_bytes(order.body, order.charset)
-    document = Document(Kind.STYLESHEET)
+    document = Document(Kind.STYLESHEET, policy=order.policy or policy_of(order.url))
     resolver.fill(document, css_references.__wrapped__(css), order.url, order.url, encoding.name)
+    document.outlinks = passed_on(document.outlinks, document.policy)
     return document

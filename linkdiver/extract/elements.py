@@ -83,7 +83,7 @@ def _link(node: Node) -> Meaning:
         return TYPE_BY_PRELOAD.get(lowered(node, "as")), Role.PLAIN
     if RELS_NOT_FETCHED.intersection(rels):
         return LinkType.OTHER, Role.NOT_A_GET
-    return None, Role.PLAIN if rels else Role.GUESS  # without a rel, nothing follows it
+    return None, Role.GUESS  # No browser requests any other, such as a canonical.
 
 
 def runs(script: Node) -> bool:
@@ -109,7 +109,8 @@ def _form(node: Node) -> Meaning:
 
 def _open_graph(node: Node) -> Meaning | None:
     medium = TYPE_BY_META.get(lowered(node, "property") or lowered(node, "name"))
-    return (medium, Role.PLAIN) if medium else None
+    # A preview shows the media, but nothing requests og:url, which only names the page.
+    return (medium, Role.PLAIN if medium in MEDIA else Role.GUESS) if medium else None
 
 
 def _only_if(test: Callable[[Node], bool], link_type: LinkType) -> Callable[[Node], Meaning | None]:

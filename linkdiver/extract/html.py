@@ -7,11 +7,14 @@ from linkdiver.detect.shell import is_shell
 from linkdiver.detect.soft_404 import likeness
 from linkdiver.extract.elements import refresh, runs
 from linkdiver.extract.read import ParseOrder
-from linkdiver.extract.references import references_in
+from linkdiver.extract.references import references_in, with_examples
 from linkdiver.extract.resolver import Resolver
+from linkdiver.extract.upgrades import apply_meta
 from linkdiver.model import Document, Kind, urls
 from linkdiver.model.document import NOINDEX
 from linkdiver.model.html_tree import HTML, Landmarks, Node, base_of, landmarks_of, lowered, parse, tidy, words_in
+from linkdiver.model.mixed_content import passed_on
+from linkdiver.model.policy import policy_of
 
 INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
 
@@ -52,7 +55,10 @@ def read_html(order: ParseOrder, resolver: Resolver, markup: str | bytes | None 
     passwords = sum(lowered(node, "type") == "password" for node in landmarks["input"])
     document.is_login = is_login_form(passwords, document.title, lambda: words_in(tree))
     if order.links:
-        resolver.fill(document, references_in(tree, landmarks, base), url, base, encoding)
+        references = with_examples(references_in(tree, landmarks, base))
+        document.policy = apply_meta(order.policy or policy_of(url), references, landmarks, url, base)
+        resolver.fill(document, references, url, base, encoding)
+        document.outlinks = passed_on(document.outlinks, document.policy)
     if order.likeness:
         shown = [node.attr("src") or "" for node in tree.select("img,video,iframe")]
         document.likeness = likeness(" ".join([*tree.remove("script,style,noscript").strings, *shown]), url)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from linkdiver.model import HTML_TYPES, Kind, Need
 from linkdiver.model.outcome import NO_CONTENT_TYPE
+from linkdiver.model.policy import Policy
 
 # How a browser tells HTML when the server names no type (the MIME Sniffing standard).
 LOOKS_LIKE_HTML = re.compile(
@@ -24,6 +25,7 @@ class ParseOrder(NamedTuple):
     links: bool  # false: only the anchors are wanted
     likeness: bool = False
     refresh: str | None = None  # the header, which does what <meta http-equiv=refresh> does
+    policy: Policy | None = None  # by default, that of its URL without any header
 
 
 class Reader(NamedTuple):

@@ -11,15 +11,16 @@ from urllib.parse import quote
 
 import can_ada
 
-from linkdiver.model import Document, Element, Lexicon, Links, LinkType, Role, limits, urls
+from linkdiver.extract.requested import as_requested
+from linkdiver.model import Document, Element, Lexicon, Links, limits, urls
 from linkdiver.model.outlinks import Outlink, merged, outlink_of
+from linkdiver.model.policy import Policy
 
 Reference = tuple[str, Element, int | None, str]  # href, element, line, text
 Written = tuple[str, Element, str]  # a reference without its line
 Address = tuple[str, Element]  # an href, perhaps cut after its "#", and its element
 Resolved = tuple[str, Element, Outlink | None]  # the URL that an Address stands for, and its target
 
-BLOCKED_IF_MIXED = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FRAME)
 LEXICON_BYTES = 12 * 2**20  # some 30,000 entries; more would be found again too rarely to pay for their memory
 BYTES_BESIDE_URL = 300  # the memory that an entry takes without its URL
 WITHOUT_LINE, LINE = itemgetter(0, 1, 3), itemgetter(2)
@@ -97,8 +98,8 @@ class Resolver:
     def _start_anew(self) -> None:
         self._lexicon, self._url_bytes, self._remembered = Lexicon(), 0, 0
         self._outlinks: list[Outlink | None] = []  # of each entry
-        # By folder, way out of it, encoding, and whether the page is secure.
-        self._known: dict[tuple[str, str, str, bool], Known] = defaultdict(Known)
+        # By folder, way out of it, encoding, and policy.
+        self._known: dict[tuple[str, str, str, Policy], Known] = defaultdict(Known)
 
     def fill(self, document: Document, references: Sequence[Reference], url: str, base: str, encoding: str) -> None:
         """Gives the document at `url` its links, and the targets to request for them."""
@@ -106,18 +107,18 @@ class Resolver:
             raise TooLarge(f"more than {limits.LINKS_PER_PAGE:,} links")
         if self._url_bytes + self._remembered * BYTES_BESIDE_URL > self._most_bytes:
             self._start_anew()
-        entries = self._entries(references, base, encoding, url.startswith("https:"), document.logins)
+        entries = self._entries(references, base, encoding, document.policy, document.logins)
         document.links = Links(self._lexicon, entries, list(map(LINE, references)))
         document.outlinks = merged(map(self._outlinks.__getitem__, entries))
 
     def _entries(
-        self, references: Sequence[Reference], base: str, encoding: str, secure: bool, logins: dict[str, str]
+        self, references: Sequence[Reference], base: str, encoding: str, policy: Policy, logins: dict[str, str]
     ) -> list[int]:
         """Each reference's entry in the lexicon, which grows by those that are new."""
         lexicon, outlinks = self._lexicon, self._outlinks
         parsed_base, page = can_ada.parse(base), urls.up_to_path(base)
         folder = urls.folder_of(page)
-        homes = {"": self._known[folder, "", encoding, secure]}
+        homes = {"": self._known[folder, "", encoding, policy]}
         in_folder = homes[""].entries
         on_page: dict[Address, Resolved] = {}
         most_url_bytes = self._url_bytes + limits.URL_BYTES_PER_PAGE
@@ -128,7 +129,7 @@ class Resolver:
             href, element, text = written = writtens[index]
             way_out = found[0] if (found := WAY_OUT.match(href)) else ""
             if not (home := homes.get(way_out)):
-                home = homes[way_out] = self._known[_reached(folder, way_out), way_out, encoding, secure]
+                home = homes[way_out] = self._known[_reached(folder, way_out), way_out, encoding, policy]
             if (entry := home.entries.get(written)) is not None:
                 entries[index] = in_folder[written] = entry
                 continue
@@ -140,9 +141,9 @@ class Resolver:
                 home.entries[written] = entry
             elif not (resolved := on_page.get(address)):
                 url, shown, login = absolute(start, parsed_base, encoding)
-                resolved = self._resolved(url, element, secure)
+                resolved = self._resolved(url, element, policy)
                 if login:
-                    logins[self._target(url)] = login
+                    logins[self._target(resolved[0])] = login
                 if shown != start:
                     href = shown + fragment
                 elif not way_out and url.startswith(page):  # it may depend on the page, as `#…` and `?…` do
@@ -160,7 +161,6 @@ class Resolver:
                 raise TooLarge(f"more than {limits.URL_BYTES_PER_PAGE >> 20} MB of URLs")
         return entries
 
-    def _resolved(self, url: str, element: Element, secure: bool) -> Resolved:
-        if secure and element.type in BLOCKED_IF_MIXED and url.startswith("http:"):
-            element = element._replace(role=Role.MIXED)
+    def _resolved(self, url: str, element: Element, policy: Policy) -> Resolved:
+        url, element = as_requested(url, element, policy)
         return url, element, outlink_of(element, url, self._target(url))

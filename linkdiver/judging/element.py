@@ -1,5 +1,6 @@
 """What the finding of a target means for a link, given the element that holds it."""
 
+from linkdiver.judging.unrequested import without_request
 from linkdiver.model import Element, Finding, LinkType, Reason, Role, Verdict
 
 
@@ -7,14 +8,11 @@ def for_element(finding: Finding, element: Element, url: str) -> Finding:
     """What a target's finding means for a link from this element."""
     if element.navigates and "#" in url and finding.suggestion and "#" not in finding.suggestion:
         finding = finding._replace(suggestion=finding.suggestion + url[url.index("#") :])
-    if element.role is Role.NOT_A_GET:
-        return Finding(Verdict.SKIPPED, Reason.NOT_A_GET)
+    finding = without_request(finding, element, url)
     if element.role is Role.NO_ROUTE and finding.verdict is Verdict.OK:
         return Finding(Verdict.WARNING, Reason.MISSING_ANCHOR)
     if element.role is Role.GUESS and finding.verdict is Verdict.BROKEN:
         return finding._replace(verdict=Verdict.WARNING)
-    if element.role is Role.MIXED and finding.verdict is not Verdict.BROKEN and finding.reason is not Reason.EXCLUDED:
-        return Finding(Verdict.WARNING, Reason.MIXED_CONTENT, "https" + url.removeprefix("http"))
     if element.type is LinkType.FORM and finding.reason in (Reason.CLIENT_ERROR, Reason.SERVER_ERROR):
         return finding._replace(verdict=Verdict.UNVERIFIED)  # we sent none of the form's fields
     return finding

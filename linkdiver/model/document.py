@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from linkdiver.model.link_type import LinkType, type_of_target
+from linkdiver.model.policy import Policy
 
 NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)  # in <meta name=robots> and in X-Robots-Tag
 Likeness = tuple[int, int]  # see `detect.soft_404.likeness`
@@ -25,7 +26,11 @@ class Role(StrEnum):
     PLAIN = auto()
     GUESS = auto()  # no browser requests it of its own accord, so it is at worst a warning
     NOT_A_GET = auto()
-    MIXED = auto()  # an http script, style or frame on an https page
+    MIXED = auto()  # an http resource that browsers block on an https page
+    IGNORED = auto()  # its markup asks link checkers to leave it alone
+    EMPTY = auto()  # its attribute holds nothing
+    NO_MAP = auto()  # a `usemap` that names no map
+    EXAMPLE = auto()  # a hyperlink to localhost whose text says so
     ACTION = auto()  # its markup shows that following it may change something
     CONFIRMED = auto()  # it asks "Are you sure?", so the request for its target is itself the action
     NO_ROUTE = auto()  # it names a hash route for which the app shows its "not found" view
@@ -44,6 +49,7 @@ class Need:
     LIKENESS = 64  # to compare it with the page that its host gives for a missing one, or with others in a trap
     ANEW = 128  # downloaded, whatever an earlier run has of it
     LOOKALIKE = 256  # its view, to tell whether it is missing, since its HTML is that of every path
+    UPGRADED = 4096  # of a stylesheet: a page with upgrade-insecure-requests uses it
 
 
 class Element(NamedTuple):
@@ -58,7 +64,7 @@ class Element(NamedTuple):
     @property
     def navigates(self) -> bool:
         """Whether the target is shown as a page, so that a fragment names a place in it."""
-        return self.type in (None, LinkType.PAGE, LinkType.FRAME)
+        return self.type in (None, LinkType.PAGE, LinkType.FRAME) and self.role is not Role.IGNORED
 
     @property
     def may_act(self) -> bool:
@@ -140,6 +146,7 @@ class Document:
     logins: dict[str, str] = field(default_factory=dict)  # Authorization headers, from links that hold a password
     title: str | None = None
     encoding: str = "UTF-8"
+    policy: Policy = Policy()  # noqa: RUF009
     anchors: list[str] = field(default_factory=list)
     refresh: str | None = None  # where an instant <meta refresh> sends the visitor
     canonical: str | None = None

@@ -12,7 +12,7 @@ Outlink = tuple[str, int]  # a target, and a Need
 @lru_cache(1024)
 def need_of(element: Element) -> int | None:
     """What a link asks of its target, or None if the target is not to be requested for it."""
-    if element.role is Role.NOT_A_GET:
+    if element.role in (Role.NOT_A_GET, Role.IGNORED, Role.EMPTY, Role.NO_MAP):
         return None
     if element.tag == "sitemap":
         return Need.SITEMAP

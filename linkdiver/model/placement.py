@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from linkdiver.model.document import Document, Element, Links
+from linkdiver.model.mixed_content import as_loaded, passed_on
 from linkdiver.model.outlinks import merged, outlink_of
 from linkdiver.model.urls import Rewrites
 
@@ -56,5 +57,6 @@ def links_of(document: Document) -> list[PlacedLink]:
 
 def with_links(document: Document, links: Sequence[PlacedLink], rewrites: Rewrites) -> Document:
     """A copy of a document that has these links, and leads where they do."""
-    outlinks = merged(outlink_of(link.element, link.url, rewrites.target(link.url)) for link in links)
-    return replace(document, links=Links.of(link[:5] for link in links), outlinks=outlinks)
+    rows = [(link.href, *as_loaded(link.url, link.element, document.policy), link.line, link.text) for link in links]
+    outlinks = merged(outlink_of(element, url, rewrites.target(url)) for _, url, element, _, _ in rows)
+    return replace(document, links=Links.of(rows), outlinks=passed_on(outlinks, document.policy))

@@ -43,7 +43,19 @@ class Reason(StrEnum):
     MISSING_ANCHOR = "missing-anchor", BROKEN, WARNING, "The page exists, but has nothing named as the part after #."
     SOFT_404 = "soft-404", WARNING, OK, "The site gives this same page for a made-up address, so it is likely missing."
     NO_BASE = "no-base-path", WARNING, WARNING, "The folder has this file, but the link forgets the site's base path."
-    MIXED_CONTENT = "mixed-content", WARNING, WARNING, "Browsers block this http resource on an https page. Use https."
+    MIXED_CONTENT = "mixed-content", BROKEN, BROKEN, "Browsers block this http resource on an https page. Use https."
+    BAD_SCHEME = "bad-scheme", BROKEN, BROKEN, "The part before the colon is mistyped or missing. Correct it."
+    BAD_MAILTO = "bad-mailto", BROKEN, BROKEN, "This is not a mail address. Write it as mailto:name@example.org."
+    LOCAL_FILE = (
+        "local-file",
+        BROKEN,
+        BROKEN,
+        "Browsers open no file on a disk from a site. Publish it, and link there.",
+    )
+    LOCALHOST = "localhost", BROKEN, BROKEN, "Visitors have no such server. Build the site for its published address."
+    LOCALHOST_LINK = "localhost-link", WARNING, WARNING, "This leads to the visitor's machine. Use the public address."
+    EMPTY = "empty-address", WARNING, WARNING, "The address is empty. Fill it in, or take the attribute out."
+    NO_MAP = "missing-map", WARNING, WARNING, "The page has no such <map>. Write usemap as # and the map's name."
     WEAK_TLS = "weak-tls", WARNING, UNVERIFIED, "Browsers get past this server's TLS set-up, but other clients do not."
     NO_LOCATION = "no-location", WARNING, UNVERIFIED, "The redirect names no address. Browsers show its own text."
     TRUNCATED = "truncated", WARNING, OK, "The reply ended before its declared length."
@@ -62,6 +74,13 @@ class Reason(StrEnum):
     SCHEME = "scheme", SKIPPED, SKIPPED, "Only http and https addresses are requested."
     PRIVATE_ADDRESS = "private-address", SKIPPED, SKIPPED, "The host is on a private network. See --allow-private."
     NOT_A_GET = "not-a-get", SKIPPED, SKIPPED, "A browser would not fetch this address with a plain request."
+    SET_ASIDE = (
+        "set-aside",
+        SKIPPED,
+        SKIPPED,
+        "Marked data-linkdiver-ignore or data-proofer-ignore. Unmark to check it.",
+    )
+    HOST_PATH = "host-path", SKIPPED, SKIPPED, "The site's host provides this path. Try it in a browser, once deployed."
     LOGOUT = "logout", SKIPPED, SKIPPED, "Following this link might end the login that the run uses."
     ACTION = "action", SKIPPED, SKIPPED, "This link looks as if it changes something, and the run has credentials."
     LIMIT = "limit", SKIPPED, SKIPPED, "The run ended, or met a limit, before it reached this link."

@@ -21,6 +21,7 @@ CHECKING = POLITENESS | {
     "linkdiver.middlewares.capture.CaptureMiddleware": 150,
     "linkdiver.middlewares.folder.FolderMiddleware": 200,
     "linkdiver.middlewares.revalidation.RevalidationMiddleware": 400,
+    "linkdiver.middlewares.video.VideoMiddleware": 420,
 }
 # These belong on the machine that connects to the site.
 FETCHING = POLITENESS | {

@@ -8,6 +8,7 @@ from linkdiver.extract.read import ParseOrder, kind_to_read
 from linkdiver.model import Document, FetchError, Kind, Need, Reading, Reason
 from linkdiver.model.document import NOINDEX
 from linkdiver.net.responses import ABANDONED, content_type_of, header
+from linkdiver.reading.policy import policy_for
 from linkdiver.store.writer import Writer
 
 
@@ -30,7 +31,8 @@ def order_for(reading: Reading, response: Response) -> ParseOrder | None:
     if not (kind := kind_to_read(need, media_type, response.body)):
         return None
     links, compare = kind is not Kind.PAGE or bool(need & Need.PAGE), bool(need & Need.LIKENESS)
-    return ParseOrder(kind, reading.url, response.body, charset, links, compare, header(response, b"Refresh"))
+    order = ParseOrder(kind, reading.url, response.body, charset, links, compare, header(response, b"Refresh"))
+    return order._replace(policy=policy_for(kind, reading, response))
 
 
 def with_parsed(reading: Reading, response: Response, parsed: Document | FetchError) -> Reading:

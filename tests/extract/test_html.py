@@ -66,8 +66,6 @@ def test_a_url_is_found_and_tagged(markup, tag, attribute, type):
         "<textarea><a href=x></textarea>",
         "<template><a href={{url}}></template>",
         "<p>https://a.test/x</p>",
-        '<a href="  ">',
-        "<img src=''>",
         "<svg><use href=#icon /></svg>",
         "<picture><source src=x></picture>",
         "<input src=x>",
@@ -90,6 +88,10 @@ def test_what_a_browser_would_not_request_is_no_link(markup):
         ("<link rel=pingback href=x>", Role.NOT_A_GET),
         ("<a ping=x>", Role.NOT_A_GET),
         ("<link rev=made href=x>", Role.GUESS),
+        ("<link rel=canonical href=x>", Role.GUESS),
+        ("<link rel=prefetch href=x>", Role.PLAIN),
+        ('<a href="  ">', Role.EMPTY),
+        ("<img src=''>", Role.EMPTY),
         ("<img data-src=x>", Role.GUESS),
         ('<img data-srcset="x 1x">', Role.GUESS),
         ("<script type=text/template src=x></script>", Role.GUESS),
@@ -100,7 +102,7 @@ def test_what_a_browser_would_not_request_is_no_link(markup):
 def test_an_element_says_how_far_its_link_is_followed(markup, role):
     document = read(markup)
     assert [element.role for _, _, element, _, _ in document.links.rows()] == [role]
-    assert bool(document.outlinks) == (role is not Role.NOT_A_GET)
+    assert bool(document.outlinks) == (role not in (Role.NOT_A_GET, Role.EMPTY))
 
 
 def test_links_come_in_document_order_with_their_line_and_text():

@@ -128,6 +128,6 @@ class BrowserFetcher:
 
     def _permitted(self, url: str) -> str:
         target = self._options.rewrites.hop(url)
-        if reason := self._scope.reason_to_skip(target):
+        if (reason := self._scope.reason_to_skip(target)) and reason is not Reason.HOST_PATH:  # A page may need it.
             raise FetchError(reason)
         return target

@@ -147,6 +147,7 @@ class View:
         )
         anchors = list(dict.fromkeys(chain(static.anchors, *of_views)))
         logins, noindex = static.logins | logins, static.noindex or shown.noindex
+        shown = shown if shown.policy.upgrades else replace(shown, policy=static.policy)  # It saw no headers.
         return replace(shown, anchors=anchors, logins=logins, noindex=noindex, has_scripts=static.has_scripts)
 
 
