@@ -7,7 +7,7 @@ from linkdiver.extract.resolver import Reference
 from linkdiver.model import Role, urls
 from linkdiver.model.html_tree import Landmarks, Node, lowered
 from linkdiver.model.mixed_content import as_loaded
-from linkdiver.model.policy import Policy, asks_for_upgrades
+from linkdiver.model.policy import Policy, asks_for_upgrades, policy_of
 
 
 def _is_upgrading(meta: Node) -> bool:
@@ -24,4 +24,4 @@ def apply_meta(policy: Policy, references: list[Reference], landmarks: Landmarks
     for index, (href, element, line, text) in enumerate(references[:count]):
         if (loaded := as_loaded(urls.join(base, href) or "", element, policy)[1]).role is Role.MIXED:
             references[index] = href, loaded, line, text
-    return policy._replace(upgrades=True, host=(parsed := urls.parse(url)) and parsed.hostname)
+    return policy._replace(upgrades=True, host=policy_of(url, upgrades=True).host)

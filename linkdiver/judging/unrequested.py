@@ -19,7 +19,8 @@ def without_request(finding: Finding, element: Element, url: str) -> Finding:
     if reason := REASON_BY_ROLE.get(element.role):
         return Finding(reason.own, reason)
     if finding.reason is Reason.SCHEME and not url.startswith(urls.WEB_SCHEMES):
-        return fault_of(url) or finding
+        # A manual that is also installed on disk names that copy as the canonical of every page, and harms nobody.
+        return finding if element.role is Role.GUESS and url.startswith("file:") else fault_of(url) or finding
     if finding.reason is Reason.PRIVATE_ADDRESS and element.role is not Role.EXAMPLE and is_localhost(url):
         reason = Reason.LOCALHOST_LINK if element.type in NOT_NEEDED else Reason.LOCALHOST
         return Finding(reason.own, reason)

@@ -81,7 +81,7 @@ def test_a_built_site_is_judged_by_its_markup(build, check):  # noqa: F811
         "": "warning empty-address",
         **dict.fromkeys(("#gone", "bg", "htps://x.test"), "skipped set-aside"),
         "#in": "ok ok",
-        "file:///a": "warning local-file",
+        "file:///a": "skipped scheme",
         "htps://mill.test/": "broken bad-scheme",
         "C:\\a.pdf": "broken local-file",
         "irc://mill.test/": "skipped scheme",
