@@ -128,6 +128,7 @@ def advice(suggestion: str, url: str) -> str:
         "An archived copy may be at": suggestion.startswith("https://web.archive.org/"),
         "Letter case differs. Use": differ_in_case(suggestion, url),
         "The Unicode normal form of an accent differs. Use": differ_in_normal_form(suggestion, url),
+        "The scheme differs. Use": suggestion.partition(":")[2] == url.partition(":")[2],
         "The nearest anchor is": suggestion.partition("#")[0] == url.partition("#")[0],
         "The https:// is missing. Use": url.rstrip("/").endswith(f"/{bare}") and f"//{bare}" not in url,
     }

@@ -16,8 +16,8 @@ from linkdiver.model import Document, Kind, Links, Need, Outcome, limits, urls
 from linkdiver.options.check import Options
 
 CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP | Need.MANIFEST
-EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED | Need.FILE_LINKS | Need.FILE_ANCHORS
-UNCRAWLED = EVERYTHING & ~Need.PAGE & ~Need.STYLESHEET & ~Need.MANIFEST
+EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED | Need.UPGRADED | Need.FILE_LINKS | Need.FILE_ANCHORS
+UNCRAWLED = EVERYTHING & ~(Need.PAGE | Need.STYLESHEET | Need.MANIFEST | Need.UPGRADED)
 VISITS_IN_A_LOOP = 3
 
 

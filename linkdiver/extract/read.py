@@ -9,6 +9,7 @@ from linkdiver.detect.feed import is_feed
 from linkdiver.model import HTML_TYPES, Kind, Need
 from linkdiver.model.outcome import NO_CONTENT_TYPE
 from linkdiver.model.pdf_places import PDF_TYPE
+from linkdiver.model.policy import Policy
 
 # How a browser tells HTML when the server names no type (the MIME Sniffing standard).
 LOOKS_LIKE_HTML = re.compile(
@@ -29,6 +30,7 @@ class ParseOrder(NamedTuple):
     likeness: bool = False
     refresh: str | None = None  # the header, which does what <meta http-equiv=refresh> does
     link: str = ""  # the `Link` headers, joined by commas
+    policy: Policy | None = None  # by default, that of its URL without any header
 
 
 class Reader(NamedTuple):

@@ -10,15 +10,16 @@ from urllib.parse import quote
 
 import can_ada
 
-from linkdiver.model import Document, Element, Links, LinkType, Role, limits, urls
+from linkdiver.extract.requested import as_requested
+from linkdiver.model import Document, Element, Links, Role, limits, urls
 from linkdiver.model.columns import Columns
 from linkdiver.model.document import numbered
 from linkdiver.model.outlinks import Outlink, merged, outlink_of
+from linkdiver.model.policy import Policy
 
 Reference = tuple[str, Element, int | None, str]  # href, element, line, text
 Address = tuple[str, Element]  # an href, perhaps cut after its "#", and its element
 
-BLOCKED_IF_MIXED = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FRAME)
 REMEMBERED_BYTES = 12 * 2**20  # some 30,000 addresses; more would be found again too rarely to pay for their memory
 BYTES_BESIDE_URL = 300  # the memory that an address takes without its URL
 NOT_PLAIN = re.compile(r"[^!#-;=?-_a-~]")  # what a browser would escape in a fragment
@@ -108,8 +109,8 @@ class Resolver:
 
     def __init__(self, rewrites: urls.Rewrites | None = None, most_bytes: int = REMEMBERED_BYTES) -> None:
         self._target, self._most_bytes, self._bytes = (rewrites or urls.Rewrites()).target, most_bytes, 0
-        # By folder, way out of it, encoding, and whether the page is secure.
-        self._known: dict[tuple[str, str, str, bool], dict[Address, Resolved]] = defaultdict(dict)
+        # By folder, way out of it, encoding, and policy.
+        self._known: dict[tuple[str, str, str, Policy], dict[Address, Resolved]] = defaultdict(dict)
 
     def fill(self, document: Document, references: Sequence[Reference], url: str, base: str, encoding: str) -> None:
         """Gives the document at `url` its links, and the targets to request for them."""
@@ -124,7 +125,7 @@ class Resolver:
         hrefs, elements, lines, texts = zip(*references, strict=True)
         fragments = _fragments(references)
         addresses, numbers = numbered(zip(map(str.removesuffix, hrefs, fragments), elements, strict=True))
-        resolved = self._resolve(addresses, base, encoding, url.startswith("https:"), document.logins)
+        resolved = self._resolve(addresses, base, encoding, document.policy, document.logins)
         if len(base) * len(hrefs) > limits.URL_BYTES_PER_PAGE:
             _check_size(sum(len(resolved[number].url) for number, _ in set(zip(numbers, fragments, strict=True))))
         if any(shown := list(map(itemgetter(3), resolved))):
@@ -134,25 +135,26 @@ class Resolver:
         document.outlinks = merged(map(itemgetter(2), resolved))
 
     def _resolve(
-        self, addresses: list[Address], base: str, encoding: str, secure: bool, logins: dict[str, str]
+        self, addresses: list[Address], base: str, encoding: str, policy: Policy, logins: dict[str, str]
     ) -> list[Resolved]:
         parsed_base, page = can_ada.parse(base), urls.up_to_path(base)
         folder, url_bytes = urls.folder_of(page), 0
-        homes = {"": (in_folder := self._known[folder, "", encoding, secure])}
+        homes = {"": (in_folder := self._known[folder, "", encoding, policy])}
         found: list[Any] = list(map(in_folder.get, addresses))
         for index in compress(count(), map(not_, found)):
             href, element = address = addresses[index]
             way_out = prefix[0] if (prefix := WAY_OUT.match(href)) else ""
             if (home := homes.get(way_out)) is None:
-                home = homes[way_out] = self._known[_reached(folder, way_out), way_out, encoding, secure]
+                home = homes[way_out] = self._known[_reached(folder, way_out), way_out, encoding, policy]
             if resolved := home.get(address):
                 in_folder[address] = resolved
             else:
                 url, shown, login = absolute(href, parsed_base, encoding)
                 _check_size(url_bytes := url_bytes + len(url))
-                resolved = self._resolved(url, element, secure)
+                requested, element = as_requested(url, element, policy)
+                resolved = Resolved(requested, element, outlink_of(element, requested, self._target(requested)))
                 if login:
-                    logins[self._target(url)] = login
+                    logins[self._target(requested)] = login
                 if shown != href:
                     resolved = resolved._replace(shown=shown)
                 elif way_out or not url.startswith(page):  # Otherwise it may depend on the page, as `#…` and `?…` do.
@@ -161,8 +163,3 @@ class Resolver:
             self._bytes += BYTES_BESIDE_URL
         self._bytes += url_bytes
         return found
-
-    def _resolved(self, url: str, element: Element, secure: bool) -> Resolved:
-        if secure and element.type in BLOCKED_IF_MIXED and url.startswith("http:"):
-            element = element._replace(role=Role.MIXED)
-        return Resolved(url, element, outlink_of(element, url, self._target(url)))

@@ -8,6 +8,7 @@ from linkdiver.extract.read import ParseOrder, is_crawled, kind_to_read, may_be_
 from linkdiver.model import Document, FetchError, Need, Reading, Reason
 from linkdiver.model.document import NOINDEX
 from linkdiver.net.responses import ABANDONED, content_type_of, header
+from linkdiver.reading.policy import policy_for
 from linkdiver.store.writer import Writer
 
 
@@ -33,7 +34,8 @@ def order_for(reading: Reading, response: Response) -> ParseOrder | None:
         return None
     links, compare = is_crawled(kind, need), bool(need & Need.LIKENESS)
     link = b",".join(response.headers.getlist(b"Link")).decode(errors="replace")
-    return ParseOrder(kind, reading.url, response.body, charset, links, compare, header(response, b"Refresh"), link)
+    of_headers = header(response, b"Refresh"), link, policy_for(kind, reading, response)
+    return ParseOrder(kind, reading.url, response.body, charset, links, compare, *of_headers)
 
 
 def with_parsed(reading: Reading, response: Response, parsed: Document | FetchError) -> Reading:

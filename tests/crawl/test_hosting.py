@@ -95,7 +95,7 @@ def test_netlify_s_rules(build):
         "/app/basket/7": "app/index.html",
         "/app/logo.png": "404",
         "/api/flour?kg=1": "307 https://mill.test/v1/flour?kg=1",
-        "/form": "404 host-function",
+        "/form": "404 host-path",
         "/closed": "410",
         "/busy": "404",
         "/nz": "404 some-visitors",
@@ -161,7 +161,7 @@ def test_vercel_s_rules(build):
         "/vip": "404 some-visitors",
         "/menu/": "menu/index.html",
         "/carte": "menu/index.html",
-        "/order": "404 host-function",
+        "/order": "404 host-path",
     }
     assert answers(build({"../vercel.json": config, "../api/order.js": ""}), expected) == expected
 
@@ -294,7 +294,7 @@ def test_a_check_follows_the_rules(build, check, serve):
         "/mill/chaff": "broken not-found",
         "/closed": "broken not-found",
         "/nz": "warning some-visitors",
-        "/form": "skipped host-function",
+        "/form": "skipped host-path",
         "/gone": "broken not-found",
     }
     root = build({"_redirects": rules, "index.html": links(*expected)})

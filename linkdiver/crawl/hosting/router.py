@@ -63,7 +63,7 @@ class Router:
                 break
         if has_file(url):
             return Route(200, url)
-        return Route(404, doubt=Reason.HOST_FUNCTION) if self._is_function(url) else self._missing(asked, has_file)
+        return Route(404, doubt=Reason.HOST_PATH) if self._is_function(url) else self._missing(asked, has_file)
 
     def _is_function(self, url: str) -> bool:
         return (urls.up_to_path(url) + "/").startswith(self._functions)
@@ -79,7 +79,7 @@ class Router:
         """None if the rule rewrites the URL to another of the folder's."""
         is_own = to.startswith(self._base)
         if rule.status < 400 and self._is_function(to) and not has_file(to):
-            return Route(404, doubt=Reason.HOST_FUNCTION)
+            return Route(404, doubt=Reason.HOST_PATH)
         # A rule that gives every path the same answer says nothing about this one.
         is_for_all = rule.has_one_destination and self._takes_any_path(rule) and not has_file(url)
         if rule.status >= 400:
