@@ -147,7 +147,7 @@ class Folder:
             coverage.add(Cause.RULED_OUT, *map(self.url_of, self._hidden))
 
     def read(self, file: str, most: int) -> bytes:
-        with Path(self._root, file).open("rb") as opened:
+        with open(f"{self._root}/{file}", "rb") as opened:  # noqa: PTH123 (a Path costs more than reading a page)
             return opened.read(min(most, os.fstat(opened.fileno()).st_size + 1))
 
     def _lies_outside(self, found: Found) -> bool:

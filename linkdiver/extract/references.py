@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from operator import itemgetter
 
 import turbohtml
 
@@ -142,7 +141,7 @@ def _with_role(reference: Reference, role: Role) -> Reference:
 
 def with_examples(references: list[Reference]) -> list[Reference]:
     """Marks the hyperlinks to localhost whose text says where they lead."""
-    if not WRITTEN.search(" ".join(map(itemgetter(0), references))):
+    if not WRITTEN.search(" ".join([href for href, _, _, _ in references if "//" in href])):
         return references
     return [
         _with_role(each, Role.EXAMPLE)

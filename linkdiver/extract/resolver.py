@@ -20,7 +20,7 @@ from linkdiver.model.policy import Policy
 Reference = tuple[str, Element, int | None, str]  # href, element, line, text
 Address = tuple[str, Element]  # an href, perhaps cut after its "#", and its element
 
-REMEMBERED_BYTES = 12 * 2**20  # some 30,000 addresses; more would be found again too rarely to pay for their memory
+REMEMBERED_BYTES = 48 * 2**20  # some 150,000 addresses; more would be found again too rarely to pay for their memory
 BYTES_BESIDE_URL = 300  # the memory that an address takes without its URL
 NOT_PLAIN = re.compile(r"[^!#-;=?-_a-~]")  # what a browser would escape in a fragment
 WAY_OUT = re.compile(r"(?:\.\./)+|/|https?://")  # the prefix of an href that leaves its folder

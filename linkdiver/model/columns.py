@@ -12,7 +12,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-_compressor = zstd.ZstdCompressor(level=1)
+_compressor = zstd.ZstdCompressor(level=-1)  # The next level takes half as long again, to save a tenth.
 
 
 def pack(values: Sequence[object]) -> bytes:
