@@ -36,7 +36,9 @@ class Audit:
         self.outcomes = load_outcomes(run.writer.db)
         self._trapped = {url: trap for url, trap in reach.trapped.items() if self._is_uncrawled_page(url)}
         folder = Folder(options.folder, options.start_urls[0]) if options.folder else None
-        self.destinations = Destinations(self.outcomes, scope, options.rewrites, self._trapped, missing, folder)
+        self.destinations = Destinations(
+            self.outcomes, scope, options.rewrites, self._trapped, missing, folder, run.info.started
+        )
 
     def complete_coverage(self) -> None:
         coverage, reach = self._coverage, self._reach
@@ -56,6 +58,8 @@ class Audit:
         gaps.note_unread(coverage, self.outcomes, reach.depths)
         if self.destinations.offline:
             coverage.add(Cause.OFFLINE)
+        if authority := self.destinations.interceptor:
+            coverage.add(Cause.UNKNOWN_AUTHORITY, authority=authority)
         if coverage.start_failed or self._run.info.is_dive:
             return
         if Cause.SHUT_OUT not in coverage.causes:

@@ -1,6 +1,8 @@
 """Where a target ends up, once its redirects are followed."""
 
+from collections import defaultdict
 from collections.abc import Container, Mapping
+from datetime import datetime
 from typing import NamedTuple
 
 from linkdiver.crawl.folder import Folder
@@ -11,8 +13,10 @@ from linkdiver.model.outcome import PERMANENT_REDIRECTS
 from linkdiver.model.redirects import hops
 from linkdiver.net.dns import fixed_addresses
 from linkdiver.net.endpoint import Endpoint
+from linkdiver.net.tls import UNKNOWN_AUTHORITY, Weakness
 
 NAMES_TO_TELL_OFFLINE = 5  # Fewer dead names, with no living one beside them, can be a small site's real faults.
+SITES_TO_TELL_INTERCEPTION = 3  # Fewer can be one owner's sites with a private authority.
 
 
 class Destination(NamedTuple):
@@ -39,6 +43,26 @@ def is_offline(outcomes: Mapping[str, Outcome], scope: Scope) -> bool:
     return all(fixed_addresses(Endpoint.of(url).hostname) for url in others)
 
 
+def unknown_authority_of(outcome: Outcome) -> str | None:
+    detail = outcome.detail or ""
+    return detail.removeprefix(UNKNOWN_AUTHORITY) if detail.startswith(UNKNOWN_AUTHORITY) else None
+
+
+def intercepting_authority(outcomes: Mapping[str, Outcome], scope: Scope, started: str | None = None) -> str | None:
+    """The unknown authority that certified several external sites, if no other one has answered over https."""
+    sites = defaultdict(set)
+    for url, outcome in outcomes.items():
+        if outcome.detail and (authority := unknown_authority_of(outcome)) and not scope.is_own(url):
+            sites[authority].add(urls.origin_of(url))
+    # A proxy may have a second authority, for the sites whose real certificates are bad.
+    commonest = max(sorted(sites), key=lambda authority: len(sites[authority]), default=None)
+    if not commonest or len(sites[commonest]) < SITES_TO_TELL_INTERCEPTION:
+        return None
+    since = datetime.fromisoformat(started).timestamp() if started else 0  # --trust-ok keeps earlier runs' answers.
+    answered = (url for url, outcome in outcomes.items() if outcome.status_code and outcome.fetched >= since)
+    return None if any(url.startswith("https:") and not scope.is_own(url) for url in answered) else commonest
+
+
 class Destinations:
     def __init__(
         self,
@@ -48,10 +72,12 @@ class Destinations:
         trapped: Container[str],
         missing: MissingPages,
         folder: Folder | None = None,
+        started: str | None = None,
     ) -> None:
         self._outcomes, self._scope, self._rewrites = outcomes, scope, rewrites
         self._trapped, self._missing, self._folder = trapped, missing, folder
         self.offline = is_offline(outcomes, scope)
+        self.interceptor = intercepting_authority(outcomes, scope, started)
 
     def of(self, target: str) -> Destination:
         first, chain = target, list[tuple[int, str]]()
@@ -77,8 +103,12 @@ class Destinations:
             return Finding(reason.own, reason)
         if self.offline and lookup_failed(outcome) and not self._scope.is_own(target):
             return Finding(Verdict.UNVERIFIED, Reason.OFFLINE)
+        if self.interceptor and unknown_authority_of(outcome) == self.interceptor:
+            return Finding(Verdict.UNVERIFIED, Reason.UNKNOWN_ISSUER)
         if target in self._trapped:
             return Finding(Verdict.WARNING, Reason.TRAP)
+        if outcome.reason is Reason.WEAK_TLS and outcome.detail == Weakness.UNKNOWN_ISSUER.value:
+            return Finding(outcome.verdict, Reason.UNKNOWN_ISSUER)  # We went on, but a browser may not.
         return Finding(outcome.verdict, outcome.reason, outcome.location)
 
 

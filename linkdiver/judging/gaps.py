@@ -12,6 +12,7 @@ CAUSE_BY_REASON = {
     Reason.RATE_LIMITED: Cause.THROTTLED,
     Reason.OUTAGE: Cause.OUTAGE,
     Reason.WORKERS_DIED: Cause.WORKERS_DIED,
+    Reason.HTTP2_ONLY: Cause.HTTP2_ONLY,
 }
 
 

@@ -87,6 +87,12 @@ class Cause(Enum):
     TOO_FEW_PAGES = GAP, "The site has {crawled}, and --min-pages asks for {least:,}."
     MACHINE_TROUBLE = GAP, "Trouble on this machine kept {count:,} URLs from being checked: {why}."
     OFFLINE = GAP, "No external host name could be looked up, so this machine seems to be offline."
+    UNKNOWN_AUTHORITY = (
+        GAP,
+        "The certificates of all external sites come from one authority that this machine does not know, as behind "
+        "a company's proxy: {authority}. Set SSL_CERT_FILE to a file that holds its certificate.",
+    )
+    HTTP2_ONLY = GAP, "{count:,} of the site's URLs went unchecked, since they need HTTP/2. Allow HTTP/1.1 there."
     OTHER_BASE = GAP, _OTHER_BASE
     OTHER_ORIGIN = (
         GAP,

@@ -34,7 +34,12 @@ class Reason(StrEnum):
     NO_SUCH_HOST = "no-such-host", BROKEN, BROKEN, "The host name does not exist. It is mistyped or has lapsed."
     REFUSED = "refused", BROKEN, BROKEN, "No server listens at this host and port."
     REDIRECT_LOOP = "redirect-loop", BROKEN, BROKEN, "The redirects never arrive at a page."
-    BAD_CERTIFICATE = "bad-certificate", BROKEN, BROKEN, "Browsers refuse the site's certificate and show a warning."
+    BAD_CERTIFICATE = (
+        "bad-certificate",
+        BROKEN,
+        BROKEN,
+        "Browsers refuse the certificate. For a private authority, set SSL_CERT_FILE.",
+    )
     FORBIDDEN = "forbidden", BROKEN, UNVERIFIED, "Access was denied. Object stores say this of a missing file."
     CLIENT_ERROR = "client-error", BROKEN, UNVERIFIED, "The server rejected the request."
     SERVER_ERROR = "server-error", BROKEN, UNVERIFIED, "The server failed on each try."
@@ -45,6 +50,12 @@ class Reason(StrEnum):
     NO_BASE = "no-base-path", WARNING, WARNING, "The folder has this file, but the link forgets the site's base path."
     MIXED_CONTENT = "mixed-content", WARNING, WARNING, "Browsers block this http resource on an https page. Use https."
     WEAK_TLS = "weak-tls", WARNING, UNVERIFIED, "Browsers get past this server's TLS set-up, but other clients do not."
+    UNKNOWN_ISSUER = (
+        "unknown-issuer",
+        WARNING,
+        UNVERIFIED,
+        "The certificate's issuer is unconfirmed. Try the link in a browser; behind a proxy, set SSL_CERT_FILE.",
+    )
     NO_LOCATION = "no-location", WARNING, UNVERIFIED, "The redirect names no address. Browsers show its own text."
     TRUNCATED = "truncated", WARNING, OK, "The reply ended before its declared length."
     TOO_LARGE = "too-large", WARNING, OK, "The document is over a size limit, so its links were not checked."
@@ -52,6 +63,7 @@ class Reason(StrEnum):
     TRAP = "trap", WARNING, OK, "This address is one of an endless series, so it was checked but not crawled."
     NEEDS_LOGIN = "needs-login", UNVERIFIED, UNVERIFIED, "The server asks for a login. Pass -H or --cookies."
     BOT_WALL = "bot-wall", UNVERIFIED, UNVERIFIED, "The site turns robots away. Try the link in a browser."
+    HTTP2_ONLY = "http2-only", UNVERIFIED, UNVERIFIED, "The host speaks only HTTP/2. Try the link in a browser."
     RATE_LIMITED = "rate-limited", UNVERIFIED, UNVERIFIED, "The host throttled us for longer than we could wait."
     OUTAGE = "outage", UNVERIFIED, UNVERIFIED, "The whole site stopped answering during the run."
     OFFLINE = "offline", UNVERIFIED, UNVERIFIED, "This machine could not reach the network. The link may be fine."

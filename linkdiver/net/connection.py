@@ -1,6 +1,7 @@
 """One HTTP/1.1 connection, which carries one request at a time."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import cast
@@ -12,10 +13,15 @@ from linkdiver.net.head import END, STATUS_LINE, BadReply, Head, read_head
 # An unwanted body is still read up to this size and time, since the connection can then be used again.
 SMALL_BODY = 64 * 2**10
 SMALL_BODY_SECONDS = 0.25
+HTTP2_FRAME = re.compile(rb"\0\0.[\x04\x07]\0{4}", re.DOTALL)  # a server's first settings, or its "go away"
 
 
 class Closed(BadReply):
     """The server hung up before it said anything."""
+
+
+class Http2Reply(BadReply):
+    """The server answered in HTTP/2, although it was asked in HTTP/1.1."""
 
 
 @dataclass(slots=True)
@@ -104,7 +110,7 @@ class Connection(asyncio.Protocol):
                 rest, self._buffer = self._buffer, b""
                 return rest
         if len(self._buffer) >= len(b"HTTP/1.1") and not STATUS_LINE.match(self._buffer):
-            raise BadReply("the reply is not HTTP")
+            raise Http2Reply if HTTP2_FRAME.match(self._buffer) else BadReply("the reply is not HTTP")
         if len(self._buffer) > limits.HEAD_BYTES:
             raise BadReply("the reply's headers are too long")
         return b""

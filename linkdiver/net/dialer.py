@@ -21,6 +21,7 @@ OUR_ERRORS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.ENE
 NO_ROUTE = (errno.ENETUNREACH, errno.EAFNOSUPPORT, errno.EADDRNOTAVAIL)
 # Behind a proxy, our own resolver may know no public names and be slow to say so.
 PROXIED_LOOKUP_SECONDS = 2
+OLD = tls.Weakness.OLD_RENEGOTIATION
 
 Tolerance = Callable[[str, tls.Weakness], bool]  # whether to talk to an origin despite a weakness of its TLS
 
@@ -31,8 +32,9 @@ class Route:
     def __init__(self, endpoint: Endpoint, proxy: Proxy | None) -> None:
         self.endpoint, self.proxy = endpoint, proxy
         self.addresses: list[str] | None = None
-        self.weaknesses: tuple[tls.Weakness, ...] = ()  # those that we have decided to put up with
-        self.reached = False
+        self.weaknesses: dict[tls.Weakness, FetchError] = {}  # each with the error to give if it is not put up with
+        self.reached = self.answered = False
+        self.declined_http1 = False  # A handshake that offered only HTTP/1.1 has failed, or has not agreed on it.
 
 
 class Dialer:
@@ -61,20 +63,28 @@ class Dialer:
 
     async def connect(self, route: Route) -> Connection:
         """Opens a connection that is ready for a request, which for https takes a TLS handshake."""
-        while True:  # a handshake shows only one weakness at a time
-            connection = await self.open(route)
-            route.reached, tolerating = True, route.weaknesses
-            try:
-                if route.endpoint.secure:
-                    await _secure(connection, route.endpoint, tolerating)
-                return connection
-            except ssl.SSLError as error:
-                if not (weakness := tls.weakness_in(error)) or weakness in tolerating:
-                    raise tls.explain(error) from None
+        connection = await self.open(route)
+        route.reached, known = True, tuple(route.weaknesses)
+        if not route.endpoint.secure:
+            return connection
+        try:
+            session = await _secure(connection, route.endpoint, known)
+        except ssl.SSLError as error:
+            if not tls.is_old_renegotiation(error) or OLD in known:
+                route.declined_http1 = not isinstance(error, ssl.SSLCertVerificationError)
+                raise tls.explain(error) from None
+            # A handshake shows only one fault at a time, and the next may be one that stops a visitor.
+            route.weaknesses[OLD] = FetchError(Reason.WEAK_TLS, OLD.value)
+            return await self.connect(route)
+        except ConnectionError:
+            route.declined_http1 = True
+            raise
+        route.declined_http1 = session.selected_alpn_protocol() != tls.HTTP1
+        for weakness in reversed(known):  # The last that was found is the gravest.
             if not self._goes_on_despite(route.endpoint.origin, weakness):
-                raise FetchError(Reason.WEAK_TLS, weakness.value)
-            if weakness not in route.weaknesses:
-                route.weaknesses += (weakness,)
+                connection.close()
+                raise FetchError(route.weaknesses[weakness].reason, route.weaknesses[weakness].detail)
+        return connection
 
     async def open(self, route: Route) -> Connection:
         """Opens a connection and leaves TLS to the caller. For https, a proxy is asked for a tunnel."""
@@ -126,15 +136,24 @@ async def _open_socket(addresses: list[str], port: int) -> Connection:
     return (await asyncio.get_running_loop().create_connection(Connection, sock=opened))[1]
 
 
-async def _secure(connection: Connection, endpoint: Endpoint, tolerating: tuple[tls.Weakness, ...] = ()) -> None:
-    hostname, loop = endpoint.hostname.rstrip("."), asyncio.get_running_loop()
-    context = tls.context(hostname, tolerating)
+async def _secure(
+    connection: Connection, endpoint: Endpoint, tolerating: tuple[tls.Weakness, ...] = ()
+) -> ssl.SSLObject:
+    context = tls.context(hostname := endpoint.hostname.rstrip("."), tolerating)
     try:
-        secured = await loop.start_tls(connection.transport, connection, context, server_hostname=hostname)
-        assert secured
-        connection.transport = secured
+        session = await shake_hands(connection, endpoint, context)
         if not context.check_hostname:
-            tls.check_leaf(secured.get_extra_info("ssl_object").getpeercert(binary_form=True), hostname)
+            tls.check_leaf(session.getpeercert(binary_form=True) or b"", hostname)
+        return session
     except BaseException:
         connection.close()
         raise
+
+
+async def shake_hands(connection: Connection, endpoint: Endpoint, context: ssl.SSLContext) -> ssl.SSLObject:
+    hostname, loop = endpoint.hostname.rstrip("."), asyncio.get_running_loop()
+    secured = await loop.start_tls(connection.transport, connection, context, server_hostname=hostname)
+    assert secured
+    connection.transport = secured
+    session: ssl.SSLObject = secured.get_extra_info("ssl_object")
+    return session

@@ -8,49 +8,77 @@ from functools import cache
 from linkdiver.model import FetchError, Reason
 from linkdiver.net.dns import fixed_addresses
 
-UNKNOWN_ISSUER = (20, 21)  # OpenSSL's codes for a chain that stops short of a root
+UNTRUSTED_CHAIN = (2, 19, 20, 21)  # OpenSSL's codes for a chain that stops short of a root, or ends in an unknown one
+UNKNOWN_AUTHORITY = "the certificate comes from an unknown authority: "  # In an outcome's detail, its name follows.
+HTTP1, HTTP2 = "http/1.1", "h2"
 OP_LEGACY_SERVER_CONNECT = 0x4  # has a name in `ssl` from Python 3.12
 
 
 class Weakness(Enum):
-    MISSING_INTERMEDIATE = "the certificate's issuer is unknown: the server may have left out an intermediate"
+    MISSING_INTERMEDIATE = "the server leaves out an intermediate certificate"
+    UNKNOWN_ISSUER = "the certificate's issuer is unknown, and could not be downloaded"
     OLD_RENEGOTIATION = "the server lacks secure renegotiation"
+
+    @property
+    def admits_impostors(self) -> bool:
+        """Whether putting up with it means that no handshake verifies who issued the certificate."""
+        return self is not Weakness.OLD_RENEGOTIATION
+
+
+class UntrustedChain(FetchError):
+    """Only a look at the certificates can tell an unknown authority from a missing intermediate."""
 
 
 def context(hostname: str, tolerating: tuple[Weakness, ...] = ()) -> ssl.SSLContext:
     """If the context has `check_hostname` off, the caller must call `check_leaf` after the handshake."""
+    checks_issuer = not any(weakness.admits_impostors for weakness in tolerating)
     # OpenSSL lets no wildcard stand for a name with an underscore. Browsers do.
-    return _context(tolerating, checks_name="_" not in hostname and Weakness.MISSING_INTERMEDIATE not in tolerating)
+    checks_name = checks_issuer and "_" not in hostname
+    return _context(HTTP1, checks_issuer, checks_name, allows_old=Weakness.OLD_RENEGOTIATION in tolerating)
+
+
+def trusting_context(protocol: str) -> ssl.SSLContext:
+    """For a handshake that no request follows."""
+    return _context(protocol, checks_issuer=False, checks_name=False, allows_old=True)
+
+
+def roots_file() -> str:
+    """The system's roots, or those in SSL_CERT_FILE. python.org's builds for macOS have none, and get certifi's."""
+    import certifi
+
+    return ssl.get_default_verify_paths().cafile or certifi.where()
 
 
 @cache
-def _context(tolerating: tuple[Weakness, ...], checks_name: bool) -> ssl.SSLContext:
-    """Trusts the system's roots, or those in SSL_CERT_FILE."""
-    made = ssl.create_default_context()
+def _context(protocol: str, checks_issuer: bool, checks_name: bool, allows_old: bool) -> ssl.SSLContext:
+    made = ssl.create_default_context() if checks_issuer else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     made.check_hostname = checks_name
     made.verify_flags &= ~ssl.VERIFY_X509_STRICT  # browsers are not that strict
     made.set_ciphers("DEFAULT")
-    made.set_alpn_protocols(["http/1.1"])
-    if not ssl.get_default_verify_paths().cafile:  # as with python.org's builds for macOS
-        import certifi
-
-        made.load_verify_locations(certifi.where())
-    if Weakness.OLD_RENEGOTIATION in tolerating:
-        made.options |= OP_LEGACY_SERVER_CONNECT
-    if Weakness.MISSING_INTERMEDIATE in tolerating:
+    made.set_alpn_protocols([protocol])
+    if not checks_issuer:
         made.verify_mode = ssl.CERT_NONE
+    elif not ssl.get_default_verify_paths().cafile:
+        made.load_verify_locations(roots_file())
+    if allows_old:
+        made.options |= OP_LEGACY_SERVER_CONNECT
     return made
 
 
-def weakness_in(error: ssl.SSLError) -> Weakness | None:
-    if isinstance(error, ssl.SSLCertVerificationError):
-        return Weakness.MISSING_INTERMEDIATE if error.verify_code in UNKNOWN_ISSUER else None
-    return Weakness.OLD_RENEGOTIATION if "UNSAFE_LEGACY_RENEGOTIATION" in str(error) else None
+def chain_of(session: ssl.SSLObject) -> list[bytes]:
+    """The certificates that the server has sent, as PEM. The method is public only from Python 3.13."""
+    sent = session._sslobj.get_unverified_chain() or ()  # type: ignore[attr-defined]
+    return [certificate.public_bytes().encode() for certificate in sent]
+
+
+def is_old_renegotiation(error: ssl.SSLError) -> bool:
+    return "UNSAFE_LEGACY_RENEGOTIATION" in str(error)
 
 
 def explain(error: ssl.SSLError) -> FetchError:
     if isinstance(error, ssl.SSLCertVerificationError):
-        return FetchError(Reason.BAD_CERTIFICATE, error.verify_message)
+        kind = UntrustedChain if error.verify_code in UNTRUSTED_CHAIN else FetchError
+        return kind(Reason.BAD_CERTIFICATE, error.verify_message)
     words = (getattr(error, "reason", None) or "handshake failed").lower().replace("_", " ")
     return FetchError(Reason.CONNECTION_FAILED, f"TLS: {words}")
 

@@ -13,7 +13,8 @@ from linkdiver.net.client import Client, Message
 from linkdiver.net.dialer import Dialer
 from linkdiver.net.dns import Names
 from linkdiver.net.proxy import proxy_at
-from tests.net.test_tls import HOST, authority, context  # noqa: F401
+from tests.net.certificates import context
+from tests.net.test_tls import HOST
 from tests.server import Reply, links
 
 
@@ -28,7 +29,7 @@ def tunnel(request):
             (server if ready[0] is client else client).sendall(data)
 
 
-def test_requests_go_through_the_proxy_unless_exempt(serve, check, authority):  # noqa: F811
+def test_requests_go_through_the_proxy_unless_exempt(serve, check, authority):
     secure = serve({"/": "Fine"}, tls=context(authority.issue_cert(HOST)))
     plain = "http://bücher_shop.localhost:9/"
     proxy = serve({f"{HOST}:{secure.port}": tunnel, "*": "Fine"})
