@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,19 +29,26 @@ class Browser:
 
 
 def find_browser(name: str | None = None, path: str | None = None) -> Browser | None:
-    """The program at `path` or $LINKDIVER_BROWSER_PATH, else one on PATH, else Playwright's download.
+    return next(find_browsers(name, path), None)
+
+
+def find_browsers(name: str | None = None, path: str | None = None) -> Iterator[Browser]:
+    """The program at `path` or $LINKDIVER_BROWSER_PATH alone, else those on PATH and then Playwright's downloads.
 
     With no `name` either kind will do, and Chromium comes first.
     """
     if path := path or os.environ.get(PATH_VARIABLE):
         if not (program := shutil.which(path)):
             raise InputError(f"the browser {path!r} is not a program that can be run")
-        return Browser(name or ("firefox" if "firefox" in Path(program).name.lower() else "chromium"), program)
+        yield Browser(name or ("firefox" if "firefox" in Path(program).name.lower() else "chromium"), program)
+        return
     names = [name] if name else list(PROGRAMS)
     for kind in names:
-        if program := next(filter(None, map(shutil.which, PROGRAMS[kind])), None):
-            return Browser(kind, program)
-    return next((Browser(kind, None) for kind in names if _is_downloaded(kind)), None)
+        programs: dict[Path, str] = {}  # One program often has several names.
+        for program in filter(None, map(shutil.which, PROGRAMS[kind])):
+            programs.setdefault(Path(program).resolve(), program)
+        yield from (Browser(kind, program) for program in programs.values())
+    yield from (Browser(kind, None) for kind in names if _is_downloaded(kind))
 
 
 def how_to_install(name: str | None = None) -> str:

@@ -9,12 +9,16 @@ from scrapy.http import Request, Response
 
 from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, TabOccupied
 from linkdiver.browser.visit import Context, context_finished
+from linkdiver.errors import InputError
 from linkdiver.model.urls import is_web
 from linkdiver.shared import Component
 
 if TYPE_CHECKING:
+    from linkdiver.browser.finder import Browser
     from linkdiver.browser.session import Session
     from linkdiver.browser.tab import Tab
+
+CHOICE = ("PLAYWRIGHT_BROWSER_TYPE", "BROWSER_PATH")  # the settings that narrow down which browsers are tried
 
 
 class BrowserHandler(Component):
@@ -23,6 +27,7 @@ class BrowserHandler(Component):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._sessions: list[Session] = []  # several while a replaced browser finishes its contexts
+        self._browsers: list[Browser] = []
         self._unavailable: str | None = None
         self._turns = asyncio.Semaphore(crawler.settings.getint("BROWSER_TABS"))
         self._starting, self._retrying = asyncio.Lock(), asyncio.Lock()
@@ -58,21 +63,29 @@ class BrowserHandler(Component):
 
     async def _start(self) -> "Session":
         # Scrapy imports this module in every crawl that names it, and most of those never need Playwright.
+        from linkdiver.browser.launch import browsers_to_try, why_none_started
         from linkdiver.browser.session import Session
 
         if self._unavailable:
             raise BrowserUnavailable(self._unavailable)
         await self._close_spent()
-        for _ in range(2):
-            self._sessions.append(session := Session(self._crawler))
+        settings, failures = self._crawler.settings, {}
+        try:
+            self._browsers = self._browsers or browsers_to_try(*(settings[key] for key in CHOICE))
+        except InputError as error:
+            raise BrowserUnavailable(str(error)) from None
+        for browser in self._browsers * 2:  # A start can fail by chance, so each has a second turn.
+            self._sessions.append(session := Session(self._crawler, browser))
             try:
                 await session.start()
-                return session
             except BrowserFailed as error:
                 await self._sessions.pop().close()
-                reason = str(error)
-        self._unavailable = reason
-        raise BrowserUnavailable(reason)
+                failures[browser] = error.__cause__ or error
+            else:
+                self._browsers = [browser]  # All pages of a run are seen by the same browser.
+                return session
+        self._unavailable = why_none_started(failures)
+        raise BrowserUnavailable(self._unavailable)
 
     async def _close_context(self, context: Context) -> None:
         for session in list(self._sessions):

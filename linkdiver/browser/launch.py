@@ -1,11 +1,15 @@
 """How each browser is started: sandboxed, quiet, and with no way onto the network but a context's proxy."""
 
 import os
+import re
 import socket
+from collections.abc import Mapping
 from typing import Any
 
-from linkdiver.browser.finder import Browser, find_browser, how_to_install
+from linkdiver.browser.finder import Browser, find_browsers, how_to_install
 from linkdiver.errors import InputError
+from linkdiver.model import limits
+from linkdiver.model.printable import printable
 from linkdiver.scratch import Scratch
 
 # Chromium heeds only the last --disable-features, so ours must repeat Playwright's.
@@ -38,14 +42,47 @@ FIREFOX_PREFERENCES = {
     "network.protocol-handler.external-default": False,  # mailto: and the like start no other program
     "dom.security.https_first": False,  # load the URL that was asked for
 }
+# The first of these that is found in Playwright's account of a failed start gives the cause.
+CAUSES = (
+    (
+        "sandboxing failed|No usable sandbox|SUID sandbox|Failed to move to new namespace",
+        "it has no usable sandbox (allow it user namespaces, or install Google Chrome)",
+    ),
+    ("Missing X server|XServer|no DISPLAY|cannot open display", "it has no display"),
+    (r"\[err\] \[[^]]*FATAL[^]]*\] *(.+)", r"\1"),
+    (r"\A(?s:.*)\[err\] *(\S.*)", r"\1"),  # the last line that the browser wrote
+    (r"exitCode=(\d+)", r"it exited with status \1"),
+    (r"signal=(SIG\w+)", r"it was ended by \1"),
+    (r"(.+)", r"\1"),
+)
+
+
+def browsers_to_try(name: str | None, path: str | None = None) -> list[Browser]:
+    """Raises InputError if there is none."""
+    if not (browsers := list(find_browsers(name, path))):
+        raise InputError(how_to_install(name))
+    return browsers
+
+
+def why_none_started(failures: Mapping[Browser, BaseException]) -> str:
+    r"""Playwright's first line says only that the browser has closed, so the cause is taken from its log.
+
+    >>> log = "Browser has been closed\n[pid=7][err] libnss3.so is missing\n[pid=7] <process did exit: exitCode=127>"
+    >>> why_none_started({Browser("chromium", "/bin/chrome"): Exception(log)})
+    '/bin/chrome: libnss3.so is missing'
+    """
+    return "; ".join(f"{browser.path or browser.name}: {_cause(str(error))}" for browser, error in failures.items())
+
+
+def _cause(log: str) -> str:
+    causes = (found.expand(cause) for pattern, cause in CAUSES if (found := re.search(pattern, log)))
+    return printable(next(causes, "it does not answer").strip())[: limits.TEXT_LENGTH]
 
 
 class Launch:
-    """Finds a browser, or raises InputError. Start it with `options`, and close this once it has ended."""
+    """Start the browser with `options`, and close this once it has ended."""
 
-    def __init__(self, name: str | None, path: str | None = None) -> None:
-        if not (browser := find_browser(name, path)):
-            raise InputError(how_to_install(name))
+    def __init__(self, browser: Browser) -> None:
         self.name, self._scratch = browser.name, Scratch()
         self._dead_end = socket.socket()  # bound but never listening, so that it refuses every connection
         self._dead_end.bind(("127.0.0.1", 0))

@@ -16,14 +16,14 @@ from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Request, Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler  # type: ignore[import-untyped]
 
-from linkdiver.browser.errors import BrowserFailed, BrowserUnavailable, PageTimeout, TabOccupied
+from linkdiver.browser.errors import BrowserFailed, PageTimeout, TabOccupied
+from linkdiver.browser.finder import Browser
 from linkdiver.browser.launch import Launch
 from linkdiver.browser.loading import Loading, NoDocument
 from linkdiver.browser.processes import Processes
 from linkdiver.browser.socks_proxy import SocksProxy
 from linkdiver.browser.tab import NO_INTERRUPTIONS, OpenContext, Tab
 from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit
-from linkdiver.errors import InputError
 from linkdiver.net.endpoint import Endpoint
 
 T = TypeVar("T")
@@ -36,14 +36,11 @@ CONTEXT_OPTIONS = {"accept_downloads": False, "service_workers": "block"}
 
 
 class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, browser: Browser) -> None:
         super().__init__(crawler)
         crawler.signals.disconnect(self._maybe_launch_in_thread, signals.engine_started)
         self._spider, settings = crawler.spider, crawler.settings
-        try:
-            self._setup = Launch(settings["PLAYWRIGHT_BROWSER_TYPE"], settings["BROWSER_PATH"])
-        except InputError as error:
-            raise BrowserUnavailable(str(error)) from None
+        self._setup = Launch(browser)
         self.config.browser_type_name = self._setup.name
         self.config.launch_options = self._setup.options | self.config.launch_options
         # BrowserHandler limits the tabs instead, since this limit loses a place whenever a page is cancelled.

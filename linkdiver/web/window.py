@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -12,10 +12,9 @@ from playwright.async_api import BrowserContext, Page, async_playwright
 from playwright.async_api import Error as PlaywrightError
 from starlette.exceptions import HTTPException
 
-from linkdiver.browser.launch import Launch
 from linkdiver.browser.render.snapshot import Snapshot, take_snapshot
 from linkdiver.browser.socks_proxy import SocksProxy
-from linkdiver.errors import InputError
+from linkdiver.browser.visible import start_visible
 from linkdiver.extract.resolver import TooLarge
 from linkdiver.model import Capture, urls
 from linkdiver.net.dns import rule_for
@@ -90,23 +89,20 @@ class Window:
 async def opened_context(options: Options) -> AsyncIterator[BrowserContext]:
     """Opens one blank window, on the right half of the screen where the browser allows it."""
     async with AsyncExitStack() as stack:
-        launch = stack.enter_context(closing(Launch(options.browser if "browser" in options.given else None)))
+        launches = await stack.enter_async_context(AsyncExitStack())
         state = SavedState.read(options.cookies, options.storage_state).for_browser()
         socks = SocksProxy(await rule_for(options.start_urls[0], options.allow_private))
         with children_use(stack.enter_context(Scratch())):
             playwright = await stack.enter_async_context(async_playwright())
         proxy = await socks.open()
         stack.callback(socks.close)
-        try:
-            browser = await playwright[launch.name].launch(headless=False, **launch.options)
-        except PlaywrightError:
-            raise InputError(f"{launch.name} could not open a window; --live needs a display") from None
+        browser = await start_visible(playwright, options.chosen_browser, launches)
         context = await browser.new_context(
             proxy=proxy, no_viewport=True, storage_state=state, user_agent=options.user_agent
         )
         context.on("dialog", lambda _: None)  # or Playwright would dismiss it before the user sees it
         page = await context.new_page()
-        if launch.name == "chromium":
+        if browser.browser_type.name == "chromium":
             await _move_aside(page)
         yield context
 

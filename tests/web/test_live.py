@@ -99,7 +99,5 @@ def test_a_signal_leaves_neither_browser_nor_cookies_behind(display, chromium, s
 
 def test_without_a_display_it_says_so(chromium, serve):
     result = linkdiver("dive", serve({"/": "<p>"}).url, "--live", env={"DISPLAY": "", "WAYLAND_DISPLAY": ""})
-    assert (result.returncode, result.stderr) == (
-        2,
-        "linkdiver: chromium could not open a window; --live needs a display\n",
-    )
+    assert result.returncode == 2
+    assert result.stderr.startswith("linkdiver: --live needs a display") and ": it has no display" in result.stderr
