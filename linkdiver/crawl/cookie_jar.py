@@ -21,6 +21,14 @@ IGNORED = re.compile(
     rb";\s*(?:version\b|port\b|max-age\b(?!\s*=\s*-?\d+\s*(?:;|$))|domain\s*=?\s*(?=;|$)|path\b(?!\s*=\s*/))[^;]*",
     re.IGNORECASE,
 )
+# A cookie is bytes in no known encoding. The jar takes them for UTF-8, so each one beyond ASCII is kept there as a
+# character for private use.
+TO_JAR = {byte: 0xF700 + byte for byte in range(0x80, 0x100)}
+FROM_JAR = {character: byte for byte, character in TO_JAR.items()}
+
+
+def _for_jar(raw: bytes) -> str:
+    return raw.decode("latin-1").translate(TO_JAR)
 
 
 class Jar:
@@ -44,12 +52,15 @@ class Jar:
         shared = saved.domain.startswith(".")
         domain = saved.domain if "." in saved.domain else saved.domain + ".local"  # The jar names a bare host so.
         place, life = (domain, shared, shared, saved.path, True), (saved.secure, saved.expires, False)
-        self._jar.set_cookie(Cookie(0, saved.name, saved.value, None, False, *place, *life, None, None, {}))
+        name, value = _for_jar(saved.name.encode()), _for_jar(saved.value.encode())
+        self._jar.set_cookie(Cookie(0, name, value, None, False, *place, *life, None, None, {}))
 
     def add_to(self, request: Request) -> None:
         if self._has_cookies:
             given = request.headers.pop(b"Cookie", [])
             self._jar.add_cookie_header(request)
+            if not (kept := request.headers.get(b"Cookie") or b"").isascii():
+                request.headers[b"Cookie"] = kept.decode().translate(FROM_JAR).encode("latin-1")
             if given:
                 names = {pair.partition(b"=")[0] for pair in given[0].split(b"; ")}
                 ours = (pair for line in request.headers.getlist(b"Cookie") for pair in line.split(b"; "))
@@ -68,7 +79,7 @@ class Jar:
 
     def set(self, url: str, lines: list[bytes]) -> None:
         """Takes the Set-Cookie headers of a reply from this URL."""
-        request, lines = request_for(url, Need.STATUS), [IGNORED.sub(b"", line) for line in lines]
+        request, lines = request_for(url, Need.STATUS), [_for_jar(IGNORED.sub(b"", line)).encode() for line in lines]
         for cookie in self._jar.make_cookies(Response(url, headers={b"Set-Cookie": lines}), request):
             # No site may set a cookie for all of .co.uk.
             own_domain = "." + domain_of(can_ada.parse(url).hostname) if cookie.domain_specified else ""

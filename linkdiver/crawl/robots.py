@@ -9,6 +9,7 @@ from protego import Protego
 from scrapy.http import Response
 
 from linkdiver.crawl.request import InlineDownloader
+from linkdiver.crawl.robots_groups import US, with_agents_named
 from linkdiver.crawl.scope import Scope
 from linkdiver.crawl.stop_signal import StopSignal
 from linkdiver.model import TRANSIENT, Cause, Coverage, Detail, FetchError, Need, Reason, limits, reason_for, urls
@@ -55,7 +56,7 @@ class Robots:
             return 0
         if origin in self._in_doubt:  # The request itself will tell whether the site is down, or only the file.
             rules.tried[url] += 1
-        elif rules.unreachable or (rules.parsed and not rules.parsed.can_fetch(url, self._agent)):
+        elif rules.unreachable or (rules.parsed and not rules.parsed.can_fetch(url, US)):
             raise FetchError(Reason.ROBOTS, rules.unreachable and f"robots.txt could not be read: {rules.unreachable}")
         if rules.delay:
             now = asyncio.get_running_loop().time()
@@ -90,8 +91,8 @@ class Robots:
             return self._unreachable(origin, f"status {answer.status}")
         if not 200 <= answer.status < 300:
             return Rules()
-        parsed = Protego.parse(answer.body[:LARGEST].decode("utf-8-sig", "replace"))
-        return Rules(parsed, delay=min(parsed.crawl_delay(self._agent) or 0, limits.PATIENCE_SECONDS))
+        parsed = Protego.parse(with_agents_named(answer.body[:LARGEST].decode("utf-8-sig", "replace"), self._agent))
+        return Rules(parsed, delay=min(parsed.crawl_delay(US) or 0, limits.PATIENCE_SECONDS))
 
     def _unreachable(self, origin: str, why: str) -> Rules:
         rules = Rules(unreachable=why)
