@@ -10,6 +10,7 @@ from twisted.python.failure import Failure
 
 from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.pacer import Pacer, Turn
+from linkdiver.crawl.referers import Referers
 from linkdiver.crawl.request import as_fetch_error, request_for
 from linkdiver.crawl.scope import Scope
 from linkdiver.crawl.stop_signal import StopSignal
@@ -17,6 +18,7 @@ from linkdiver.detect.logout import says_logout
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.items import TargetItem
 from linkdiver.model import Need, Reading, Role
+from linkdiver.options.check import Options
 from linkdiver.store.writable_run import WritableRun
 
 POLL_SECONDS = 0.1
@@ -40,9 +42,11 @@ class RequestSource:
         missing: MissingPages,
         run: WritableRun,
         stop: StopSignal,
+        options: Options,
     ) -> None:
         self._frontier, self._pacer, self._scope, self._missing = frontier, pacer, scope, missing
         self._writer, self._stop = run.writer, stop
+        self._referers = Referers(scope, options.rewrites, run.writer.db)
         self._is_waiting = False
         self.prepare: Callable[[Request, Turn], None] | None = None  # It may change each request before it goes out.
         if scope.has_login:  # An unchanged page will come without its links.
@@ -58,6 +62,7 @@ class RequestSource:
     def record(self, reading: Reading) -> None:
         if document := reading.document:
             self._scope.learn(reading.url, document)
+        self._referers.learn(reading)
         self._frontier.record(reading, document)
 
     def due(self) -> Iterator[Request]:
@@ -66,6 +71,8 @@ class RequestSource:
             need = Need.STATUS if turn.is_canary else self._frontier.need_of(url) | self._missing.need_for(url)
             request = request_for(url, need, linkdiver_turn=turn)
             request.errback = self._failed
+            if referer := self._referers.of(url):
+                request.headers[b"Referer"] = referer
             if self.prepare:
                 self.prepare(request, turn)
             yield request

@@ -8,10 +8,11 @@ from linkdiver.detect.soft_404 import likeness
 from linkdiver.extract.elements import refresh, runs
 from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.references import references_in
+from linkdiver.extract.referrer_policies import referrer_policies_in
 from linkdiver.extract.resolver import Resolver
 from linkdiver.model import Document, Kind, urls
-from linkdiver.model.document import NOINDEX
 from linkdiver.model.html_tree import HTML, Landmarks, Node, base_of, landmarks_of, lowered, parse, tidy, words_in
+from linkdiver.model.robots_directives import says_noindex
 
 INSTANT = re.compile(r"\s*(0+|0*\.[0-9.]*)(?![0-9])")
 
@@ -28,7 +29,7 @@ def _describe(document: Document, landmarks: Landmarks, url: str, base: str) -> 
     document.canonical = next((_absolute(base, node.attr("href")) for node in canonicals), None)
     for node in landmarks["meta"]:
         content = node.attr("content") or ""
-        if lowered(node, "name") == "robots" and NOINDEX.search(content):
+        if lowered(node, "name") == "robots" and says_noindex(content):
             document.noindex = True
         elif INSTANT.match(content) and lowered(node, "http-equiv") == "refresh" and not node.closest("noscript"):
             leads_to = _absolute(base, next(iter(refresh(content)), None))
@@ -37,7 +38,7 @@ def _describe(document: Document, landmarks: Landmarks, url: str, base: str) -> 
 
 def read_html(order: ParseOrder, resolver: Resolver, markup: str | bytes | None = None) -> Document:
     """Reads a page's anchors, and its links and likeness if the order asks for them. `markup` replaces its body."""
-    tree, url = parse(order.body if markup is None else markup, order.charset), order.url
+    tree, url = parse(order.body if markup is None else markup, order.charset, order.is_served_html), order.url
     if order.refresh and (head := tree.find("head")):
         head.append(Node("meta", {"http-equiv": "refresh", "content": order.refresh}))
     landmarks = landmarks_of(tree)
@@ -53,6 +54,7 @@ def read_html(order: ParseOrder, resolver: Resolver, markup: str | bytes | None 
     document.is_login = is_login_form(passwords, document.title, lambda: words_in(tree))
     if order.links:
         resolver.fill(document, references_in(tree, landmarks, base), url, base, encoding)
+        document.referrer_policies = referrer_policies_in(tree, landmarks, markup or order.body, base)
     if order.likeness:
         shown = [node.attr("src") or "" for node in tree.select("img,video,iframe")]
         document.likeness = likeness(" ".join([*tree.remove("script,style,noscript").strings, *shown]), url)

@@ -24,6 +24,7 @@ class ParseOrder(NamedTuple):
     links: bool  # false: only the anchors are wanted
     likeness: bool = False
     refresh: str | None = None  # the header, which does what <meta http-equiv=refresh> does
+    is_served_html: bool = False  # false for XHTML, and for a folder's file, whose host will most likely declare UTF-8
 
 
 class Reader(NamedTuple):

@@ -1,6 +1,5 @@
 """A parsed page, stylesheet or sitemap, and the links in it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -9,7 +8,6 @@ from typing import NamedTuple, Self
 
 from linkdiver.model.link_type import LinkType, type_of_target
 
-NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)  # in <meta name=robots> and in X-Robots-Tag
 Likeness = tuple[int, int]  # see `detect.soft_404.likeness`
 
 
@@ -144,6 +142,7 @@ class Document:
     refresh: str | None = None  # where an instant <meta refresh> sends the visitor
     canonical: str | None = None
     noindex: bool = False
+    referrer_policies: dict[str, str] = field(default_factory=dict)  # see `model.referrer_policy`
     has_scripts: bool = False
     likeness: Likeness | None = None
     is_shell: bool = False  # it has scripts, and next to nothing without them

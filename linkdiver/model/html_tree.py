@@ -10,16 +10,28 @@ from linkdiver.model import limits, urls
 APP_TAGS = ("app-root", "redoc", "rapi-doc", "elements-api")
 LANDMARKS = ("head", "title", "base", "meta", "link", "script", "noscript", "template", "input", *APP_TAGS)
 UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff]{2}")  # about a word of Thai, Japanese or Chinese
+XML_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)["']""")  # Browsers heed it in HTML too.
 HTML = turbohtml.Namespace.HTML
 
 Node = turbohtml.Element
 Landmarks = dict[str, list[Node]]
 
 
-def parse(markup: str | bytes, charset: str | None = None) -> turbohtml.Document:
-    """The tree that a browser would build. As in a browser, a charset that is not in the standard is ignored."""
+def parse(markup: str | bytes, charset: str | None = None, is_served_html: bool = False) -> turbohtml.Document:
+    """The tree that a browser would build. As in a browser, a charset that is not in the standard is ignored.
+
+    If nothing declares the encoding, it is guessed. But Chromium never guesses UTF-8 for HTML that a server has sent.
+
+    >>> [parse("<p>café".encode(), None, is_served_html).encoding for is_served_html in (False, True)]
+    ['UTF-8', 'windows-1252']
+    """
     encoding = charset if charset and webencodings.lookup(charset) else None
-    return turbohtml.parse(markup, encoding=encoding, allow_declarative_shadow_roots=False)
+    tree = turbohtml.parse(markup, encoding=encoding, detect_encoding=True, allow_declarative_shadow_roots=False)
+    if isinstance(markup, str) or tree.encoding_confidence == "certain":
+        return tree
+    if (declared := XML_ENCODING.match(markup)) and webencodings.lookup(label := declared[1].decode()):
+        return parse(markup, "utf-8" if label.lower().startswith("utf") else label)  # UTF-16 would not have matched.
+    return parse(markup, "windows-1252") if is_served_html and tree.encoding == "UTF-8" else tree
 
 
 def lowered(node: Node, attribute: str) -> str:

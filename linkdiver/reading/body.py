@@ -6,7 +6,7 @@ from scrapy.http import Response
 from linkdiver.extract.pool import ParserPool
 from linkdiver.extract.read import ParseOrder, kind_to_read
 from linkdiver.model import Document, FetchError, Kind, Need, Reading, Reason
-from linkdiver.model.document import NOINDEX
+from linkdiver.net.directives import apply_directives
 from linkdiver.net.responses import ABANDONED, content_type_of, header
 from linkdiver.store.writer import Writer
 
@@ -30,11 +30,12 @@ def order_for(reading: Reading, response: Response) -> ParseOrder | None:
     if not (kind := kind_to_read(need, media_type, response.body)):
         return None
     links, compare = kind is not Kind.PAGE or bool(need & Need.PAGE), bool(need & Need.LIKENESS)
-    return ParseOrder(kind, reading.url, response.body, charset, links, compare, header(response, b"Refresh"))
+    refresh, is_served_html = header(response, b"Refresh"), not reading.file and not media_type.endswith("xml")
+    return ParseOrder(kind, reading.url, response.body, charset, links, compare, refresh, is_served_html)
 
 
 def with_parsed(reading: Reading, response: Response, parsed: Document | FetchError) -> Reading:
     if isinstance(parsed, FetchError):
         return replace(reading, reason=parsed.reason, detail=parsed.detail)
-    parsed.noindex |= bool(NOINDEX.search(header(response, b"X-Robots-Tag") or ""))
+    apply_directives(parsed, response)
     return replace(reading, document=parsed)

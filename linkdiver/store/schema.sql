@@ -58,6 +58,12 @@ CREATE TABLE leads (
     needs TEXT NOT NULL        -- a JSON list with the Need of each
 );
 
+-- The referrer policies of the documents that send a Referer to fewer places than the default.
+CREATE TABLE referrer_policies (
+    page TEXT PRIMARY KEY,     -- the document's URL
+    policies TEXT NOT NULL     -- a JSON object by each link's URL; "" stands for the whole document
+) WITHOUT ROWID;
+
 CREATE TABLE elements (
     id INTEGER PRIMARY KEY,
     tag TEXT NOT NULL,         -- with its rel: 'link/stylesheet'

@@ -34,7 +34,7 @@ def outputs(tmp_path):
         pacer, pool = Pacer(options, scope := Scope(options)), ParserPool(options.rewrites)
         written, _ = open_run(options)
         frontier = Frontier(options, scope, pacer.add)
-        source = RequestSource(frontier, pacer, scope, MissingPages(), written, StopSignal())
+        source = RequestSource(frontier, pacer, scope, MissingPages(), written, StopSignal(), options)
         [request] = source.begin()
         response = Response(HOME, headers={"Content-Type": "text/html"}, body=BODY, request=request)
 

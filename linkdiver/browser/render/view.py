@@ -147,6 +147,7 @@ class View:
         )
         anchors = list(dict.fromkeys(chain(static.anchors, *of_views)))
         logins, noindex = static.logins | logins, static.noindex or shown.noindex
+        shown.referrer_policies = static.referrer_policies | shown.referrer_policies
         return replace(shown, anchors=anchors, logins=logins, noindex=noindex, has_scripts=static.has_scripts)
 
 
