@@ -31,6 +31,7 @@ class ParseOrder(NamedTuple):
     refresh: str | None = None  # the header, which does what <meta http-equiv=refresh> does
     link: str = ""  # the `Link` headers, joined by commas
     policy: Policy | None = None  # by default, that of its URL without any header
+    is_served_html: bool = False  # false for XHTML, and for a folder's file, whose host will most likely declare UTF-8
 
 
 class Reader(NamedTuple):

@@ -1,6 +1,5 @@
 """A parsed page, stylesheet, sitemap, feed, manifest or PDF, and the links in it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +13,6 @@ from linkdiver.model.columns import NO_COLUMNS, Columns, unpack, whole_urls
 from linkdiver.model.link_type import LinkType, type_of_target
 from linkdiver.model.policy import Policy
 
-NOINDEX = re.compile(r"\b(noindex|none)\b", re.IGNORECASE)  # in <meta name=robots> and in X-Robots-Tag
 Likeness = tuple[int, int]  # see `detect.soft_404.likeness`
 Key = TypeVar("Key", bound=Hashable)
 
@@ -175,6 +173,7 @@ class Document:
     refresh: str | None = None  # where an instant <meta refresh> sends the visitor
     canonical: str | None = None
     noindex: bool = False
+    referrer_policies: dict[str, str] = field(default_factory=dict)  # see `model.referrer_policy`
     has_scripts: bool = False
     likeness: Likeness | None = None
     is_shell: bool = False  # it has scripts, and next to nothing without them

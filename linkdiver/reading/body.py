@@ -6,7 +6,7 @@ from scrapy.http import Response
 from linkdiver.extract.pool import ParserPool
 from linkdiver.extract.read import ParseOrder, is_crawled, kind_to_read, may_be_other_xml
 from linkdiver.model import Document, FetchError, Need, Reading, Reason
-from linkdiver.model.document import NOINDEX
+from linkdiver.net.directives import apply_directives
 from linkdiver.net.responses import ABANDONED, content_type_of, header
 from linkdiver.reading.policy import policy_for
 from linkdiver.store.writer import Writer
@@ -35,11 +35,12 @@ def order_for(reading: Reading, response: Response) -> ParseOrder | None:
     links, compare = is_crawled(kind, need), bool(need & Need.LIKENESS)
     link = b",".join(response.headers.getlist(b"Link")).decode(errors="replace")
     of_headers = header(response, b"Refresh"), link, policy_for(kind, reading, response)
-    return ParseOrder(kind, reading.url, response.body, charset, links, compare, *of_headers)
+    is_served_html = not reading.file and not media_type.endswith("xml")
+    return ParseOrder(kind, reading.url, response.body, charset, links, compare, *of_headers, is_served_html)
 
 
 def with_parsed(reading: Reading, response: Response, parsed: Document | FetchError) -> Reading:
     if isinstance(parsed, FetchError):
         return replace(reading, reason=parsed.reason, detail=parsed.detail)
-    parsed.noindex |= bool(NOINDEX.search(header(response, b"X-Robots-Tag") or ""))
+    apply_directives(parsed, response)
     return replace(reading, document=parsed)
