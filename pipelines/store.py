@@ -46,7 +46,8 @@ class StorePipeline(Component):
         facts = item.url, item.status_code, item.content_type, item.location
         judged = Verdict(item.verdict or ""), Reason(item.reason or ""), item.detail, reading.need
         validators = (reading.etag, reading.last_modified) if _may_be_reused(reading) else (None, None)
-        self._writer.add(Outcome(*facts, *judged, *validators, time.time()), reading.document, item.file)
+        outcome = Outcome(*facts, *judged, *validators, time.time(), reading.content)
+        self._writer.add(outcome, reading.document, item.file)
         if isinstance(item, PageItem):
             self._writer.add_placements(reading)
         if reading.shortfall:

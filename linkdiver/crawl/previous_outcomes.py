@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from linkdiver.extract.read import needs_met
 from linkdiver.model import HTML_TYPES, Need, Outcome, Reason, Rewrites, Verdict, urls
+from linkdiver.model.content import Content
 from linkdiver.model.redirects import hops
 
 DOWNLOAD_AGAIN_SECONDS = 6.5 * 86400  # so that a weekly job downloads everything, whatever minute it starts
@@ -73,16 +74,18 @@ class PreviousOutcomes:
         if outcome := self.resumed.pop(url, None):
             return outcome if outcome.reason not in NOT_ABOUT_THE_TARGET and _covers(outcome, need) else None
         # Anchors are never taken on trust: one that is missing would be a cached failure.
-        if not own and need == Need.STATUS and self._worked_lately(url):
+        if not own and need in (Need.STATUS, Need.LOADED) and self._worked_lately(url, need):
             return replace(self.previous[url], need=need)
         return None
 
-    def _worked_lately(self, url: str) -> bool:
+    def _worked_lately(self, url: str, need: int) -> bool:
         if self.trusted_since is None:
             return False
         way = [outcome for _, outcome in hops(url, self.previous.get, Rewrites())]
         is_recent = all(each and each.fetched >= self.trusted_since and each.verdict is Verdict.OK for each in way)
-        return is_recent and not (way[-1] and way[-1].leads_on)
+        if not (is_recent and (last := way[-1])) or last.leads_on:
+            return False
+        return need != Need.LOADED or Content.of(last.content).is_as_labelled(last.content_type or "")
 
     def to_revalidate(self, url: str, need: int) -> Outcome | None:
         """An outcome that still holds if the server says that nothing has changed."""

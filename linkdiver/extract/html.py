@@ -6,6 +6,7 @@ from linkdiver.detect.login import is_login_form
 from linkdiver.detect.shell import is_shell
 from linkdiver.detect.soft_404 import likeness
 from linkdiver.extract.elements import refresh, runs
+from linkdiver.extract.expectations import with_mode
 from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.references import references_in
 from linkdiver.extract.resolver import Resolver
@@ -52,7 +53,7 @@ def read_html(order: ParseOrder, resolver: Resolver, markup: str | bytes | None 
     passwords = sum(lowered(node, "type") == "password" for node in landmarks["input"])
     document.is_login = is_login_form(passwords, document.title, lambda: words_in(tree))
     if order.links:
-        resolver.fill(document, references_in(tree, landmarks, base), url, base, encoding)
+        resolver.fill(document, with_mode(references_in(tree, landmarks, base), tree), url, base, encoding)
     if order.likeness:
         shown = [node.attr("src") or "" for node in tree.select("img,video,iframe")]
         document.likeness = likeness(" ".join([*tree.remove("script,style,noscript").strings, *shown]), url)

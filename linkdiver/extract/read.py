@@ -51,6 +51,8 @@ def kind_to_read(need: int, media_type: str, body: bytes | None = None) -> Kind 
 
 
 def wants_body(need: int, status: int, media_type: str) -> bool:
+    if need & (Need.HASHES | Need.IDS) and 200 <= status < 300:
+        return True
     return bool(need & Need.BODY) or (200 <= status < 300 and kind_to_read(need, media_type) is not None)
 
 
@@ -59,6 +61,8 @@ def needs_met(need: int, media_type: str) -> int:
     """The needs that a successful request has met, and those that no further request could meet."""
     if kind_to_read(need, media_type) is Kind.STYLESHEET:
         need |= Need.STYLESHEET | Need.PAGE
+    if media_type not in HTML_TYPES:
+        need |= Need.LOADED
     if need & Need.PAGE:
         need |= Need.ANCHORS
     return need | sum(bit for bit in (Need.ANCHORS, Need.STYLESHEET, Need.PAGE) if not kind_to_read(bit, media_type))

@@ -8,6 +8,7 @@ import turbohtml
 
 from linkdiver.extract.css import css_references
 from linkdiver.extract.elements import ACTION_MARKS, BACKGROUND, ONCLICK, RULES, Rule
+from linkdiver.extract.expectations import expectations
 from linkdiver.extract.resolver import Reference
 from linkdiver.model import Element, limits, urls
 from linkdiver.model.document import shared_element
@@ -51,7 +52,7 @@ def references_of(node: Node, visible: bool) -> Iterator[Reference]:
     label = f"{tag}/{rel}" if "rel" in names and (rel := " ".join(lowered(node, "rel").split())) else tag
     for rule in _rules_for(tag, names):
         if (value := node.attr(rule.attribute)) and (meaning := rule.meaning(node)):
-            element = shared_element(label, rule.attribute, *meaning, visible)
+            element = shared_element(label, rule.attribute, *meaning, visible, expectations(node, visible))
             for href in rule.split(value):
                 # For a resource, a bare fragment points into the page itself and loads nothing.
                 if href.strip() and (element.navigates or not href.startswith("#")):

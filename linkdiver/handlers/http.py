@@ -13,6 +13,7 @@ from linkdiver.crawl.network import Network
 from linkdiver.extract.read import wants_body
 from linkdiver.model import Need, Reason
 from linkdiver.net.client import Message
+from linkdiver.net.connection import SMALL_BODY
 from linkdiver.net.head import Head
 from linkdiver.net.proxy import proxy_at
 from linkdiver.net.responses import ABANDONED, response_class, split_content_type
@@ -21,6 +22,11 @@ from linkdiver.shared import Component
 
 def _media_type(head: Head) -> str:
     return split_content_type(head.joined(b"Content-Type"))[0]
+
+
+def _is_small_file(need: int, head: Head) -> bool:
+    """It would be read in any case. It is also waited for, since its first bytes decide the verdict."""
+    return bool(need & Need.LOADED) and head.status == 200 and 0 < (head.length or 0) <= SMALL_BODY
 
 
 class HttpHandler(Component):
@@ -52,7 +58,7 @@ class HttpHandler(Component):
         headers = b"".join(b"%b: %b\r\n" % (name, values[-1]) for name, values in sent.items() if values)
         reply, weakness = await self._network.client.send(
             Message(request.url, headers, request.method, request.body, proxy, meta.get("download_timeout")),
-            lambda head: wants_body(need, head.status, _media_type(head)),
+            lambda head: wants_body(need, head.status, _media_type(head)) or _is_small_file(need, head),
         )
         meta["download_latency"] = time.monotonic() - began  # AutoThrottle reads it.
         flags, body = [], b"".join(reply.parts)
@@ -60,7 +66,7 @@ class HttpHandler(Component):
             flags.append(Reason.TRUNCATED.value)
         elif not reply.complete:
             flags.append(Reason.TOO_LARGE.value if reply.wanted else ABANDONED)
-            body = b""
+            meta["first_bytes"], body = body[:SMALL_BODY], b""
         if weakness:
             flags.append(Reason.WEAK_TLS.value)
             meta["detail"] = weakness.value

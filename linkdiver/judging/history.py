@@ -123,7 +123,9 @@ class History:
         working = [use for use in uses if use.verdict == Verdict.OK and self._may_fix]
         if working or any(use.ref in broken for use in uses):
             if record.first_seen:
-                self._set([use.ref for use in working], Verdict.OK, State.FIXED, record.first_seen)
+                # A hyperlink may well work while an image with the same URL stays broken.
+                if not after.records.get(record.url, Record(record.url)).first_seen:
+                    self._set([use.ref for use in working], Verdict.OK, State.FIXED, record.first_seen)
                 after.holders += [each for each in unseen if after.first_seen(each.url) and before.was_told(each)]
         elif uses or unseen:
             if any(use.verdict == Verdict.WARNING for use in uses):  # It has answered, so any trouble is over.

@@ -8,6 +8,7 @@ from linkdiver.judging.anchors import Missing, missing_anchors
 from linkdiver.judging.destination import Destination, Destinations
 from linkdiver.judging.element import for_element
 from linkdiver.judging.suggestion import ARCHIVE, WorkingUrls, with_forgotten_scheme
+from linkdiver.judging.unusable import unusable_refs
 from linkdiver.model import Element, Finding, Outcome, Reason, Verdict, type_of_target, urls
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.writer import Writer
@@ -57,6 +58,7 @@ class Judge:
             missing.ref: self._for_anchor(missing)
             for missing in missing_anchors(self._writer, self._destinations, self._rewrites)
         }
+        of_anchors.update(unusable_refs(self._writer, self._destinations, self._scope))
         elements = {id: element for element, id in self._writer.elements.items()}
         findings = Batch(db, "findings", "ref, uses, verdict, reason, suggestion", replaces=True)
         for ref, url, element, target in db.execute(OTHER_REFS, (as_json(list(of_targets)), as_json(list(of_anchors)))):

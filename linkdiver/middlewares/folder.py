@@ -1,6 +1,7 @@
 """Answers requests for a checked folder's URLs from disk, so that the rest of the crawl is the same as live."""
 
 import os
+from contextlib import suppress
 
 from scrapy.http import Request, Response
 
@@ -36,6 +37,11 @@ class FolderMiddleware(Component):
                 status, request.meta["detail"] = 403, error.strerror
             if len(body) > limits.BODY_BYTES:
                 body, flags = b"", [Reason.TOO_LARGE.value]
+        elif readable:
+            with suppress(OSError):
+                start = request.meta["first_bytes"] = self._folder.read(file, limits.FIRST_BYTES)
+                if len(start) < limits.FIRST_BYTES:
+                    body, flags = start, []
         return response_class(media_type)(
             request.url, status=status, headers={b"Content-Type": media_type}, body=body, flags=flags, request=request
         )

@@ -3,7 +3,7 @@
 from scrapy.http import Request
 
 from linkdiver.crawl.scope import Scope
-from linkdiver.model import urls
+from linkdiver.model import Need, urls
 from linkdiver.options.check import Options
 from linkdiver.shared import Component
 from linkdiver.version import DEFAULT_USER_AGENT
@@ -13,6 +13,7 @@ BROWSER_HEADERS = {
     "Accept-Language": "en-US,en;q=0.9",
     "Accept-Encoding": "gzip, deflate, br, zstd",
 }
+ACCEPT_FOR_FILES = "image/avif,image/webp,image/svg+xml,image/*,text/css,*/*;q=0.8"
 
 
 class HeadersMiddleware(Component):
@@ -23,6 +24,8 @@ class HeadersMiddleware(Component):
         self._by_origin, self._logins = options.origin_headers, scope.logins
 
     def process_request(self, request: Request) -> None:
+        if request.meta.get("need", 0) & Need.LOADED:
+            request.headers.setdefault("Accept", ACCEPT_FOR_FILES)
         for name, value in self._common.items():
             request.headers.setdefault(name, value)
         if own := self._by_origin.get(urls.origin_of(request.url)):

@@ -44,6 +44,11 @@ class Need:
     LIKENESS = 64  # to compare it with the page that its host gives for a missing one, or with others in a trap
     ANEW = 128  # downloaded, whatever an earlier run has of it
     LOOKALIKE = 256  # its view, to tell whether it is missing, since its HTML is that of every path
+    LOADED = (
+        512  # as a page asks for its images, scripts and the like, since a host may give a viewer to other requests
+    )
+    HASHES = 1024  # for a link with `integrity`
+    IDS = 2048  # of an SVG file, for a <use>
 
 
 class Element(NamedTuple):
@@ -54,6 +59,7 @@ class Element(NamedTuple):
     type: LinkType | None = None  # None where only the target can tell
     role: Role = Role.PLAIN
     visible: bool = True
+    expects: str = ""  # words of `content.Expects`, and the hashes of its `integrity`
 
     @property
     def navigates(self) -> bool:
@@ -68,9 +74,11 @@ class Element(NamedTuple):
 
 
 @lru_cache(1024)
-def shared_element(tag: str, attribute: str, type: LinkType | None, role: Role, visible: bool) -> Element:
+def shared_element(
+    tag: str, attribute: str, type: LinkType | None, role: Role, visible: bool, expects: str = ""
+) -> Element:
     """One object for equal elements, which makes them cheap to keep and to compare."""
-    return Element(tag, attribute, type, role, visible)
+    return Element(tag, attribute, type, role, visible, expects)
 
 
 Row = tuple[str, str, Element, int | None, str]  # of a link: its href, URL, element, line and text
@@ -127,7 +135,7 @@ class Links:
             yield lexicon.hrefs[entry], lexicon.urls[entry], lexicon.elements[entry], line, lexicon.texts[entry]
 
     def __iter__(self) -> Iterator[PageLink]:
-        for href, url, (tag, attribute, link_type, _, visible), line, text in self.rows():
+        for href, url, (tag, attribute, link_type, _, visible, _), line, text in self.rows():
             link_type = link_type or type_of_target(url.partition("#")[0])
             yield PageLink(href, url, tag, attribute, link_type, line, text, visible)
 

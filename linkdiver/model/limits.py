@@ -2,6 +2,7 @@
 
 BODY_BYTES = 50 * 2**20  # This applies after decompression, and is also the sitemap protocol's limit.
 HEAD_BYTES = 256 * 2**10  # Chromium allows a reply's headers the same size.
+FIRST_BYTES = 1024  # This much of any body is read, to tell what it is.
 LINKS_PER_PAGE = 500_000
 URL_LENGTH = 2 * 2**20  # Chromium refuses longer URLs too.
 URL_BYTES_PER_PAGE = 2 * BODY_BYTES  # This bounds the sum of a page's links once they are made absolute.

@@ -62,6 +62,7 @@ class Outcome(Struct, frozen=True):
     etag: str | None = None
     last_modified: str | None = None
     fetched: float = 0.0
+    content: str | None = None
 
     @property
     def succeeded(self) -> bool:

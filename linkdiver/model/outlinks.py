@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
+from linkdiver.model.content import FILE_TYPES
 from linkdiver.model.document import Element, Need, Role
 from linkdiver.model.link_type import LinkType
 
 Outlink = tuple[str, int]  # a target, and a Need
+LOADED_TYPES = (LinkType.IMAGE, *FILE_TYPES)
 
 
 @lru_cache(1024)
@@ -18,7 +20,9 @@ def need_of(element: Element) -> int | None:
         return Need.SITEMAP
     if element.navigates:
         return Need.PAGE
-    return Need.STYLESHEET if element.type is LinkType.STYLESHEET else Need.STATUS
+    need = Need.LOADED if element.type in LOADED_TYPES else Need.STATUS
+    need |= Need.HASHES * ("sha" in element.expects) | Need.IDS * (element.tag == "use")
+    return need | Need.STYLESHEET if element.type is LinkType.STYLESHEET else need
 
 
 def outlink_of(element: Element, url: str, target: str) -> Outlink | None:

@@ -118,7 +118,8 @@ class Connection(asyncio.Protocol):
             data, reply.complete = data[: length - reply.size], True
         reply.parts.append(data)
         reply.size += len(data)
-        if reply.complete or max(reply.size, length or 0) > (limits.BODY_BYTES if reply.wanted else SMALL_BODY):
+        is_large = max(reply.size, length or 0) > (limits.BODY_BYTES if reply.wanted else SMALL_BODY)
+        if reply.complete or (is_large and (reply.wanted or reply.size >= limits.FIRST_BYTES)):
             self._finish()
         elif not reply.wanted and not self._timer:
             self._timer = asyncio.get_running_loop().call_later(SMALL_BODY_SECONDS, self._finish)

@@ -8,6 +8,7 @@ from linkdiver.extract.read import ParseOrder, kind_to_read
 from linkdiver.model import Document, FetchError, Kind, Need, Reading, Reason
 from linkdiver.model.document import NOINDEX
 from linkdiver.net.responses import ABANDONED, content_type_of, header
+from linkdiver.reading.content import content_of
 from linkdiver.store.writer import Writer
 
 
@@ -16,8 +17,10 @@ async def load_unchanged(writer: Writer, reading: Reading, response: Response) -
 
 
 async def parse(pool: ParserPool, reading: Reading, response: Response) -> Reading:
-    has_body = reading.succeeded and not reading.unchanged and ABANDONED not in response.flags
-    if not has_body or reading.reason in (Reason.TOO_LARGE, Reason.BOT_WALL):
+    if reading.unchanged or not reading.succeeded:
+        return reading
+    reading = replace(reading, content=content_of(reading, response).stored())
+    if ABANDONED in response.flags or reading.reason in (Reason.TOO_LARGE, Reason.BOT_WALL):
         return reading
     # A body that we have anyway gives its anchors, which saves a second request if a link asks for them later.
     reading = replace(reading, need=reading.need | Need.ANCHORS)

@@ -16,9 +16,10 @@ TO_COMPARE = Need.ANCHORS | Need.LIKENESS
 
 
 def _is_meant_to_be_a_file(reading: Reading) -> bool:
-    """No app can stand in for an image or the like. A missing script shows later, when its app stays empty."""
+    """No app can stand in for an image or the like. A route may end as a script's name does."""
     media_type = media_type_of_path(reading.url.partition("?")[0])
-    return not reading.need & Need.PAGE and media_type not in (None, "text/javascript", *HTML_TYPES)
+    is_file = reading.need & Need.LOADED or media_type not in (None, "text/javascript", *HTML_TYPES)
+    return bool(is_file) and not reading.need & Need.PAGE
 
 
 class Soft404Step:

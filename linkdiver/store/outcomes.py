@@ -7,7 +7,7 @@ from sys import intern
 from linkdiver.model import Outcome, Reason, Rewrites, Verdict
 from linkdiver.model.redirects import hops
 
-COLUMNS = "status, content_type, location, verdict, reason, detail, need, etag, last_modified, fetched"
+COLUMNS = "status, content_type, location, verdict, reason, detail, need, etag, last_modified, fetched, content"
 row_of = attrgetter(*Outcome.__struct_fields__[1:])  # These are the fields after the URL, in the order of COLUMNS.
 
 

@@ -21,8 +21,9 @@ CREATE TABLE outcomes (
     need INTEGER NOT NULL,     -- the Need that the request met
     etag TEXT,                 -- validators, kept only if they can tell versions apart
     last_modified TEXT,
-    fetched REAL NOT NULL      -- when the target was last downloaded, in Unix time. One that was given up on keeps
+    fetched REAL NOT NULL,     -- when the target was last downloaded, in Unix time. One that was given up on keeps
                                -- the time of its last verdict, or has 0
+    content TEXT               -- what the body of a successful reply is: a `Content` as JSON
 );
 
 -- The places that a fragment can name in an HTML target, crawled or not.
@@ -64,7 +65,8 @@ CREATE TABLE elements (
     attribute TEXT NOT NULL,
     type TEXT,                 -- NULL where only the target can tell
     role TEXT NOT NULL,
-    visible INTEGER NOT NULL
+    visible INTEGER NOT NULL,
+    expects TEXT NOT NULL DEFAULT ''  -- what it expects of the reply, such as 'module' or a hash
 );
 
 -- A URL as used by one kind of element. All links with the same ref have the same verdict and state, so a URL that

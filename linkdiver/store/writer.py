@@ -37,9 +37,9 @@ class Writer:
         self._urls = {id: url for url, id in self.targets.items()}  # of the targets that stored documents lead to
         self._strings: Ids[str] = Ids(db, "strings", "text")
         self._lexicons = WeakKeyDictionary[Lexicon, tuple[list[int], list[int], list[int]]]()
-        self.elements: Ids[Element] = Ids(db, "elements", "tag, attribute, type, role, visible", tuple)
-        for id, tag, attribute, type, role, visible in db.execute("SELECT * FROM elements"):
-            self.elements[Element(tag, attribute, type and LinkType(type), Role(role), bool(visible))] = id
+        self.elements: Ids[Element] = Ids(db, "elements", "tag, attribute, type, role, visible, expects", tuple)
+        for id, tag, attribute, type, role, visible, expects in db.execute("SELECT * FROM elements"):
+            self.elements[Element(tag, attribute, type and LinkType(type), Role(role), bool(visible), expects)] = id
         self.documents = {
             self._urls[target]: Stored(id, Kind(kind), *links)
             for id, target, kind, *links in db.execute("SELECT id, target, kind, first_link, link_count FROM documents")

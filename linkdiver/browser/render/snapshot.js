@@ -9,7 +9,8 @@
   const escape = (text) => text.replace(/[&<"\r\n]/g, (character) => `&#${character.charCodeAt(0)};`);
   const oneLine = (text) => text.replace(/[\r\n\f]/g, " ");
 
-  const elements = [], markup = ["<!doctype html>"], texts = [], written = new Set();
+  const doctype = get(Document, "compatMode", document) === "BackCompat" ? "" : "<!doctype html>";
+  const elements = [], markup = [doctype], texts = [], written = new Set();
 
   function attributesOf(element, tag) {
     let attributes = "";
