@@ -16,7 +16,7 @@ from linkdiver.model import Document, Kind, Links, Need, Outcome, limits, urls
 from linkdiver.options.check import Options
 
 CRAWLING = Need.PAGE | Need.STYLESHEET | Need.SITEMAP
-EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED | Need.LOADED | Need.HASHES | Need.IDS
+EVERYTHING = CRAWLING | Need.ANCHORS | Need.RENDERED | Need.USABILITY
 UNCRAWLED = EVERYTHING & ~Need.PAGE & ~Need.STYLESHEET
 VISITS_IN_A_LOOP = 3
 

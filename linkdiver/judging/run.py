@@ -37,7 +37,8 @@ def judge_run(
     # An interrupted run may yet come to the documents that it has not reached, but it must not show them.
     for url in writer.documents.keys() - reach.depths.keys():
         writer.forget(url)
-        db.execute("DELETE FROM outcomes WHERE target = ? AND need & ~?", (writer.targets[url], Need.ANCHORS))
+        uncrawled = writer.targets[url], Need.ANCHORS | Need.USABILITY
+        db.execute("DELETE FROM outcomes WHERE target = ? AND need & ~?", uncrawled)
     audit = Audit(run, options, scope, missing, coverage, reach)
     audit.complete_coverage()
     judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites)

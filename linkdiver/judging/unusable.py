@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.login import leads_to_login
 from linkdiver.judging.destination import Destination, Destinations
 from linkdiver.judging.usability import Fault, fault_of
-from linkdiver.model import Detail, Finding, Reason, Verdict
+from linkdiver.model import HTML_TYPES, Detail, Finding, Kind, LinkType, Reason, Verdict
 from linkdiver.model.content import SVG_TYPE, Content, Expects, Start
 from linkdiver.model.outlinks import LOADED_TYPES
 from linkdiver.store.batch import as_json
@@ -33,10 +35,13 @@ def unusable_refs(writer: Writer, destinations: Destinations, scope: Scope) -> I
         destination, element = destinations.of(target), elements[id]
         if not (writer.uses[ref] and (outcome := destination.outcome) and _has_answered(destination)):
             continue
+        if "#" in url and element.type is LinkType.IMAGE and _is_crawled_page(writer, outcome.url):
+            continue  # A page with a <base> has to name itself to use its own symbols and filters.
         own = scope.is_own(outcome.url)
         # An @import has the mode of its page, which a stylesheet does not know.
         is_lax = own and bool(id in in_quirks_mode or (element.tag == "css" and in_quirks_mode))
-        if fault := fault_of(element, url, outcome, content_of(outcome.content), is_lax):
+        content = _with_page_told(content_of(outcome.content), destination)
+        if fault := fault_of(element, url, outcome, content, is_lax):
             yield ref, _wall(target, destination, own) or _finding(fault, own)
             if fault.detail:
                 writer.db.execute("UPDATE destinations SET detail = ? WHERE target = ?", (fault.detail, target_id))
@@ -46,6 +51,17 @@ def _has_answered(destination: Destination) -> bool:
     """A finding such as a bot wall already says why the body is not the one that a visitor gets."""
     finding = destination.finding
     return finding.verdict in (Verdict.OK, Verdict.WARNING) and finding.reason is not Reason.NO_BASE
+
+
+def _is_crawled_page(writer: Writer, url: str) -> bool:
+    return url in writer.documents and writer.documents[url].kind is Kind.PAGE
+
+
+def _with_page_told(content: Content, destination: Destination) -> Content:
+    """A page need not begin as one: any tag will do, and so will any text that its host gives for a missing path."""
+    is_missing = destination.finding.reason is Reason.SOFT_404 and content.start in (None, Start.OTHER)
+    is_html = destination.outcome and destination.outcome.content_type in HTML_TYPES
+    return replace(content, start=Start.PAGE) if is_html and (is_missing or content.start is Start.MARKUP) else content
 
 
 def _wall(target: str, destination: Destination, own: bool) -> Finding | None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from linkdiver.model import HTML_TYPES, Element, LinkType, Outcome, Reason, Role, type_of_media
+from linkdiver.model import Element, LinkType, Outcome, Reason, Role, type_of_media
 from linkdiver.model.content import ALGORITHMS, SVG_TYPE, Content, Expects, Start
 from linkdiver.model.outcome import NO_CONTENT_TYPE
 
@@ -27,7 +27,7 @@ FOUND = {
 class Fault(NamedTuple):
     reason: Reason
     detail: str | None
-    is_minor: bool = False  # A visitor misses nothing on the page.
+    is_minor: bool = False  # A visitor may well miss nothing.
 
 
 def fault_of(element: Element, url: str, outcome: Outcome, content: Content, is_lax: bool) -> Fault | None:
@@ -55,8 +55,7 @@ def _wrong_type(media_type: str, wanted: str) -> Fault:
 
 def _of_image(element: Element, media_type: str, content: Content) -> Fault | None:
     """Browsers go by the bytes, except that SVG and its media type must come together."""
-    start = Start.PAGE if content.start is Start.MARKUP and media_type in HTML_TYPES else content.start
-    if start is None:
+    if (start := content.start) is None:
         return None
     if start in (Start.IMAGE, Start.SVG):
         is_type_unknown = content.is_file and not media_type.startswith("image/")
@@ -65,7 +64,7 @@ def _of_image(element: Element, media_type: str, content: Content) -> Fault | No
         return _wrong_type(media_type, SVG_TYPE if start is Start.SVG else "the kind of image that it is")
     fault = Fault(Reason.NOT_AN_IMAGE, FOUND[start])
     if Expects.HIDDEN in element.expects and start is not Start.LFS_POINTER:
-        return fault._replace(is_minor=True) if content.start is Start.PAGE else None
+        return fault._replace(is_minor=True) if start is Start.PAGE else None
     if element.tag == "css" or element.attribute == "style":
         # A url() may also name a filter, a script for Internet Explorer, or a font in a custom property.
         return None if start in (Start.OTHER, Start.MARKUP) else fault
@@ -89,7 +88,9 @@ def _of_file(element: Element, media_type: str, content: Content, is_lax: bool) 
     # No script can begin with a tag, while a stylesheet only loses its first rule to one.
     is_no_script = is_script and start in (Start.MARKUP, Start.SVG, Start.BARE_SVG)
     if start and (start in STAND_INS or is_no_script):
-        return Fault(Reason.WRONG_CONTENT, FOUND[start])
+        # A player's script may take a video from its page, as from one of YouTube's.
+        is_for_a_player = start is Start.PAGE and element.type in (LinkType.AUDIO, LinkType.VIDEO)
+        return Fault(Reason.WRONG_CONTENT, FOUND[start], is_for_a_player)
     if content.is_file or start is Start.EMPTY:  # Nothing is lost if an empty file is refused.
         return None
     if is_script and type_of_media(media_type) is not LinkType.SCRIPT:

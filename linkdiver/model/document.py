@@ -49,6 +49,7 @@ class Need:
     )
     HASHES = 1024  # for a link with `integrity`
     IDS = 2048  # of an SVG file, for a <use>
+    USABILITY = LOADED | HASHES | IDS
 
 
 class Element(NamedTuple):

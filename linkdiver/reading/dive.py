@@ -58,6 +58,7 @@ class DiveStep(RenderStep):
         """An own page is read, as in a check, but only for its anchors."""
         crawls = self._scope.crawls
         return {
-            url: Need.ANCHORS if need & Need.PAGE and urls.is_web(url) and crawls(url) else need & Need.ANCHORS
+            url: need & (Need.ANCHORS | Need.USABILITY)
+            | (Need.ANCHORS if need & Need.PAGE and urls.is_web(url) and crawls(url) else Need.STATUS)
             for url, need in outlinks.items()
         }

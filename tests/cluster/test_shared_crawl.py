@@ -9,6 +9,7 @@ from linkdiver.browser.finder import find_browser
 from tests.cluster.processes import eventually
 from tests.cluster.sites import PAGES, Gate, page, result
 from tests.server import Reply, links, redirect
+from tests.unusable import FILES, FINDINGS, HOME, routes_of
 
 OLD = "Tue, 03 Mar 2020 10:20:30 GMT"
 
@@ -68,6 +69,12 @@ def test_soft_404s_are_found(serve, cluster, finish):
     site = serve({"/": links("real", "unreal"), "/real": "Rye", "/robots.txt": Reply(status=404), "*": "Not here"})
     cluster.worker()
     assert finish(cluster.coordinator(site.url)).findings == {"real": "ok ok", "unreal": "warning soft-404"}
+
+
+def test_unusable_replies_are_found(serve, cluster, finish):
+    site = serve(routes_of(FILES | {"": HOME}))
+    cluster.worker()
+    assert finish(cluster.coordinator(site.url)).findings == FINDINGS
 
 
 def test_a_hosts_concurrency_holds_across_workers(serve, cluster, finish):

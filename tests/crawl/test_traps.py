@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, quote
 
 import pytest
 
+from tests.images import PNG
 from tests.server import Reply, links
 
 
@@ -120,7 +121,7 @@ def gallery():
     """Only the id of the image tells the pages apart, and the last one is missing."""
     ids = range(20240001, 20240401)
     pages = {f"/photo?id={n}": f'<img src="/image?id={n}">' + links(f"?id={min(n + 1, ids[-1])}") for n in ids}
-    return pages | {f"/image?id={n}": Reply(type="image/png") for n in ids[:-1]}
+    return pages | {f"/image?id={n}": Reply(PNG, type="image/png") for n in ids[:-1]}
 
 
 def old_archive():

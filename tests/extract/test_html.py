@@ -149,8 +149,8 @@ def test_a_target_is_led_to_once_with_all_that_its_links_need():
     outlinks = read("<a href=p>1</a><a href=p#s>2</a><img src=i#s><link rel=stylesheet href=s>").outlinks
     assert outlinks == {
         "https://a.test/d/p": Need.PAGE | Need.ANCHORS,
-        "https://a.test/d/i": Need.STATUS,
-        "https://a.test/d/s": Need.STYLESHEET,
+        "https://a.test/d/i": Need.LOADED,
+        "https://a.test/d/s": Need.STYLESHEET | Need.LOADED,
     }
 
 

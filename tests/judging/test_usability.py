@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import random
+import sys
 from base64 import b64encode, urlsafe_b64encode
 from itertools import product
 
@@ -10,11 +11,16 @@ import brotli
 
 from tests.images import AVIF, BMP, GIF, ICO, JPEG, PNG, SVG, WEBP
 from tests.server import Reply, links, redirect
+from tests.unusable import LFS, PAGE
 
-PAGE = "<!doctype html><title>Viewer</title><p>Here it is."
-LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 SVG_TYPE, JS_TYPE = "image/svg+xml", "text/javascript"
 NOISE = random.Random(1).randbytes(200_000)  # It keeps a body large even when that is compressed.
+COMPRESSORS = {"gzip": gzip.compress, "zstd": zstd.compress, "br": lambda data: brotli.compress(data, quality=1)}
 NOSNIFF = {"X-Content-Type-Options": "nosniff"}
 
 # A case's number takes the place of each @@. Scripts and stylesheets leave a mark under it.
@@ -32,7 +38,7 @@ WORKS = """() => [...document.querySelectorAll("div")].map(place => {
 
 
 def packed(body, encoding, media_type):
-    body = {"gzip": gzip.compress, "br": lambda data: brotli.compress(data, quality=1)}[encoding](body)
+    body = COMPRESSORS[encoding](body)
     return Reply(body, type=media_type, headers={"Content-Encoding": encoding})
 
 
@@ -45,8 +51,9 @@ def image_cases():
     prologs = ("\ufeff", "\n", '<?xml version="1.0"?>\n<!-- a -->', f"<!--{' licence' * 500}-->", "<!DOCTYPE svg []>")
     svgs = [*(prolog + SVG for prolog in prologs), SVG.encode("utf-16"), "<svg></svg>", gzip.compress(SVG.encode()), ""]
     replies += [Reply(body, type=SVG_TYPE) for body in svgs]
-    for encoding, tail in product(("gzip", "br"), (b"", NOISE)):
-        replies += [packed(PNG + tail, encoding, "image/png"), packed(PAGE.encode() + tail, encoding, "text/html")]
+    for encoding, tail in product(COMPRESSORS, (b"", NOISE)):
+        page = PAGE.encode() + b" " * len(tail) + tail
+        replies += [packed(PNG + tail, encoding, "image/png"), packed(page, encoding, "text/html")]
     replies += [redirect("/real.png"), redirect("/viewer", 301)]
     return [(IMG, reply) for reply in replies]
 

@@ -98,7 +98,7 @@ def falling_back(code):
 
 def test_a_home_page_with_scripts_in_the_place_of_a_missing_one_is_a_soft_404(serve, check):
     checked = check(serve(falling_back(adds("We use cookies."))).url)
-    missing = dict.fromkeys(["/gone", "/deep/gone/", "/gone.png"], "warning soft-404")
+    missing = dict.fromkeys(["/gone", "/deep/gone/"], "warning soft-404") | {"/gone.png": "broken not-an-image"}
     assert checked.findings == {"/real": "ok ok", "site.js": "ok ok"} | missing
 
 
@@ -112,4 +112,4 @@ def test_a_prerendered_app_keeps_its_routes(serve, check):
 def test_without_a_browser_such_pages_are_left_with_a_note(serve, check):
     checked = check(serve(falling_back("")).url, env=NO_BROWSER)
     (note,) = info_of(checked).notes
-    assert (checked.status, checked.findings["/gone"]) == (0, "ok ok") and "made-up address" in note
+    assert (checked.findings["/gone"], info_of(checked).gaps) == ("ok ok", []) and "made-up address" in note

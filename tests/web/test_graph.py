@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.images import PNG
 from tests.server import Reply, links
 
 LOOK = """async url => {
@@ -16,7 +17,11 @@ LOOK = """async url => {
 def test_the_map_form_draws_a_graph_to_hover_drag_zoom_search_and_click(app, serve, tab, expect):
     outside = serve({}).url
     site = serve(
-        {"/": links("/a", "/gone", outside) + "<img src=/i.png>", "/a": links("/"), "/i.png": Reply(type="image/png")}
+        {
+            "/": links("/a", "/gone", outside) + "<img src=/i.png>",
+            "/a": links("/"),
+            "/i.png": Reply(PNG, type="image/png"),
+        }
     )
     page = tab(app.address)
     expect(page.get_by_label("Workers")).to_have_value("100")
