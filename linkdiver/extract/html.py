@@ -6,6 +6,7 @@ from linkdiver.detect.login import is_login_form
 from linkdiver.detect.shell import is_shell
 from linkdiver.detect.soft_404 import likeness
 from linkdiver.extract.elements import refresh, runs
+from linkdiver.extract.expectations import with_mode
 from linkdiver.extract.link_header import header_references
 from linkdiver.extract.read import ParseOrder
 from linkdiver.extract.references import references_in, with_examples
@@ -57,7 +58,7 @@ def read_html(order: ParseOrder, resolver: Resolver, markup: str | bytes | None 
     passwords = sum(lowered(node, "type") == "password" for node in landmarks["input"])
     document.is_login = is_login_form(passwords, document.title, lambda: words_in(tree))
     if order.links:
-        references = with_examples(references_in(tree, landmarks, base))
+        references = with_mode(with_examples(references_in(tree, landmarks, base)), tree)
         document.policy = apply_meta(order.policy or policy_of(url), references, landmarks, url, base)
         references += header_references(order.link, url, base) if order.link else ()
         resolver.fill(document, references, url, base, encoding)

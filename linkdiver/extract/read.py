@@ -87,6 +87,8 @@ def may_be_other_xml(need: int, media_type: str) -> bool:
 
 
 def wants_body(need: int, status: int, media_type: str) -> bool:
+    if need & (Need.HASHES | Need.IDS) and 200 <= status < 300:
+        return True
     return bool(need & Need.BODY) or (200 <= status < 300 and kind_to_read(need, media_type) is not None)
 
 
@@ -95,6 +97,8 @@ def needs_met(need: int, media_type: str) -> int:
     """The needs that a successful request has met, and those that no further request could meet."""
     if kind_to_read(need, media_type) is Kind.STYLESHEET:
         need |= Need.STYLESHEET | Need.PAGE
+    if media_type not in HTML_TYPES:
+        need |= Need.LOADED
     if need & Need.PAGE:
         need |= Need.ANCHORS
     if need & Need.FILE_LINKS:

@@ -11,6 +11,7 @@ from linkdiver.detect.placeholder import is_placeholder
 from linkdiver.extract.css import css_references
 from linkdiver.extract.data_scripts import data_references
 from linkdiver.extract.elements import ACTION_MARKS, BACKGROUND, ONCLICK, RULES, Rule
+from linkdiver.extract.expectations import expectations
 from linkdiver.extract.resolver import Reference
 from linkdiver.model import Element, LinkType, Role, limits, urls
 from linkdiver.model.document import shared_element
@@ -69,7 +70,7 @@ def references_of(node: Node, visible: bool) -> Iterator[Reference]:
         if not (meaning := rule.meaning(node)):
             continue
         if (value := node.attr(rule.attribute) or "").strip():
-            element = shared_element(label, rule.attribute, *meaning, visible)
+            element = shared_element(label, rule.attribute, *meaning, visible, expectations(node, visible))
             for href in rule.split(value):
                 # For a resource, a bare fragment points into the page itself and loads nothing.
                 if href.strip() and (element.navigates or not href.startswith("#")):

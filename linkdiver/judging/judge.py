@@ -9,6 +9,7 @@ from linkdiver.judging.anchors import Missing, missing_anchors
 from linkdiver.judging.destination import Destination, Destinations
 from linkdiver.judging.element import for_element
 from linkdiver.judging.suggestion import WorkingUrls, for_dead_target, with_forgotten_scheme
+from linkdiver.judging.unusable import unusable_refs
 from linkdiver.model import Element, Finding, Outcome, Reason, Verdict, type_of_target, urls
 from linkdiver.model.pdf_places import PDF_TYPE, destinations_in, name_in
 from linkdiver.store.batch import Batch, as_json
@@ -26,6 +27,7 @@ SHARED_REFS = "SELECT id, url, target FROM refs WHERE substr(url, -1) = '#'"
 OTHER_REFS = """
     SELECT id, url, element, target FROM refs
     WHERE target IN (SELECT value FROM json_each(?)) OR url IN (SELECT value FROM json_each(?))
+       OR id IN (SELECT value FROM json_each(?))
        OR element IN (SELECT id FROM elements WHERE role != 'plain' OR type = 'form')"""
 
 
@@ -66,13 +68,15 @@ class Judge:
             for missing in missing_anchors(self._writer, self._destinations, self._rewrites)
         }
         self._tell_apart(of_targets, [*of_anchors, *remembered])
+        unusable = dict(unusable_refs(self._writer, self._destinations, self._scope))
         db.execute(ALL_FINE, (as_json(uses),))
         elements = {id: element for element, id in self._writer.elements.items()}
         findings = Batch(db, "findings", "ref, uses, verdict, reason, suggestion", replaces=True)
-        for ref, url, element, target in db.execute(OTHER_REFS, (as_json(list(of_targets)), as_json(list(of_anchors)))):
+        listed = [as_json(list(each)) for each in (of_targets, of_anchors, unusable)]
+        for ref, url, element, target in db.execute(OTHER_REFS, listed):
             if uses[ref]:
-                of_anchor = elements[element].navigates and of_anchors.get(url)
-                finding = for_element(of_anchor or of_targets.get(target, FINE), elements[element], url)
+                own_fault = unusable.get(ref) or (elements[element].navigates and of_anchors.get(url))
+                finding = for_element(own_fault or of_targets.get(target, FINE), elements[element], url)
                 if self._was_withheld(finding, elements[element], url):
                     finding = Finding(Verdict.SKIPPED, Reason.ACTION)
                 findings.add(ref, uses[ref], finding.verdict.value, finding.reason.value, finding.suggestion)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from msgspec import msgpack
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 _compressor = zstd.ZstdCompressor(level=-1)  # The next level takes half as long again, to save a tenth.
 

@@ -51,14 +51,18 @@ class Need:
     STYLESHEET = 2
     PAGE = 4
     SITEMAP = 8
-    MANIFEST = 4096
-    FILE_LINKS = 8192  # its links, if it is a feed or a PDF; unlike PAGE, this counts against no limit
-    FILE_ANCHORS = 16384  # its pages and named destinations, if it is a PDF
     RENDERED = 16  # as a browser shows it, once its scripts have run
     BODY = 32  # whatever it is, for one of our own components
     LIKENESS = 64  # to compare it with the page that its host gives for a missing one, or with others in a trap
     ANEW = 128  # downloaded, whatever an earlier run has of it
     LOOKALIKE = 256  # its view, to tell whether it is missing, since its HTML is that of every path
+    LOADED = 512  # as a page asks for an image or a script, since a host may give other requests a viewer
+    HASHES = 1024  # for a link with `integrity`
+    IDS = 2048  # of an SVG file, for a <use>
+    USABILITY = LOADED | HASHES | IDS
+    MANIFEST = 4096
+    FILE_LINKS = 8192  # its links, if it is a feed or a PDF; unlike PAGE, this counts against no limit
+    FILE_ANCHORS = 16384  # its pages and named destinations, if it is a PDF
     UPGRADED = 32768  # of a stylesheet: a page with upgrade-insecure-requests uses it
 
 
@@ -70,6 +74,7 @@ class Element(NamedTuple):
     type: LinkType | None = None  # None where only the target can tell
     role: Role = Role.PLAIN
     visible: bool = True
+    expects: str = ""  # words of `content.Expects`, and the hashes of its `integrity`
 
     @property
     def navigates(self) -> bool:
@@ -84,9 +89,11 @@ class Element(NamedTuple):
 
 
 @lru_cache(1024)
-def shared_element(tag: str, attribute: str, type: LinkType | None, role: Role, visible: bool) -> Element:
+def shared_element(
+    tag: str, attribute: str, type: LinkType | None, role: Role, visible: bool, expects: str = ""
+) -> Element:
     """One object for equal elements, which makes them cheap to keep and to compare."""
-    return Element(tag, attribute, type, role, visible)
+    return Element(tag, attribute, type, role, visible, expects)
 
 
 Row = tuple[str, str, Element, int | None, str]  # of a link: its href, URL, element, line and text
@@ -155,7 +162,7 @@ class Links:
         return zip(unpack(hrefs), urls, elements, unpack(lines), unpack(texts), strict=True)
 
     def __iter__(self) -> Iterator[PageLink]:
-        for href, url, (tag, attribute, link_type, _, visible), line, text in self.rows():
+        for href, url, (tag, attribute, link_type, _, visible, _), line, text in self.rows():
             link_type = link_type or type_of_target(url.partition("#")[0])
             yield PageLink(href, url, tag, attribute, link_type, line, text, visible)
 

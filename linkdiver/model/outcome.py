@@ -64,6 +64,7 @@ class Outcome(Struct, frozen=True):
     fetched: float = 0.0
     size: int | None = None
     seconds: float | None = None
+    content: str | None = None
 
     @property
     def succeeded(self) -> bool:

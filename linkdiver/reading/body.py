@@ -8,6 +8,7 @@ from linkdiver.extract.read import ParseOrder, is_crawled, kind_to_read, may_be_
 from linkdiver.model import Document, FetchError, Need, Reading, Reason
 from linkdiver.net.directives import apply_directives
 from linkdiver.net.responses import ABANDONED, content_type_of, header
+from linkdiver.reading.content import content_of
 from linkdiver.reading.policy import policy_for
 from linkdiver.store.writer import Writer
 
@@ -17,10 +18,12 @@ async def load_unchanged(writer: Writer, reading: Reading, response: Response) -
 
 
 async def parse(pool: ParserPool, reading: Reading, response: Response) -> Reading:
-    has_body = reading.succeeded and not reading.unchanged and ABANDONED not in response.flags
     if reading.reason is Reason.TOO_LARGE and may_be_other_xml(reading.need, reading.content_type or ""):
         return replace(reading, reason=None, detail=None)  # XML of that size is a download, and no feed.
-    if not has_body or reading.reason in (Reason.TOO_LARGE, Reason.BOT_WALL):
+    if reading.unchanged or not reading.succeeded:
+        return reading
+    reading = replace(reading, content=content_of(reading, response).stored())
+    if ABANDONED in response.flags or reading.reason in (Reason.TOO_LARGE, Reason.BOT_WALL):
         return reading
     # A body that we have anyway gives its anchors, which saves a second request if a link asks for them later.
     reading = replace(reading, need=reading.need | Need.ANCHORS)

@@ -24,7 +24,8 @@ CREATE TABLE outcomes (
     fetched REAL NOT NULL,     -- when the target was last downloaded, in Unix time. One that was given up on keeps
                                -- the time of its last verdict, or has 0
     size INTEGER,              -- of the body in bytes, as read or else as declared
-    seconds REAL               -- how long that download took; NULL for a file
+    seconds REAL,              -- how long that download took; NULL for a file
+    content TEXT               -- what the body of a successful reply is: a `Content` as JSON
 );
 
 -- The places that a fragment can name in an HTML target or a PDF, crawled or not.
@@ -71,7 +72,8 @@ CREATE TABLE elements (
     attribute TEXT NOT NULL,
     type TEXT,                 -- NULL where only the target can tell
     role TEXT NOT NULL,
-    visible INTEGER NOT NULL
+    visible INTEGER NOT NULL,
+    expects TEXT NOT NULL DEFAULT ''  -- what it expects of the reply, such as 'module' or a hash
 );
 
 -- A URL as used by one kind of element. All links with the same ref have the same verdict and state, so a URL that

@@ -41,9 +41,9 @@ class Writer:
         self.targets: Ids[str] = Ids(db, "targets", "url")
         self.targets.update(db.execute("SELECT url, id FROM targets"))
         self._urls = {id: url for url, id in self.targets.items()}  # of the targets that stored documents lead to
-        self.elements: Ids[Element] = Ids(db, "elements", "tag, attribute, type, role, visible", tuple)
-        for id, tag, attribute, type, role, visible in db.execute("SELECT * FROM elements"):
-            self.elements[Element(tag, attribute, type and LinkType(type), Role(role), bool(visible))] = id
+        self.elements: Ids[Element] = Ids(db, "elements", "tag, attribute, type, role, visible, expects", tuple)
+        for id, tag, attribute, type, role, visible, expects in db.execute("SELECT * FROM elements"):
+            self.elements[Element(tag, attribute, type and LinkType(type), Role(role), bool(visible), expects)] = id
         self.documents = {
             self._urls[target]: Stored(id, Kind(kind))
             for id, target, kind in db.execute("SELECT id, target, kind FROM documents")
