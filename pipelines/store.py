@@ -9,6 +9,7 @@ from linkdiver.crawl.stop_signal import StopSignal
 from linkdiver.items import PageItem, TargetItem
 from linkdiver.model import Coverage, Need, Outcome, Reading, Reason, Verdict
 from linkdiver.shared import Component
+from linkdiver.store.script_answers import Answer, save_answer
 from linkdiver.store.writable_run import WritableRun
 
 
@@ -17,7 +18,7 @@ def _may_be_reused(reading: Reading) -> bool:
     # A password in a link is not stored, so the page that holds it has to be read each time.
     # Nor does an unchanged page say that its scripts are unchanged.
     document = reading.document
-    is_volatile = reading.need & Need.RENDERED or (document and (document.logins or document.is_shell))
+    is_volatile = (reading.need & Need.RENDERED and reading.inputs is None) or (document and (document.logins or document.is_shell))
     return reading.status_code == 200 and not reading.reason and not is_volatile
 
 
@@ -47,6 +48,8 @@ class StorePipeline(Component):
         judged = Verdict(item.verdict or ""), Reason(item.reason or ""), item.detail, reading.need
         validators = (reading.etag, reading.last_modified) if _may_be_reused(reading) else (None, None)
         self._writer.add(Outcome(*facts, *judged, *validators, time.time()), reading.document, item.file)
+        if reading.inputs is not None and reading.document:
+            save_answer(self._writer, item.url, Answer(reading.inputs, is_rendered=True))
         if isinstance(item, PageItem):
             self._writer.add_placements(reading)
         if reading.shortfall:

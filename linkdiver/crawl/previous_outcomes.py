@@ -86,6 +86,8 @@ class PreviousOutcomes:
 
     def to_revalidate(self, url: str, need: int) -> Outcome | None:
         """An outcome that still holds if the server says that nothing has changed."""
+        if need & Need.RENDERED:  # The browser needs the body.
+            return None
         outcome = self.previous.get(url) if self.has_documents and not self.is_sampled(url, need) else None
         if outcome and has_only_a_date(outcome) and urls.origin_of(url) in self.distrusted:
             return None

@@ -1,7 +1,7 @@
 """Joins the frontier to Scrapy: readings go in, and the requests whose turn has come go out."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from typing import Any
 
 from scrapy.exceptions import IgnoreRequest
@@ -20,6 +20,7 @@ from linkdiver.model import Need, Reading, Role
 from linkdiver.store.writable_run import WritableRun
 
 POLL_SECONDS = 0.1
+FIRST_EARLY_CALL, EARLY_CALL_FACTOR = 32, 4  # The first comes after so many targets, and each next at a multiple.
 
 
 class NoOutcome(IgnoreRequest):
@@ -45,6 +46,8 @@ class RequestSource:
         self._writer, self._stop = run.writer, stop
         self._is_waiting = False
         self.prepare: Callable[[Request, Turn], None] | None = None  # It may change each request before it goes out.
+        self.before_call: Callable[[], Awaitable[None]] | None = None  # It prepares the frontier's `last_call`.
+        self._next_early_call = FIRST_EARLY_CALL
         if scope.has_login:  # An unchanged page will come without its links.
             scope.avoid_logouts(run.writer.links_whose_text(says_logout))
             # A page that was crawled is no action. A link to it may well ask first, as "Cancel" does below a form.
@@ -82,12 +85,26 @@ class RequestSource:
             self._is_waiting = False
 
     async def make_last_call(self) -> None:
-        """If nothing else is left. It reads the run's file, so the pipelines must have stored every item first."""
+        """If nothing else is left. It reads the run's file, so the pipelines must have stored every item first.
+
+        A few early calls start on that work while the crawl still runs.
+        """
+        if self._frontier.done >= self._next_early_call and self._frontier.busy:
+            self._next_early_call = EARLY_CALL_FACTOR * self._frontier.done
+            await self._call()
         while self._frontier.awaits_last_call and not self._stop.is_set:
             if self._writer.written < self._frontier.done:
                 await asyncio.sleep(POLL_SECONDS / 100)
             else:
-                self._frontier.make_last_call()
+                await self._call()
+
+    async def _call(self) -> None:
+        frontier, done = self._frontier, self._frontier.done
+        if self.before_call:
+            await self.before_call()
+        # If the crawl has ended in the meantime, what was prepared is not its last word.
+        if (frontier.busy or frontier.done == done) and not self._stop.is_set:
+            frontier.make_last_call()
 
     def _failed(self, failure: Failure) -> Iterator[Any]:
         error, request = failure.value, failure.request  # type: ignore[attr-defined]

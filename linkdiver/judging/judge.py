@@ -1,6 +1,6 @@
 """Gives each ref its finding: its target's, adjusted for its element and its fragment."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from linkdiver.crawl.scope import Scope
 from linkdiver.judging import fragment
@@ -31,9 +31,10 @@ class Judge:
         destinations: Destinations,
         scope: Scope,
         rewrites: urls.Rewrites,
+        unconfirmed: Container[str],  # Scripts could make the anchors that these pages lack, but no browser looked.
     ) -> None:
         self._writer, self._db, self._scope, self._rewrites = writer, writer.db, scope, rewrites
-        self._destinations = destinations
+        self._destinations, self._unconfirmed = destinations, unconfirmed
         self._working = WorkingUrls(
             url for url, outcome in outcomes.items() if outcome.succeeded and not outcome.location and scope.is_own(url)
         )
@@ -102,7 +103,8 @@ class Judge:
             return Finding(Verdict.SKIPPED, Reason.EXCLUDED)
         address, _, name = missing.url.partition("#")
         meant = fragment.nearest(name, missing.page.anchors)
-        verdict = Reason.MISSING_ANCHOR.verdict(self._scope.is_own(missing.page.outcome.url))
+        page = missing.page.outcome.url
+        verdict = Reason.MISSING_ANCHOR.verdict(self._scope.is_own(page) and page not in self._unconfirmed)
         return Finding(verdict, Reason.MISSING_ANCHOR, meant and f"{address}#{meant}")
 
     def _suggest_forgotten_schemes(self) -> None:

@@ -14,7 +14,7 @@ from linkdiver.judging.history import History
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
 from linkdiver.judging.memory import Holder
-from linkdiver.model import Coverage, Document, Kind, Links, Need, Verdict
+from linkdiver.model import Cause, Coverage, Document, Kind, Links, Need, Verdict
 from linkdiver.model.coverage import ASKED_FOR, GAP, MINOR, NO_START
 from linkdiver.options.check import Options
 from linkdiver.query.problems import PROBLEM
@@ -40,7 +40,7 @@ def judge_run(
         db.execute("DELETE FROM outcomes WHERE target = ? AND need & ~?", (writer.targets[url], Need.ANCHORS))
     audit = Audit(run, options, scope, missing, coverage, reach)
     audit.complete_coverage()
-    judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites)
+    judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites, coverage.pages_with(Cause.ANCHORS))
     judge.judge_all()
     flag_links(db, NOTEWORTHY)
     note_actions(coverage, db)

@@ -113,6 +113,7 @@ class Cause(Enum):
         MINOR,
         "Anchors are missing from the HTML of {pages} with scripts, and no browser confirmed that: {why}." + _SEE,
     )
+    ANCHORS_BY_HTML = MINOR, "The anchors of {pages} were judged by their HTML: scripts made none on {count}." + _SEE
     UNSETTLED = MINOR, "Links of {pages} may have been missed: {why}." + _SEE
 
 

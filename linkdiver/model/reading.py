@@ -4,6 +4,7 @@ from linkdiver.model.coverage import Cause
 from linkdiver.model.document import Document
 from linkdiver.model.outcome import Outcome
 from linkdiver.model.placement import Placement
+from linkdiver.model.version import Version
 
 
 class Reading(Outcome, frozen=True):
@@ -15,3 +16,4 @@ class Reading(Outcome, frozen=True):
     shortfall: tuple[Cause, str] | None = None  # What of the page was not seen, and the words that say why.
     placements: list[Placement | None] | None = None  # A dive has one for each link of its page.
     screenshot: bytes | None = None
+    inputs: dict[str, Version] | None = None  # What a browser loaded for it, if its view may be remembered.

@@ -32,8 +32,10 @@ from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState
 from linkdiver.options.secret_values import secrets_of
 from linkdiver.project.masked_log import mask_in_log
+from linkdiver.reading.anchor_search import AnchorSearch
 from linkdiver.reading.body import load_unchanged, parse
 from linkdiver.reading.date_check import DateCheckStep
+from linkdiver.reading.evidence import Evidence
 from linkdiver.reading.outline import outline
 from linkdiver.reading.reader import Reader, Step
 from linkdiver.reading.render import RenderStep
@@ -88,7 +90,8 @@ def share_reader(crawler: Crawler, options: Options, rendering: type[RenderStep]
     steps += [build(crawler, DateCheckStep)]
     share(crawler, Reader(*steps))
     if options.render != "never":
-        anchors, browsing = build(crawler, UnconfirmedAnchors), shared(crawler, Browsing)
-        shared(crawler, Frontier).last_call = lambda: anchors.pages_to_render(
-            lambda: None if options.redis else browsing.obstacle
-        )
+        build(crawler, UnconfirmedAnchors)
+        build(crawler, Evidence)
+        search = build(crawler, AnchorSearch)
+        shared(crawler, RequestSource).before_call = search.look
+        shared(crawler, Frontier).last_call = search.pages_to_render

@@ -86,7 +86,10 @@ class RenderStep:
         is_index = self._options.folder and reading.url == self._options.start_urls[0]
         if is_index and static.is_shell and view.snapshot and not view.is_empty:
             self._app = App(reply, view.troubles)
-        return self._with_view(reading, static, view)
+        shown = self._with_view(reading, static, view)
+        is_for_anchors = not (static.is_shell or reading.need & Need.LOOKALIKE or self._options.render == "always")
+        is_whole = view.is_settled and not (shown.shortfall or view.refused_posts)
+        return replace(shown, inputs=view.inputs) if is_for_anchors and is_whole else shown
 
     async def _is_soft_404(self, reading: Reading, view: View) -> bool:
         if self._options.folder or (url := reading.url) in self._starts:

@@ -1,12 +1,14 @@
 """A crawl's use of the browser. Nothing is looked for, imported or started before the first page needs it."""
 
+import asyncio
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkdiver.browser.render.view import Extra, NoBrowser, View
+from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
 from linkdiver.crawl.probe import Probe
 from linkdiver.errors import InputError
 from linkdiver.options.check import Options
@@ -16,11 +18,15 @@ if TYPE_CHECKING:
     from linkdiver.browser.render.renderer import Renderer
     from linkdiver.browser.render.routes import Routes
 
+BLANK_URL = "http://blank.invalid/"  # The browser is handed this page, so nothing is requested.
+BLANK = b'<link rel="icon" href="data:,">'
+
 
 class Browsing:
     def __init__(self, crawler: Crawler, options: Options) -> None:
         self._crawler, self._options = crawler, options
         self._started: Renderer | None = None
+        self._warming: asyncio.Task[None] | None = None
 
     @cached_property
     def obstacle(self) -> str | None:
@@ -61,6 +67,18 @@ class Browsing:
             self.obstacle = str(error)
             raise
 
+    def warm_up(self) -> None:
+        """Starts the browser now, for pages that still wait for their turn."""
+        if not (self._warming or self._started):
+            self._warming = asyncio.create_task(self._show_blank())
+
+    async def _show_blank(self) -> None:
+        with suppress(NotRendered):
+            await self.show(BLANK_URL, Response(BLANK_URL, headers={"Content-Type": "text/html"}, body=BLANK))
+
     async def close(self) -> None:
+        if self._warming:
+            self._warming.cancel()
+            await asyncio.wait([self._warming])
         if self._started:
             await self._started.close()

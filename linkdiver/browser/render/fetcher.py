@@ -14,7 +14,9 @@ from linkdiver.crawl.pacer import PER_EXTERNAL_HOST
 from linkdiver.crawl.request import InlineDownloader, request_for
 from linkdiver.crawl.robots import Robots
 from linkdiver.crawl.scope import Scope
+from linkdiver.crawl.script_versions import version_of
 from linkdiver.model import FetchError, LinkType, Need, Reason, type_of_media, urls
+from linkdiver.model.version import Version
 from linkdiver.net.client import Message
 from linkdiver.net.responses import content_type_of
 from linkdiver.options.check import Options
@@ -64,6 +66,7 @@ class BrowserFetcher:
         self.at_hand: dict[str, Response] = {}  # pages that are about to be loaded, and need no second download
         self.unanswered: dict[str, Reason] = {}  # why the latest request for a URL got no reply
         self.posts = Posts()
+        self._versions: dict[str, Version | None] = {}
         self._cache: OrderedDict[tuple[str, bytes | None], bytes] = OrderedDict()
         self._cached_bytes = 0
         self._turns: dict[bool, dict[str, asyncio.Semaphore]] = {
@@ -108,10 +111,16 @@ class BrowserFetcher:
             if Reason.TOO_LARGE in response.flags:
                 raise FetchError(Reason.TOO_LARGE)
         except FetchError as error:
-            self.unanswered[request.url] = error.reason
+            self.unanswered[request.url], self._versions[request.url] = error.reason, version_of(error)
             return None
         self.unanswered.pop(request.url, None)
+        self._versions[request.url] = version_of(response)
         return response
+
+    def versions(self, inputs: set[str] | None) -> dict[str, Version] | None:
+        """None unless each of them is known."""
+        known = {url: version for url in inputs or () if (version := self._versions.get(url))}
+        return known if known.keys() == inputs else None
 
     async def upgrade(self, request: BrowserRequest) -> Streams:
         """Sends the opening request of a WebSocket, and returns its connection. Raises FetchError or OSError."""

@@ -108,7 +108,9 @@ class PageVisit:
         unanswered = {
             url: reasons.get(url) for url, has_reply in traffic.missed_data.items() if url in reasons or not has_reply
         }
-        return View(snapshot, traffic.departure, traffic.failed, set(traffic.errors), is_settled, unanswered, refused)
+        view = View(snapshot, traffic.departure, traffic.failed, set(traffic.errors), is_settled, unanswered, refused)
+        view.inputs = self._renderer.fetcher.versions(traffic.inputs)
+        return view
 
     async def _first_view(self, page: Page) -> View:
         view = await self._look()

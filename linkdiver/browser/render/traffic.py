@@ -19,6 +19,7 @@ MOST_POLLS = 20  # A page that asks one address more often than this is polling 
 IS_STILL = "milliseconds => window[Symbol.for('linkdiver.isStill')]?.(milliseconds) ?? true"
 UNAWAITED = "window[Symbol.for('linkdiver.unawaited')]?.() ?? []"
 DATA = ("fetch", "xhr")
+NOT_READ_BY_SCRIPTS = ("image", "font", "media", "ping")
 ABORTED = ("net::ERR_ABORTED", "NS_BINDING_ABORTED")  # The page itself cancelled such a request.
 PREFETCH_HEADERS = {"purpose", "sec-purpose", "next-router-prefetch", "x-middleware-prefetch"}
 # Next.js loads the page itself if its data fails, and docsify looks for _sidebar.md and the like in each folder.
@@ -66,7 +67,9 @@ class Traffic:
         self._navigations: list[PlacedLink] = []
         self.missed_data: dict[str, bool] = {}  # This tells for each failed fetch or XHR whether it had a reply.
         self.errors: set[str] = set()  # These are the messages of uncaught exceptions.
+        self.inputs: set[str] | None = set()  # It becomes None at a request that cannot be repeated.
         self._listeners: dict[Any, Any] = {
+            "websocket": lambda _: setattr(self, "inputs", None),
             "request": self._on_request,
             "response": self._on_response,
             "requestfailed": self._on_failure,
@@ -125,7 +128,16 @@ class Traffic:
         """Requests from frames are left out, since the crawl treats a frame as a page of its own."""
         return urls.is_web(request.url) and request.frame == self._page.main_frame
 
+    def _note_input(self, request: Request) -> None:
+        if self.inputs is None or request.resource_type in NOT_READ_BY_SCRIPTS or not urls.is_web(request.url):
+            return
+        if request.method != "GET":
+            self.inputs = None
+        elif self._navigations:  # The first request is for the page itself.
+            self.inputs.add(request.url.partition("#")[0])
+
     def _on_request(self, request: Request) -> None:
+        self._note_input(request)
         if not self._is_from_main_frame(request):
             return
         if request.is_navigation_request():

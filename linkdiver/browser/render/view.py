@@ -12,6 +12,7 @@ from linkdiver.detect.login import is_wall
 from linkdiver.detect.shell import WORDS_IN_A_SHELL, WORDS_WHILE_LOADING
 from linkdiver.detect.writing import Intent
 from linkdiver.model import Capture, Document, LinkType, PlacedLink, Reason, Role
+from linkdiver.model.version import Version
 
 if TYPE_CHECKING:
     from linkdiver.browser.render.hash_routes import HashRouteCrawl
@@ -54,6 +55,7 @@ class View:
     refused_posts: dict[str, Intent] = field(default_factory=dict)  # by address, if a script waits for the reply
     screenshot: bytes | None = None
     routes: "HashRouteCrawl | None" = None  # of its hash routes
+    inputs: dict[str, Version] | None = None  # the scripts and data that it loaded, if each can be asked for again
 
     @classmethod
     def of(cls, capture: Capture) -> Self:
