@@ -14,7 +14,7 @@ from linkdiver.crawl.script_versions import version_of
 from linkdiver.detect.scripts.libraries import HARMLESS
 from linkdiver.detect.scripts.names import ANY
 from linkdiver.detect.scripts.script import IDLE, UNKNOWN, Script, read_script, sends_visitor_on
-from linkdiver.model import FetchError, Need, urls
+from linkdiver.model import HTML_TYPES, FetchError, Need, urls
 from linkdiver.model.version import Version
 from linkdiver.net.responses import content_type_of, location_of
 from linkdiver.options.check import Options
@@ -22,6 +22,7 @@ from linkdiver.store.script_answers import Answer
 
 MOST_SCRIPTS = 100  # of one page; a browser is the quicker way to deal with more
 PAGES_AT_ONCE = 4
+FAILED = Version("failed")  # No download has this version, so the next run looks again.
 
 
 class Download(NamedTuple):
@@ -38,15 +39,17 @@ class Evidence:
         self._options, self._scope, self._downloader = options, scope, downloader
         self._scripts: dict[str, asyncio.Future[Download]] = {}
         self._checks: dict[tuple[str, Version], asyncio.Future[bool]] = {}
+        self._fresh: set[tuple[str, Version]] = set()  # This run has downloaded these.
         self._pages = asyncio.Semaphore(PAGES_AT_ONCE)
         self._turns: dict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(min(options.concurrency, PER_EXTERNAL_HOST))
         )
 
     async def still_holds(self, answer: Answer) -> bool:
-        for each in answer.inputs.items() - self._checks.keys():
+        older = answer.inputs.items() - self._fresh
+        for each in older - self._checks.keys():
             self._checks[each] = asyncio.ensure_future(self._is_unchanged(*each))
-        return all(await asyncio.gather(*(self._checks[each] for each in answer.inputs.items())))
+        return all(await asyncio.gather(*map(self._checks.__getitem__, older)))
 
     async def examine(self, page: str) -> Answer:
         inputs: dict[str, Version] = {}
@@ -55,12 +58,15 @@ class Evidence:
                 return Answer(inputs, await self._could_make(page, inputs))
         except Undecided:
             return Answer(inputs, {ANY})
+        finally:
+            self._fresh.update(inputs.items())
 
     async def _could_make(self, page: str, inputs: dict[str, Version]) -> set[str]:
         from linkdiver.extract.page_scripts import scripts_of  # Most crawls leave all parsing to other processes.
 
         reply = await self._download(page)
         if isinstance(reply, FetchError) or not self._is_whole(reply):
+            inputs[page] = FAILED
             raise Undecided
         base, code, sources, names = scripts_of(reply.body, content_type_of(reply)[1], page)
         scripts = {base: (inline := read_script(code))}
@@ -72,7 +78,7 @@ class Evidence:
                 raise Undecided
             places = waiting.popleft()
             for url in places:
-                if script := scripts.get(url, IDLE) if url in inputs else await self._script(url, inputs):
+                if script := scripts.get(url) if url in inputs else await self._script(url, inputs):
                     scripts[url] = script
                     waiting += ([each] for each in _imports(script, url) if each not in inputs)
                     break
@@ -91,9 +97,9 @@ class Evidence:
         if url not in self._scripts:
             self._scripts[url] = asyncio.ensure_future(self._read(url))
         version, script = await self._scripts[url]
+        inputs[url] = version or FAILED
         if not version:
             raise Undecided
-        inputs[url] = version
         return script
 
     async def _read(self, url: str) -> Download:
@@ -102,7 +108,8 @@ class Evidence:
             return Download(version, None)
         if location := location_of(reply):
             return Download(version, IDLE._replace(imports=(location,)))
-        if not self._is_whole(reply) or b"\0" in reply.body[:100]:  # The latter is UTF-16.
+        is_odd = content_type_of(reply)[0] in HTML_TYPES or b"\0" in reply.body[:100]  # The latter is UTF-16.
+        if is_odd or not self._is_whole(reply):
             return Download(version, UNKNOWN)
         return Download(version, read_script(reply.body.decode("utf-8-sig", "replace")))
 
@@ -140,4 +147,7 @@ def _added(scripts: dict[str, Script], base: str, guessed: set[str]) -> deque[li
     adders = [url for url, script in scripts.items() if script.adds_scripts]
     files = {file for script in scripts.values() for file in script.files} - guessed if adders else set()
     guessed |= files
-    return deque([urls.join(url, file) or "" for url in (*adders, base)] for file in sorted(files))
+    return deque(
+        [urls.join(url, file) or "" for url in ([base] if urls.is_web(file) else [*adders, base])]
+        for file in sorted(files)
+    )

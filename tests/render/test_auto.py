@@ -91,20 +91,21 @@ def test_only_pages_with_scripts_that_lack_a_linked_anchor_are_rendered(serve, c
 
 @needs_browser
 def test_rendering_for_anchors_ends_once_it_has_often_been_in_vain(serve, check):
-    pages = {f"/{number:03}": running("") for number in range(RENDERED_IN_VAIN + 3)}
+    pages = {f"/{number:03}": running("document.body.id = name") for number in range(RENDERED_IN_VAIN + 3)}
     pages["/000"] = running(adds('<p id="x">'))
     site = serve(pages | {"/": links(*(f"{path}#x" for path in pages))})
     checked = check(site.url)
-    assert sum(site.hits[path] == 2 for path in pages) == RENDERED_IN_VAIN + 1
+    assert sum(site.hits[path] == 3 for path in pages) == RENDERED_IN_VAIN + 1, "crawled, examined and rendered"
+    assert checked.findings["/052#x"] == "broken missing-anchor"
     (note,) = info_of(checked).notes
     assert "2 pages" in note and site.origin + "/051" in note
 
 
 def test_a_site_that_needs_no_browser_starts_none_and_imports_none(serve, tmp_path):
-    site = serve({"/": running("", PROSE + '<p id="a">' + links("/#a", "/#top", "/#/route"))})
+    site = serve({"/": running("", PROSE + '<p id="a">' + links("/#a", "/#top", "/#/route", "/#gone"))})
     python, *module = LINKDIVER
     run = Watched(python, "-v", *module, "check", site.url, "--out", tmp_path).wait()
-    assert run.process.returncode == 0
+    assert run.process.returncode == 1
     assert "import 'linkdiver.reading.render'" in run.stderr
     assert "import 'playwright" not in run.stderr and "import 'scrapy_playwright" not in run.stderr
 
@@ -125,11 +126,13 @@ def test_a_start_page_that_is_a_shell_is_not_green_without_a_browser(serve, chec
 
 
 def test_what_no_browser_confirmed_is_noted(serve, check):
-    site = serve({"/": links("/app", "/page#x"), "/app": SHELL, "/app.js": script(""), "/page": running("")})
+    pages = {"/page": running("document.body.id = name"), "/idle": running("")}
+    site = serve({"/": links("/app", "/page#x", "/idle#x"), "/app": SHELL, "/app.js": script("")} | pages)
     checked = check(site.url, env=NO_BROWSER)
-    assert checked.findings["/page#x"] == "broken missing-anchor"
+    assert (checked.findings["/page#x"], checked.findings["/idle#x"]) == ("warning missing-anchor", "broken missing-anchor")
     shell, anchors = info_of(checked).notes
     assert site.url + "app" in shell and site.url + "page" in anchors and "no browser was found" in anchors
+    assert "1 page " in anchors
 
 
 def test_always_without_a_browser_is_not_green(serve, check):

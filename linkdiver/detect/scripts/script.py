@@ -21,9 +21,8 @@ OPAQUE = re.compile(
       | (?:\$|jQuery)\.(?:get|post)\s*\( | \.load\s*\((?!\s*(?:\)|function))
       | (?:(?:inner|outer)HTML|\.html\(\))\s*\.\s*(?:replace|split)    # It may change the ids in the page's own markup.
       | (?<![\w)\]])\[\w+\.id\b[^\]\n]{0,80}\]\s*=(?!=)
-      | \.reverse\(\)\s*\.join | \(\s*["']message["'] | (?i:<script\b|<iframe\b)
-      | \.(?:setAttribute|attr|prop)\s*\(\s*[^\s"'`{]     # an attribute whose name is computed
-      | \.setAttribute\s*\(\s*(?:`\$|["'`](?:i|n|na|nam)?["'`$])
+      | \.reverse\(\)\s*\.join | \(\s*["']message["'] | (?i:<script\b|script\ src\b|/script>|<iframe\b|(?:id|name)%3D)
+      | \.(?:setAttribute|attr|prop)\s*\(\s*+(?!\{|["'`](?:data-|aria-|[\w:-]+["'`]\s*[,)]))    # a computed attribute
       | \bObject\.assign\s*\([^()]*\bdataset""",
     re.VERBOSE,
 )
