@@ -18,7 +18,9 @@ def _may_be_reused(reading: Reading) -> bool:
     # A password in a link is not stored, so the page that holds it has to be read each time.
     # Nor does an unchanged page say that its scripts are unchanged.
     document = reading.document
-    is_volatile = (reading.need & Need.RENDERED and reading.inputs is None) or (document and (document.logins or document.is_shell))
+    is_volatile = (reading.need & Need.RENDERED and reading.inputs is None) or (
+        document and (document.logins or document.is_shell)
+    )
     return reading.status_code == 200 and not reading.reason and not is_volatile
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from math import inf
 from typing import Any
 
 from scrapy.exceptions import IgnoreRequest
@@ -47,7 +48,8 @@ class RequestSource:
         self._is_waiting = False
         self.prepare: Callable[[Request, Turn], None] | None = None  # It may change each request before it goes out.
         self.before_call: Callable[[], Awaitable[None]] | None = None  # It prepares the frontier's `last_call`.
-        self._next_early_call = FIRST_EARLY_CALL
+        # With an earlier run's documents in the file, each call would go through them all, and most answers are known.
+        self._next_early_call = inf if run.writer.documents else FIRST_EARLY_CALL
         if scope.has_login:  # An unchanged page will come without its links.
             scope.avoid_logouts(run.writer.links_whose_text(says_logout))
             # A page that was crawled is no action. A link to it may well ask first, as "Cancel" does below a form.

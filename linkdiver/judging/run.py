@@ -40,7 +40,9 @@ def judge_run(
         db.execute("DELETE FROM outcomes WHERE target = ? AND need & ~?", (writer.targets[url], Need.ANCHORS))
     audit = Audit(run, options, scope, missing, coverage, reach)
     audit.complete_coverage()
-    judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites, coverage.pages_with(Cause.ANCHORS))
+    judge = Judge(
+        writer, audit.outcomes, audit.destinations, scope, options.rewrites, coverage.pages_with(Cause.ANCHORS)
+    )
     judge.judge_all()
     flag_links(db, NOTEWORTHY)
     note_actions(coverage, db)

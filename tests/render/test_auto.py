@@ -129,7 +129,10 @@ def test_what_no_browser_confirmed_is_noted(serve, check):
     pages = {"/page": running("document.body.id = name"), "/idle": running("")}
     site = serve({"/": links("/app", "/page#x", "/idle#x"), "/app": SHELL, "/app.js": script("")} | pages)
     checked = check(site.url, env=NO_BROWSER)
-    assert (checked.findings["/page#x"], checked.findings["/idle#x"]) == ("warning missing-anchor", "broken missing-anchor")
+    assert (checked.findings["/page#x"], checked.findings["/idle#x"]) == (
+        "warning missing-anchor",
+        "broken missing-anchor",
+    )
     shell, anchors = info_of(checked).notes
     assert site.url + "app" in shell and site.url + "page" in anchors and "no browser was found" in anchors
     assert "1 page " in anchors

@@ -23,7 +23,7 @@ FILES = {
     "/data.js": script("""var parts = ["<p id=\\"rye-2\\">"];"""),
     "/index.js": script('words = [{"l": "id"}, {"l": "fetch(url)"}]; window.show?.();'),
     "/lib/loader.js": script(
-        "function add(tag, file) { const s = document.createElement(tag); s.src = root + file; document.head.append(s) }"
+        "function add(tag, file) { let s = document.createElement(tag); s.src = root + file; document.head.append(s) }"
         "function start() { add('script', '../index.js') }"
     ),
     "/library.js": script(LIBRARY),
@@ -101,9 +101,7 @@ MAKERS = {
     "imported late": module("await import('/ma' + 'ke.js')"),
     "import map": module("import 'x'", '<script type=importmap>{"imports": {"x": "/make.js"}}</script>'),
     "added script": inline("s = document.createElement('script'); s.src = '/make.js'; document.head.append(s)"),
-    "computed script": inline(
-        "s = document.createElement('script'); s.src = `/${'make'}.js`; document.head.append(s)"
-    ),
+    "computed script": inline("s = document.createElement('script'); s.src = `/${'make'}.js`; document.head.append(s)"),
     "written script": inline("document.write('<' + 'script src=/make.js><' + '/script>')"),
     "another's loader": loading("/lib/loader.js", "root = '/lib/'; add('script', '../make.js')"),
     "library attribute": loading("/library.js", "$('h2').attr('id', 'rye-2')"),
@@ -156,7 +154,10 @@ def test_a_script_that_fails_is_evidence_but_one_that_the_browser_may_not_load_i
     pages = {"/failing": loading("/down.js"), "/foreign": loading(other.url + "make.js")}
     site = serve(pages | {"/": links("/failing#rye-2", "/foreign#rye-2"), "/down.js": Reply(status=403)})
     findings = check(site.url, "--no-external", env=NO_BROWSER).findings
-    assert (findings["/failing#rye-2"], findings["/foreign#rye-2"]) == ("warning missing-anchor", "broken missing-anchor")
+    assert (findings["/failing#rye-2"], findings["/foreign#rye-2"]) == (
+        "warning missing-anchor",
+        "broken missing-anchor",
+    )
     assert not other.hits
     assert check(site.url, env=NO_BROWSER).findings["/foreign#rye-2"] == "warning missing-anchor"
 

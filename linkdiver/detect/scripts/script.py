@@ -35,7 +35,9 @@ SOURCE = re.compile(r"""(?:\.(?:src|text|textContent)\s*=(?!=)|\bsrc["'`]?\s*[,:
 PLAIN_SOURCE = re.compile(r"""(?:\s*(?:[\w$]+|["'][^"']*\.m?js(?:\?[^"']*)?["'])\s*(?:\+|[,)}].*|$))+""")
 ENDS_A_FILE = re.compile(r"""\.m?js["'`?]""")
 FILE = re.compile(r"""["'`]([^"'`\s]{0,300}\.m?js(?:\?[^"'`\s]{0,100})?)["'`]""")
-NAVIGATES = re.compile(r"\blocation(?:\.(?:href|pathname))?\s*=(?!=)|\blocation\.(?:replace|assign)\b|\brefresh\b")
+NAVIGATES = re.compile(
+    r"""\blocation(?:(?:\.href|\.pathname)?\s*=(?!=)|\.(?:replace|assign)\b\(?+)(?!\s*["']\#)|["']refresh["']"""
+)
 READS_FRAGMENT = re.compile(r"\.hash\b|\blocation\.href\b(?!\s*=[^=])|\bdocument\.URL\b|\blocation\s*[)+]|\.toString\(")
 
 
@@ -86,4 +88,6 @@ def read_script(text: str) -> Script:
 
 def sends_visitor_on(inline: Script, scripts: Collection[Script]) -> bool:
     """Whether the anchor may be on another page. A menu or a search box also navigates, but drops the fragment."""
-    return inline.navigates or any(each.navigates and (each.reads_fragment or inline.reads_fragment) for each in scripts)
+    return inline.navigates or any(
+        each.navigates and (each.reads_fragment or inline.reads_fragment) for each in scripts
+    )
