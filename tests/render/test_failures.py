@@ -42,7 +42,7 @@ def test_an_endless_script_costs_only_its_page(serve, tmp_path, browser):
         {
             "/": links("/early#made", "/late#made", "/good#made"),
             "/early": running("for (;;);", before=""),
-            "/late": running("onload = () => setTimeout(() => { for (;;); })", PROSE),
+            "/late": running("onload = () => setTimeout(() => { for (;;) document.body.id = name })", PROSE),
             "/good": running(adds('<p id="made">')),
         }
     )
