@@ -2,6 +2,7 @@ import compileall
 import os
 
 import pytest
+import trustme
 from hypothesis import settings
 
 from tests import command
@@ -62,6 +63,15 @@ def serve():
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def authority(tmp_path):
+    """A root that is trusted by a run with `env=authority.env`."""
+    ca = trustme.CA()
+    ca.cert_pem.write_to_path(tmp_path / "ca.pem")
+    ca.env = {"SSL_CERT_FILE": str(tmp_path / "ca.pem")}
+    return ca
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
 """Joins the frontier to Scrapy: readings go in, and the requests whose turn has come go out."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from math import inf
 from typing import Any
 
 from scrapy.exceptions import IgnoreRequest
@@ -22,6 +23,7 @@ from linkdiver.options.check import Options
 from linkdiver.store.writable_run import WritableRun
 
 POLL_SECONDS = 0.1
+FIRST_EARLY_CALL, EARLY_CALL_FACTOR = 32, 4  # The first comes after so many targets, and each next at a multiple.
 
 
 class NoOutcome(IgnoreRequest):
@@ -50,6 +52,9 @@ class RequestSource:
         self._is_waiting = False
         self.prepare: Callable[[Request, Turn], None] | None = None  # It may change each request before it goes out.
         self.unchanged: Callable[[str, int], Reading | None] | None = None  # What it knows needs no request.
+        self.before_call: Callable[[], Awaitable[None]] | None = None  # It prepares the frontier's `last_call`.
+        # With an earlier run's documents in the file, each call would go through them all, and most answers are known.
+        self._next_early_call = inf if run.writer.documents else FIRST_EARLY_CALL
         if scope.has_login:  # An unchanged page will come without its links.
             scope.avoid_logouts(run.writer.links_whose_text(says_logout))
             # A page that was crawled is no action. A link to it may well ask first, as "Cancel" does below a form.
@@ -98,7 +103,13 @@ class RequestSource:
             self._is_waiting = False
 
     async def due_at_last(self) -> AsyncIterator[Request | TargetItem]:
-        """Also makes the last call if nothing else is left, once the pipelines have stored every item."""
+        """Also makes the last call if nothing else is left, once the pipelines have stored every item.
+
+        A few early calls start on that work while the crawl still runs.
+        """
+        if self._frontier.done >= self._next_early_call and self._frontier.busy:
+            self._next_early_call = EARLY_CALL_FACTOR * self._frontier.done
+            await self._call()
         while True:
             async for output in self.due_now_or_later():
                 yield output
@@ -107,7 +118,15 @@ class RequestSource:
             if self._writer.written < self._frontier.done:
                 await asyncio.sleep(POLL_SECONDS / 100)
             else:
-                self._frontier.make_last_call()
+                await self._call()
+
+    async def _call(self) -> None:
+        frontier, done = self._frontier, self._frontier.done
+        if self.before_call:
+            await self.before_call()
+        # If the crawl has ended in the meantime, what was prepared is not its last word.
+        if (frontier.busy or frontier.done == done) and not self._stop.is_set:
+            frontier.make_last_call()
 
     def _failed(self, failure: Failure) -> Iterator[Any]:
         error, request = failure.value, failure.request  # type: ignore[attr-defined]

@@ -39,9 +39,10 @@ class Judge:
         destinations: Destinations,
         scope: Scope,
         rewrites: urls.Rewrites,
+        unconfirmed: Container[str],  # Scripts could make the anchors that these pages lack, but no browser looked.
     ) -> None:
         self._writer, self._db, self._scope, self._rewrites = writer, writer.db, scope, rewrites
-        self._destinations = destinations
+        self._destinations, self._unconfirmed = destinations, unconfirmed
         self._working = WorkingUrls(
             url for url, outcome in outcomes.items() if outcome.succeeded and not outcome.location and scope.is_own(url)
         )
@@ -129,8 +130,8 @@ class Judge:
         anchors: Collection[str] = missing.page.anchors
         if missing.page.outcome.content_type == PDF_TYPE:
             name, anchors = name_in(name) or "", destinations_in(anchors)
-        meant = fragment.nearest(name, anchors)
-        verdict = Reason.MISSING_ANCHOR.verdict(self._scope.is_own(missing.page.outcome.url))
+        meant, page = fragment.nearest(name, anchors), missing.page.outcome.url
+        verdict = Reason.MISSING_ANCHOR.verdict(self._scope.is_own(page) and page not in self._unconfirmed)
         return Finding(verdict, Reason.MISSING_ANCHOR, meant and f"{address}#{meant}")
 
     def _suggest_forgotten_schemes(self) -> None:

@@ -14,7 +14,7 @@ from linkdiver.judging.history import History
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
 from linkdiver.judging.memory import Holder
-from linkdiver.model import Coverage, Document, Kind, Links, Verdict
+from linkdiver.model import Cause, Coverage, Document, Kind, Links, Verdict
 from linkdiver.model.coverage import ASKED_FOR, GAP, MINOR, NO_START
 from linkdiver.options.check import Options
 from linkdiver.query.problems import PROBLEM
@@ -41,7 +41,8 @@ def judge_run(
         db.execute("DELETE FROM outcomes WHERE target = ? AND need & ?", (writer.targets[url], for_links))
     audit = Audit(run, options, scope, missing, coverage, reach)
     audit.complete_coverage()
-    judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites)
+    unconfirmed = coverage.pages_with(Cause.ANCHORS)
+    judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites, unconfirmed)
     history = History(run, audit.accounts_for, may_fix=not coverage.doubts_the_site)
     judge.judge_all(history.remembered)
     flag_links(db, NOTEWORTHY)

@@ -36,6 +36,12 @@ CREATE TABLE anchors (
     names TEXT NOT NULL        -- a JSON list
 );
 
+-- Which anchors a page's scripts could make, or that a browser showed it. It is deleted when the page is read again.
+CREATE TABLE script_answers (
+    target INTEGER PRIMARY KEY REFERENCES targets,
+    answer TEXT NOT NULL       -- an `Answer` as JSON
+);
+
 -- What holds links: a crawled page, stylesheet, sitemap, feed, manifest or PDF.
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY,

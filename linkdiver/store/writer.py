@@ -79,7 +79,8 @@ class Writer:
         self.forget(url)
         if target in self._with_anchors:
             self._anchors.flush()
-            self.db.execute("DELETE FROM anchors WHERE target = ?", (target,))
+            for table in ("anchors", "script_answers"):
+                self.db.execute(f"DELETE FROM {table} WHERE target = ?", (target,))
             self._with_anchors.remove(target)
             self.refreshes.pop(url, None)
             self.fragments.reset()

@@ -16,7 +16,7 @@ from linkdiver.extract.resolver import Resolver
 from linkdiver.model import Need, Reading, Role
 from linkdiver.reading.body import order_for
 from tests.chromium import LEAN, QUIET
-from tests.net.test_tls import context
+from tests.net.certificates import context
 from tests.server import Reply, Server
 
 UPGRADE = "upgrade-insecure-requests"

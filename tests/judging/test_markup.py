@@ -6,7 +6,7 @@ from linkdiver.detect.big_hosts import oembed_of
 from linkdiver.detect.misspelling import fault_of
 from linkdiver.extract.html import read_page
 from linkdiver.extract.resolver import Resolver
-from tests.net.test_tls import HOST, authority, context  # noqa: F401
+from tests.net.certificates import context
 from tests.server import Reply, links, redirect
 from tests.test_folder import build  # noqa: F401
 
@@ -68,7 +68,7 @@ def test_an_address_that_is_meant_to_be_empty_is_no_link(markup):
     assert list(read_page(markup, "https://a.test/", None, Resolver()).links) == []
 
 
-def test_a_built_site_is_judged_by_its_markup(build, check):  # noqa: F811
+def test_a_built_site_is_judged_by_its_markup(build, check):
     home = """<link rel=EditURI href=rsd><link rel=canonical href=draft><meta property=og:url content=/soon>
         <link rel=icon href=icon><script src=/_vercel/insights/script.js></script><img usemap=#plan><a href=''>Menu</a>
         <div data-proofer-ignore><a href=#gone>x</a><p style='background: url(bg)' id=in></div><a href=#in>In</a>
@@ -137,14 +137,14 @@ def test_a_stylesheet_loads_under_the_policy_of_its_page(build, check, head, fon
     assert (findings["http://bakery.test/f.woff"], findings["http://bakery.test/i.png"]) == (font, "broken not-found")
 
 
-def test_a_rendered_page_keeps_its_policy_and_its_marks(serve, check, authority):  # noqa: F811
+def test_a_rendered_page_keeps_its_policy_and_its_marks(serve, check, authority):
     drawn = """<a href=/>Home</a><div data-proofer-ignore><a href=aside>x</a><img src=lost></div>
         <iframe src=http://mill.test/map></iframe>"""
     shell = (
         "<div id=app></div><script>fetch('/.netlify/page').then(r => r.text()).then(t => app.innerHTML = t)</script>"
     )
     routes = {"/": Reply(shell, headers={"Content-Security-Policy": UPGRADE}), "/.netlify/page": drawn}
-    site = serve(routes, tls=context(authority.issue_cert(HOST)))
+    site = serve(routes, tls=context(authority.issue_cert("127.0.0.1")))
     checked = check(site.url, "--no-external", env=authority.env)
     assert checked.findings == {
         "/": "ok ok",
