@@ -75,6 +75,20 @@ def authority(tmp_path):
 
 
 @pytest.fixture
+def build(tmp_path):
+    """Writes the files of a built site, and gives its folder."""
+
+    def write(files):
+        for name, content in files.items():
+            file = tmp_path / "built site" / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / "built site"
+
+    return write
+
+
+@pytest.fixture
 def check(tmp_path):
     """Runs `linkdiver check` in the test's own folder. Repeated calls share one OUT."""
 

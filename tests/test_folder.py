@@ -1,18 +1,4 @@
-import pytest
-
 from tests.server import links
-
-
-@pytest.fixture
-def build(tmp_path):
-    def write(files):
-        for name, content in files.items():
-            file = tmp_path / "built site" / name
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / "built site"
-
-    return write
 
 
 def test_a_folder_answers_as_a_static_host_would(build, check):

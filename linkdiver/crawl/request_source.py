@@ -91,6 +91,12 @@ class RequestSource:
                 self.prepare(request, turn)
             yield request
 
+    @property
+    def has_more(self) -> bool:
+        """If not, the next two would give nothing. It spares most replies the cost of starting them."""
+        frontier, pacer = self._frontier, self._pacer
+        return bool(pacer.due) or pacer.has_timers or not frontier.busy or frontier.done >= self._next_early_call
+
     async def due_now_or_later(self) -> AsyncIterator[Request | TargetItem]:
         """Also waits for the hosts that are paused, since no reply may come to resume them. One caller is enough."""
         while not self._stop.is_set:

@@ -3,6 +3,7 @@
 from scrapy.http import Request, Response
 
 from linkdiver.crawl.cookie_jar import Jar
+from linkdiver.net.responses import header_lines
 from linkdiver.shared import Component
 
 
@@ -14,6 +15,6 @@ class CookiesMiddleware(Component):
         self._jar.add_to(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if lines := response.headers.getlist(b"Set-Cookie"):
+        if lines := header_lines(response, b"Set-Cookie"):
             self._jar.set(request.url, lines)
         return response

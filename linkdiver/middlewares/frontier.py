@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from linkdiver.crawl.request_source import RequestSource, turn_of
 from linkdiver.items import TargetItem
-from linkdiver.middlewares.outputs import Outputs, followed_by
+from linkdiver.middlewares.outputs import HeldError, Outputs
 from linkdiver.shared import Component
 
 # These are our outputs for the current reply that have left the first middleware but not reached the second.
@@ -36,8 +36,11 @@ class FrontierMiddleware(Component):
             if isinstance(output, TargetItem):
                 self._requests.record(output)
             yield _sent(output)
-        async for output in self._requests.due_now_or_later():
+        for output in self._requests.due():
             yield _sent(output)
+        if self._requests.has_more:
+            async for output in self._requests.due_now_or_later():
+                yield _sent(output)
 
 
 class CompletionMiddleware(Component):
@@ -52,16 +55,17 @@ class CompletionMiddleware(Component):
     async def process_spider_output(self, response: Response | None, result: Outputs) -> Outputs:
         missing: dict[int, Any] = {}
         _on_their_way.set(missing)
-        async for output in followed_by(result, self._complete(missing)):
-            missing.pop(id(turn_of(output) or output), None)
-            yield output
-
-    async def _complete(self, missing: dict[int, Any]) -> Outputs:
+        with (held := HeldError()):
+            async for output in result:
+                missing.pop(id(turn_of(output) or output), None)
+                yield output
         for output in list(missing.values()):
             if turn := turn_of(output):
                 turn.is_refused = True
             else:
                 output.is_hidden = True
             yield output
-        async for output in self._requests.due_at_last():
-            yield output
+        if self._requests.has_more:
+            async for output in self._requests.due_at_last():
+                yield output
+        held.release()

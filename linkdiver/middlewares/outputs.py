@@ -6,15 +6,18 @@ from typing import Any
 Outputs = AsyncIterator[Any]
 
 
-async def followed_by(first: Outputs, then: Outputs) -> Outputs:
-    """An error in `first`, which may be a user's code, is raised only after `then`, so that the check loses nothing."""
-    failure = None
-    try:
-        async for output in first:
-            yield output
-    except Exception as error:
-        failure = error
-    async for output in then:
-        yield output
-    if failure:
-        raise failure
+class HeldError:
+    """Holds back an error of a user's code until our own outputs are out, so that the check loses nothing."""
+
+    _error: Exception | None = None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        self._error = error if isinstance(error, Exception) else None
+        return self._error is not None
+
+    def release(self) -> None:
+        if self._error:
+            raise self._error

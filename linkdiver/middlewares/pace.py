@@ -15,7 +15,15 @@ from linkdiver.detect.cache import is_cached
 from linkdiver.detect.login import leads_to_login
 from linkdiver.detect.soft_404 import MADE_UP
 from linkdiver.model import REFUSALS, FetchError, Need, Reason, reason_for
-from linkdiver.net.responses import ABANDONED, content_type_of, location_of, response_class, retry_after, trouble_of
+from linkdiver.net.responses import (
+    ABANDONED,
+    content_type_of,
+    header_lines,
+    location_of,
+    response_class,
+    retry_after,
+    trouble_of,
+)
 from linkdiver.options.check import Options
 from linkdiver.shared import Component
 
@@ -46,7 +54,9 @@ class PaceMiddleware(Component):
     def process_response(self, request: Request, response: Response) -> Response:
         if (turn := turn_of(request)) and not turn.is_over:
             meta = request.meta
-            reason = reason_for(response.status, trouble_of(response), b"Location" in response.headers, self._accepted)
+            reason = reason_for(
+                response.status, trouble_of(response), bool(header_lines(response, b"Location")), self._accepted
+            )
             if turn.host.own:
                 self._learn(turn, reason, meta, response)
             if reason is Reason.REDIRECTED and turn.host.own and self._is_down(turn, location_of(response) or ""):

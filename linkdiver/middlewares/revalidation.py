@@ -1,6 +1,7 @@
 """Saves downloads: it answers from an interrupted run, and asks the own site whether a page has changed."""
 
 from msgspec.structs import replace
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Request, Response
 
 from linkdiver.crawl.previous_outcomes import PreviousOutcomes
@@ -17,6 +18,8 @@ def _unchanged(request: Request, outcome: Outcome) -> Response:
 
 class RevalidationMiddleware(Component):
     def __init__(self, known: PreviousOutcomes, scope: Scope) -> None:
+        if not (known.resumed or known.previous):
+            raise NotConfigured
         self._known, self._scope = known, scope
 
     def process_request(self, request: Request) -> Response | None:

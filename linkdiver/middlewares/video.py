@@ -1,5 +1,6 @@
 """Answers for a video's page, which is there whether or not the video is, with what its host says of the video."""
 
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Request, Response
 
 from linkdiver.crawl.request import InlineDownloader, request_for
@@ -14,6 +15,8 @@ from linkdiver.shared import Component
 
 class VideoMiddleware(Component):
     def __init__(self, options: Options, scope: Scope, downloader: InlineDownloader) -> None:
+        if options.no_external:
+            raise NotConfigured
         self._rewrites, self._scope, self._downloader = options.rewrites, scope, downloader
 
     async def process_request(self, request: Request) -> Response | None:

@@ -40,9 +40,13 @@ def response_class(media_type: str) -> type[Response]:
     return TextResponse if media_type.startswith("text/") or media_type.endswith(("xml", "json")) else Response
 
 
+def header_lines(response: Response, name: bytes) -> list[bytes]:
+    """Most headers that we ask for are absent, and Scrapy takes five times as long to find that out."""
+    return response.headers.getlist(name) if name.lower() in map(bytes.lower, response.headers) else []
+
+
 def header(response: Response, name: bytes) -> str | None:
-    value = response.headers.get(name)
-    return None if value is None else value.decode("latin-1")
+    return lines[-1].decode("latin-1") if (lines := header_lines(response, name)) else None
 
 
 def content_type_of(response: Response) -> tuple[str, str | None]:

@@ -7,7 +7,7 @@ from linkdiver.extract.pool import ParserPool
 from linkdiver.extract.read import ParseOrder, is_crawled, kind_to_read, may_be_other_xml
 from linkdiver.model import Document, FetchError, Need, Reading, Reason
 from linkdiver.net.directives import apply_directives
-from linkdiver.net.responses import ABANDONED, content_type_of, header
+from linkdiver.net.responses import ABANDONED, content_type_of, header, header_lines
 from linkdiver.reading.content import content_of
 from linkdiver.reading.policy import policy_for
 from linkdiver.store.writer import Writer
@@ -36,7 +36,7 @@ def order_for(reading: Reading, response: Response) -> ParseOrder | None:
     if not (kind := kind_to_read(need, media_type, response.body)):
         return None
     links, compare = is_crawled(kind, need), bool(need & Need.LIKENESS)
-    link = b",".join(response.headers.getlist(b"Link")).decode(errors="replace")
+    link = b",".join(header_lines(response, b"Link")).decode(errors="replace")
     of_headers = header(response, b"Refresh"), link, policy_for(kind, reading, response)
     is_served_html = not reading.file and not media_type.endswith("xml")
     return ParseOrder(kind, reading.url, response.body, charset, links, compare, *of_headers, is_served_html)

@@ -8,7 +8,6 @@ from linkdiver.extract.html import read_page
 from linkdiver.extract.resolver import Resolver
 from tests.net.certificates import context
 from tests.server import Reply, links, redirect
-from tests.test_folder import build  # noqa: F401
 
 BASE = ("--base-url", "https://bakery.test/")
 UPGRADE = "upgrade-insecure-requests"
@@ -94,7 +93,7 @@ def test_a_built_site_is_judged_by_its_markup(build, check):
 
 
 @pytest.mark.parametrize("options", [(), (*BASE, "--no-external")])
-def test_a_published_site_cannot_use_localhost(build, check, options):  # noqa: F811
+def test_a_published_site_cannot_use_localhost(build, check, options):
     assert list(check(build({"index.html": PREVIEW}), *options).findings.values()) == [
         "ok ok",
         "warning localhost-link",
@@ -105,7 +104,7 @@ def test_a_published_site_cannot_use_localhost(build, check, options):  # noqa: 
     ]
 
 
-def test_a_site_on_this_machine_can(build, check, serve):  # noqa: F811
+def test_a_site_on_this_machine_can(build, check, serve):
     folder = build({"index.html": PREVIEW})
     for arguments in [(serve({"/": PREVIEW}).url,), (folder, "--base-url", "http://localhost:8/")]:
         assert set(check(*arguments, "--no-external").findings.values()) == {"ok ok", "skipped external"}
@@ -125,7 +124,7 @@ def test_what_is_set_aside_or_the_host_s_is_not_requested(serve, check):
 
 
 @pytest.mark.parametrize(("head", "font"), [("", "broken mixed-content"), (UPGRADE, "ok ok")])
-def test_a_stylesheet_loads_under_the_policy_of_its_page(build, check, head, font):  # noqa: F811
+def test_a_stylesheet_loads_under_the_policy_of_its_page(build, check, head, font):
     files = {
         "index.html": links("/", "page.html") + "<link rel=stylesheet href=a.css>",
         "page.html": f"<meta http-equiv=content-security-policy content={head}><link rel=stylesheet href=a.css>",
