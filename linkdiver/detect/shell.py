@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import turbohtml
 
+from linkdiver.detect.few_words import WORDS_IN_A_SHELL, WORDS_WHILE_LOADING
 from linkdiver.model.html_tree import APP_TAGS, Landmarks, Node, lowered, words_in
 from linkdiver.model.link_type import CONTACT_SCHEMES
 
-WORDS_IN_A_SHELL = 30  # A shell may ask its visitor to enable JavaScript, but real content takes more words.
-WORDS_WHILE_LOADING = 8  # A placeholder such as "Loading, please wait" fits in this many words.
 AROUND_CONTENT = "nav,header,footer,aside"
 NOT_TO_A_PAGE = ("#", "javascript:", *CONTACT_SCHEMES)
 APP_IDS = {

@@ -8,8 +8,8 @@ from enum import Enum, auto
 from itertools import chain
 from typing import TYPE_CHECKING, Self
 
+from linkdiver.detect.few_words import WORDS_IN_A_SHELL, WORDS_WHILE_LOADING
 from linkdiver.detect.login import is_wall
-from linkdiver.detect.shell import WORDS_IN_A_SHELL, WORDS_WHILE_LOADING
 from linkdiver.detect.writing import Intent
 from linkdiver.model import Capture, Document, LinkType, PlacedLink, Reason, Role
 from linkdiver.model.version import Version
