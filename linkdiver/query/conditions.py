@@ -15,7 +15,7 @@ STATUS = re.compile(r"([1-5])xx|[0-9]{1,9}", re.IGNORECASE)
 # JavaScript's (?<name>…), which Python spells (?P<name>…). Escapes and classes are matched so as to pass over them.
 NAMED_GROUP = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]|(\(\?<)(?=\w+>)")
 
-Test = Callable[[str], bool]
+Test = Callable[[str], object]  # It keeps a link if its result is true.
 
 
 class Condition(NamedTuple):
@@ -81,8 +81,7 @@ def substring(column: str, token: Token) -> Condition:
 
 
 def url(column: str, token: Token) -> Test:
-    search = pattern_of(token).search
-    return lambda url: search(url) is not None
+    return pattern_of(token).search
 
 
 def text(column: str, token: Token) -> Test:

@@ -37,7 +37,9 @@ class Grouping(NamedTuple):
         >>> Grouping(URL, None, re.compile("id-([0-9]+)"), "$$$1 in $&, $10, $2").key_of("/id-7")
         '$7 in id-7, 70, $2'
         """
-        if not (match := self.pattern and self.pattern.search(url)):
+        if not self.pattern:
+            return url
+        if not (match := self.pattern.search(url)):
             return None
         if self.rewrite is None:
             return match[0]

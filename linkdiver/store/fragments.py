@@ -1,59 +1,67 @@
-"""Sorts out the fragments that are, letter for letter, among the anchors of their target. Nearly all are."""
+"""Keeps the table `fragments` in step with the links, and sorts out those that name an anchor letter for letter."""
 
 import sqlite3
-from collections import defaultdict, deque
-from itertools import compress, islice
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from msgspec import json
 
 from linkdiver.model.columns import unpack
 from linkdiver.model.pdf_places import PDF_TYPE
-from linkdiver.store.batch import as_json
 from linkdiver.store.links import decode_ids
 
-DOCUMENTS_AT_A_TIME = 20_000  # This bounds the memory.
-NEW_REFS = "SELECT id, substr(url, instr(url, '#') + 1) FROM refs WHERE id > ? AND instr(url, '#') ORDER BY id"
-NEW_DOCUMENTS = "SELECT document, refs, fragments FROM links WHERE document > ? AND fragments NOT NULL"
-# A PDF's anchors are not simply names.
-ANCHORS = f"""SELECT listed, names FROM (
-                 SELECT target, json_group_array(refs.id) AS listed
-                 FROM json_each(?) CROSS JOIN refs ON refs.id = value GROUP BY target
-             ) CROSS JOIN anchors USING (target) CROSS JOIN outcomes USING (target)
-             WHERE content_type IS NOT '{PDF_TYPE}'"""
+MOST_CHANGES = 200_000  # So many are kept in memory.
+CHANGE = "INSERT INTO fragments VALUES (?, ?, ?) ON CONFLICT (ref, fragment) DO UPDATE SET uses = uses + excluded.uses"
+# The fragments of shared refs, and then those that other refs have in their URLs. A PDF's anchors are not simply names.
+ASKED_FOR = f"""
+    SELECT refs, fragments, iif(content_type = '{PDF_TYPE}', NULL, names) FROM (
+        SELECT (SELECT target FROM refs WHERE id = ref) AS target,
+               json_group_array(ref) AS refs, json_group_array(fragment) AS fragments
+        FROM fragments WHERE uses GROUP BY ref
+        UNION ALL
+        SELECT target, json_group_array(id), json_group_array(substr(url, instr(url, '#') + 1))
+        FROM refs WHERE instr(url, '#') BETWEEN 1 AND length(url) - 1 GROUP BY target
+    ) LEFT JOIN anchors USING (target) LEFT JOIN outcomes USING (target)"""
+
+
+def _pairs(refs: Sequence[int], packed: bytes | None) -> Iterator[tuple[int, str]]:
+    fragments = unpack(packed) if packed else []
+    return compress(zip(refs, fragments, strict=False), fragments)
 
 
 class Fragments:
-    """Each look reads only the documents that are new since the last."""
+    """`add` and `remove` take a document's refs and its column of fragments."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-        self.reset()
+        self._db, self._changes = db, Counter[tuple[int, str]]()
 
-    def reset(self) -> None:
-        """Call this when links or anchors are replaced."""
-        self._last_ref = self._last_document = 0
-        self._by_ref: dict[int, set[str]] = defaultdict(set)
+    def add(self, refs: Sequence[int], packed: bytes | None) -> None:
+        self._changes.update(_pairs(refs, packed))
+        if len(self._changes) > MOST_CHANGES:
+            self.flush()
+
+    def remove(self, refs: Sequence[int], packed: bytes | None) -> None:
+        self._changes.subtract(_pairs(refs, packed))
+
+    def count_anew(self) -> None:
+        """For a run that was killed, since its last changes were still in memory."""
+        self._db.execute("DELETE FROM fragments")
+        for refs, packed in self._db.execute("SELECT refs, fragments FROM links WHERE fragments NOT NULL"):
+            self.add(decode_ids(refs), packed)
+        self.flush()
+
+    def flush(self) -> None:
+        self._db.executemany(CHANGE, sorted((*pair, uses) for pair, uses in self._changes.items() if uses))
+        self._changes.clear()
 
     def unmatched(self) -> dict[int, set[str]]:
-        """By ref. That ref may no longer be in use."""
-        for ref, fragment in self._db.execute(NEW_REFS, (self._last_ref,)):
-            self._last_ref = ref
-            if fragment:
-                self._by_ref[ref].add(fragment)
-        rows, before = self._db.execute(NEW_DOCUMENTS, (self._last_document,)), None
-        while before != self._last_document:
-            before = self._last_document
-            for document, refs, packed in islice(rows, DOCUMENTS_AT_A_TIME):
-                self._last_document, fragments = document, unpack(packed)
-                sets = map(self._by_ref.__getitem__, compress(decode_ids(refs), fragments))
-                deque(map(set.add, sets, filter(None, fragments)), maxlen=0)
-            self._drop_matched()
-        return self._by_ref
-
-    def _drop_matched(self) -> None:
-        for refs, names in self._db.execute(ANCHORS, (as_json(list(self._by_ref)),)):
-            anchors = json.decode(names)
-            for ref in decode_ids(refs):
-                self._by_ref[ref].difference_update(anchors)
-                if not self._by_ref[ref]:
-                    del self._by_ref[ref]
+        """By ref, those that are not among the anchors of its target. The ref may no longer be in use."""
+        self.flush()
+        by_ref = defaultdict(set)
+        for refs, listed, names in self._db.execute(ASKED_FOR):
+            if missing := set(fragments := json.decode(listed)).difference(json.decode(names or "[]")):
+                for ref, fragment in zip(decode_ids(refs), fragments, strict=True):
+                    if fragment in missing:
+                        by_ref[ref].add(fragment)
+        return by_ref

@@ -37,6 +37,11 @@ def refs_in(db: sqlite3.Connection, document: int) -> list[int]:
     return decode_ids(db.execute("SELECT refs FROM links WHERE document = ?", (document,)).fetchone()[0])
 
 
+def fragments_in(db: sqlite3.Connection, document: int) -> bytes | None:
+    packed: bytes | None = db.execute("SELECT fragments FROM links WHERE document = ?", (document,)).fetchone()[0]
+    return packed
+
+
 def _columns(db: sqlite3.Connection, document: int) -> list[list[Any]]:
     sql = "SELECT refs, fragments, lines, texts, hrefs FROM links WHERE document = ?"
     listed, fragments, *others = db.execute(sql, (document,)).fetchone()

@@ -102,6 +102,14 @@ CREATE TABLE links (
     hrefs BLOB NOT NULL
 );
 
+-- How many links have each fragment, among those that share a ref. Anchors are checked and URLs are searched in this.
+CREATE TABLE fragments (
+    ref INTEGER NOT NULL REFERENCES refs,
+    fragment TEXT NOT NULL,
+    uses INTEGER NOT NULL,
+    PRIMARY KEY (ref, fragment)
+) WITHOUT ROWID;
+
 ------ Written at the end, when every link is judged
 
 -- Where each target ends up, after redirects.

@@ -5,7 +5,7 @@ from itertools import compress, count
 
 from linkdiver.model.columns import pack_fragments, unpack
 from linkdiver.store.batch import as_json
-from linkdiver.store.links import LAST_PLACE, documents_with, first_link, refs_in
+from linkdiver.store.links import LAST_PLACE, documents_with, first_link, fragments_in, refs_in
 from linkdiver.store.writer import Writer
 
 REFS = "SELECT refs.id, url, element FROM json_each(?) CROSS JOIN refs ON refs.id = value"
@@ -16,19 +16,22 @@ def split_fragments(writer: Writer, wanted: Mapping[int, Container[str] | None])
     db = writer.db
     shared = {ref: (url, element) for ref, url, element in db.execute(REFS, (as_json(list(wanted)),))}
     for document, refs in documents_with(db, shared.keys()):
-        (packed,) = db.execute("SELECT fragments FROM links WHERE document = ?", (document,)).fetchone()
-        fragments, is_changed = unpack(packed) if packed else [], False
-        for place in compress(count(), map(shared.__contains__, refs)) if packed else ():
+        if not (packed := fragments_in(db, document)):
+            continue
+        before, fragments = list(refs), unpack(packed)
+        for place in compress(count(), map(shared.__contains__, before)):
             ref, fragment = refs[place], fragments[place]
             if fragment and ((only := wanted[ref]) is None or fragment in only):
                 url, element = shared[ref]
-                refs[place], fragments[place], is_changed = writer.refs[url + fragment, element], "", True
+                refs[place], fragments[place] = writer.refs[url + fragment, element], ""
                 writer.uses[ref] -= 1
                 writer.uses[refs[place]] += 1
-        if is_changed:
-            row = as_json(refs), pack_fragments(fragments), document
-            db.execute("UPDATE links SET refs = ?, fragments = ? WHERE document = ?", row)
+        if refs != before:
+            writer.fragments.remove(before, packed)
+            writer.fragments.add(refs, packed := pack_fragments(fragments))
+            db.execute("UPDATE links SET refs = ?, fragments = ? WHERE document = ?", (as_json(refs), packed, document))
     writer.flush()
+    writer.fragments.flush()
 
 
 def split_ref(writer: Writer, ref: int, pages: Iterable[str]) -> int:

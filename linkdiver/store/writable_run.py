@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from linkdiver.model import Rewrites
 from linkdiver.model.secrets import NO_SECRETS, Secrets
+from linkdiver.store.fragments import Fragments
 from linkdiver.store.links import decode_ids
 from linkdiver.store.masking import connect
 from linkdiver.store.run import Run, RunInfo
@@ -84,6 +85,8 @@ def _unjudge(db: sqlite3.Connection, info: RunInfo) -> Counter[int]:
         delete_document(db, document)
     for table in ("findings", "destinations", "flagged_links", "history", "holders"):
         db.execute(f"DELETE FROM {table}")
+    if not uses:
+        Fragments(db).count_anew()
     info.save(db)
     db.commit()
     return Counter(uses or chain.from_iterable(decode_ids(refs) for (refs,) in db.execute("SELECT refs FROM links")))

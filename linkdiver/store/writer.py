@@ -18,7 +18,7 @@ from linkdiver.store import outcomes
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.fragments import Fragments
 from linkdiver.store.ids import Ids
-from linkdiver.store.links import decode_ids, first_link, links_with, refs_in
+from linkdiver.store.links import decode_ids, first_link, fragments_in, links_with, refs_in
 from linkdiver.store.masking import masked_links
 
 COMMIT_SECONDS = 1.0  # the most work that a kill can cost
@@ -83,7 +83,6 @@ class Writer:
                 self.db.execute(f"DELETE FROM {table} WHERE target = ?", (target,))
             self._with_anchors.remove(target)
             self.refreshes.pop(url, None)
-            self.fragments.reset()
         if document and document.kind in (Kind.PAGE, Kind.PDF):
             self._anchors.values += target, as_json(document.anchors), document.refresh, int(document.has_scripts)
             self._with_anchors.add(target)
@@ -115,6 +114,7 @@ class Writer:
         keys = zip(links.ref_urls, map(elements.__getitem__, links.ref_elements), strict=True)
         refs = list(map(list(map(self.refs.__getitem__, keys)).__getitem__, links.refs))
         self.uses.update(refs)
+        self.fragments.add(refs, links.columns.fragments)
         self._links.values += document, as_json(refs), *links.columns
 
     def add_placements(self, reading: Reading) -> None:
@@ -172,8 +172,8 @@ class Writer:
         """Removes a document and its links."""
         if stored := self.documents.pop(url, None):
             self.flush()
-            self.uses.subtract(refs_in(self.db, stored.id))
-            self.fragments.reset()
+            self.uses.subtract(refs := refs_in(self.db, stored.id))
+            self.fragments.remove(refs, fragments_in(self.db, stored.id))
             delete_document(self.db, stored.id)
 
     def flush(self) -> None:

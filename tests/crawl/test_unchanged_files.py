@@ -1,10 +1,12 @@
 """A second check of a folder reads only the files whose content has changed."""
 
 import os
+from collections import Counter
 from random import Random
 
 import pytest
 
+from linkdiver.query import Results, parse
 from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.output_dir import OutputDir
 from tests.server import links
@@ -53,4 +55,8 @@ def test_after_any_edits_the_links_are_those_of_a_fresh_check(seed, tmp_path, ch
         (site / random.choice([*NAMES[1:], "s.css"])).unlink(missing_ok=True)
         if random.random() < 0.5:
             (site / "s.css").write_text(f"p {{ background: url({random.choice(NAMES)}) }}")
-        assert of_this_run(check(site)) == of_this_run(check(site, out=f"fresh-{night}"))
+        again, fresh = check(site), check(site, out=f"fresh-{night}")
+        assert of_this_run(again) == of_this_run(fresh)
+        with OutputDir(again.out).open() as run:  # These sizes come from counts that are kept from night to night.
+            sizes = {group.key: group.count for group in Results(run, parse("{ url }")).groups()}
+        assert sizes == Counter(link["url"] for link in fresh.links)

@@ -8,6 +8,7 @@ from linkdiver.model.columns import Columns
 from linkdiver.model.urls import host_of
 from linkdiver.query import LinkRecord
 from linkdiver.store.flagged import flag_links
+from linkdiver.store.fragments import Fragments
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.store.schema import create_tables
 
@@ -75,6 +76,7 @@ def store(out, links, gone=(), **info):
             ids.append(ref)
         columns = Columns.of(fragments, *zip(*((each.line, each.text, each.href) for each in held), strict=True))
         insert("links", document=document, refs=json.dumps(ids), **columns._asdict())
+    Fragments(db).count_anew()
     flag_links(db, "SELECT ref FROM findings WHERE verdict = 'broken'")
     RunInfo(start=[SITE], started="2026-01-01T00:00:00Z", version="0", **info).save(db)
     db.commit()

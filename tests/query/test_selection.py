@@ -79,7 +79,7 @@ def runs(tmp_path_factory):
 def small_batches():
     """So that small runs cross every boundary that large ones do."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("selection.IDS_AT_A_TIME", "record.FIRST_CHUNK"):
+        for name in ("selection.IDS_AT_A_TIME", "selection.DOCUMENTS_AT_A_TIME", "record.FIRST_CHUNK"):
             patch.setattr(f"linkdiver.query.{name}", 3)
         yield
 

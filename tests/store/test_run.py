@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from linkdiver.store.run import Run
 from linkdiver.store.schema import FORMAT
+from linkdiver.web.capture import capture_of
 from tests.command import linkdiver, query
 
 HERE = Path(__file__).parent
@@ -43,6 +45,20 @@ def test_a_stored_run_opens_whole_and_gives_the_next_its_history(number, tmp_pat
     (tmp_path / "site/index.html").write_text("<a href=old>Old</a>")
     link = check("site").link("old")
     assert (link["state"], link["first_seen"]) == ("still", first_seen)
+
+
+def test_a_dive_of_format_1_keeps_each_link_s_place(tmp_path):
+    file = unpack("1-dive", tmp_path)
+    stored = file.read_bytes()
+    with Run(file) as run:
+        capture = capture_of(run)
+    assert [(link.href, link.placement.source, link.placement.box.y > 8) for link in capture.links] == [
+        ("a.html#rye", '<a href="a.html#rye">Rye</a>', False),
+        ("gone", '<a href="gone">Gone</a>', True),
+    ]
+    assert capture.screenshot.startswith(b"\x89PNG")
+    assert [link["href"] for link in query(tmp_path, "verdict:broken text:gone")] == ["gone"]
+    assert file.read_bytes() == stored
 
 
 def test_the_schema_does_not_change_without_a_new_format(tmp_path):
