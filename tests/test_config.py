@@ -78,6 +78,8 @@ def test_a_bare_name_is_a_host_unless_a_folder_has_it():
         ("exclude = [1]", "exclude: expected text"),
         ("\nout = ?", "line 2"),
         ("[[ignore]]\nurl = 'x'", "needs a reason"),
+        ("[[ignore]]\nreason = 'y'", "needs a url, a page or both"),
+        ("[[ignore]]\nurl = 'x'\npage = ''\nreason = 'y'", "cannot be empty"),
         ("[[ignore]]\nurl = 'x'\nreason = 'y'\nuntill = 1", "did you mean 'until'"),
         ("[[ignore]]\nurl = 'x'\nreason = 'y'\nuntil = '01/02/2027'", "expected a date"),
         ("[owners]\n'(' = 'x'", "bad regexp"),

@@ -41,6 +41,7 @@ class Host:
         self._fails_falsely = False  # It has been caught failing targets that work.
         self.canaries, self.redirects = Canaries(), TemporaryRedirects()
         self.canary: str | None = None  # While this is set, it alone is requested.
+        self._canary_may_overlap = False  # One that only looks for a deploy need not wait for the requests under way.
         self.closed: Reason | None = None  # This is why the targets that are left are not requested.
         self.closed_detail: str | None = None
 
@@ -50,6 +51,7 @@ class Host:
         if due is None or due > now:
             return None
         self.active, self._last_sent = self.active + 1, now
+        self._canary_may_overlap = False
         if gap := self._throttle.gap:
             self._throttle.paused_until = now + gap
         if not (self.canary or self.queue or self._failures.round) and self._failures.unproven:
@@ -58,7 +60,8 @@ class Host:
 
     def next_due(self) -> float | None:
         """When `take` will give a target. None if it depends on a request that is under way, or there is none."""
-        if self.active >= (1 if self.canary else min(int(self._throttle.at_a_time), self.width.at_a_time)):
+        goes_alone = self.canary and not self._canary_may_overlap
+        if self.active >= (1 if goes_alone else min(int(self._throttle.at_a_time), self.width.at_a_time)):
             return None
         due = self._throttle.paused_until
         if not (self.canary or self.queue):
@@ -79,17 +82,23 @@ class Host:
     def worked(self, url: str, is_page: bool) -> None:
         """Notes a canary, unless the target has failed before, or may be what the site shows while it is down."""
         if self.own and url != self.canary:
+            self.missing.working += 1
             is_doubtful = url in self._failures or self.redirects.lead_to(url)
             if not (is_doubtful and self.canaries.working):
                 self.canaries.add(url, is_page)
 
     def look_again(self, now: float, is_last: bool) -> None:
         """Queues the missing targets. A working page goes first, unless one has shown that no deploy is going on."""
-        sample, not_before, needs_canary = self.missing.begin(now if is_last else now - DEPLOY_SECONDS)
-        self.queue.extendleft(sample)
-        self._throttle.paused_until = max(self._throttle.paused_until, not_before)
-        if needs_canary and not self.closed:
-            self.canary = self.canary or self.canaries.working
+        plan = self.missing.begin(now if is_last else now - DEPLOY_SECONDS)
+        self.queue.extendleft(plan.sample)
+        if plan.looks_like_a_deploy:
+            self._wait_for_deploy()
+        if plan.needs_canary and not (self.closed or self.canary):
+            self.canary = self.canaries.working
+            self._canary_may_overlap = not self._failures.unproven
+
+    def _wait_for_deploy(self) -> None:
+        self._throttle.paused_until = max(self._throttle.paused_until, self.missing.deploy_over)
 
     def wait_no_longer_than(self, deadline: float) -> None:
         """Gives the host up if its rate limit lasts beyond the deadline."""
@@ -111,8 +120,13 @@ class Host:
         if is_canary:
             self._settle_canary(url, reason, detail, wait, now)
             return False
-        if not (again := self._settle_target(url, reason, detail, wait, now)):
-            self.queue.extend(self.missing.ended(url, is_missing=reason is Reason.NOT_FOUND))
+        if self._settle_target(url, reason, detail, wait, now):
+            return True
+        again = self.missing.holds_again(url, reason is Reason.NOT_FOUND, now)
+        if others := self.missing.release():
+            self.queue.extend(others)
+            if self.missing.came_back:
+                self._wait_for_deploy()
         return again
 
     def _settle_canary(
@@ -215,6 +229,8 @@ class Host:
         self.canary = self.canaries.working if is_missing else self.canaries.choose()
         if not self._throttle.pause(wait, now):
             self.closed, self.closed_detail, self.canary = CLOSING_REASON[reason], detail, None
+        elif is_missing:
+            self._wait_for_deploy()
 
     def _doubt(self) -> None:
         if not self.closed:

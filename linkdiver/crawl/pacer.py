@@ -67,7 +67,7 @@ class Pacer:
         elif self._verdict_time(url):  # Links that are yet to be found may have waited longer.
             self._put_off.append(url)
         else:
-            insort(host.queue, url, key=self._verdict_time)
+            self._enqueue(host, url)
         self._give_turns(host)
 
     def recorded(self, url: str) -> None:
@@ -108,10 +108,17 @@ class Pacer:
     def _verdict_time(self, url: str) -> float:
         return self.verdict_times.get(url, 0.0)
 
+    def _enqueue(self, host: Host, url: str) -> None:
+        """Keeps the oldest verdicts first. Searching a long deque is slow, and a target's place is mostly the last."""
+        if host.queue and self._verdict_time(host.queue[-1]) > self._verdict_time(url):
+            insort(host.queue, url, key=self._verdict_time)
+        else:
+            host.queue.append(url)
+
     def _look_again(self) -> None:
         now = asyncio.get_running_loop().time()
         is_last = len(self._own_left) <= sum(len(host.missing.waiting) for host in self._with_missing)
-        for host in [host for host in self._with_missing if is_last or host.missing.is_overdue(now)]:
+        for host in [host for host in self._with_missing if is_last or host.missing.is_overdue(now, not host.queue)]:
             host.look_again(now, is_last)
             if not host.missing.waiting:
                 self._with_missing.remove(host)
@@ -123,7 +130,7 @@ class Pacer:
         hosts = dict.fromkeys(self._timers)
         for url in sorted(self._put_off, key=self._verdict_time):
             hosts[host := self.host_of(url)] = None
-            insort(host.queue, url, key=self._verdict_time)
+            self._enqueue(host, url)
         self._put_off.clear()
         for host in hosts:
             self._give_turns(host)

@@ -11,6 +11,7 @@ from linkdiver.detect.logout import is_logout, says_logout
 from linkdiver.model import Document, Element, Reason, Role, urls
 from linkdiver.model.domains import domain_of
 from linkdiver.model.outlinks import need_of
+from linkdiver.model.patterns import Patterns
 from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState
 
@@ -52,6 +53,7 @@ def _typed_folder(typed: str, end: str) -> str:
 class Scope:
     def __init__(self, options: Options, saved: SavedState = NOTHING_SAVED) -> None:
         self._options = options
+        self._excluded, self._included = Patterns(options.exclude), Patterns(options.include)
         self._key = KEY_BY_SCOPE[options.scope]
         self._ends = {start: start for start in options.start_urls}  # This says where each start URL has led so far.
         self.requested_starts = set(self._ends)
@@ -147,12 +149,12 @@ class Scope:
         return self._key(url) in self._keys
 
     def excludes(self, url: str) -> bool:
-        return any(pattern.search(url) for pattern in self._options.exclude)
+        return bool(self._excluded.first(url))
 
     def _includes(self, url: str) -> bool:
         """Sitemaps count as included, since a user who asks for them would not think of listing them."""
         is_sitemap = self._options.sitemap and SITEMAP.search(url)
-        return bool(is_sitemap) or any(pattern.search(url) for pattern in self._options.include)
+        return bool(is_sitemap or self._included.first(url))
 
     def reason_to_skip(self, url: str) -> Reason | None:
         """Why this target is not to be requested."""

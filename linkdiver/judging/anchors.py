@@ -7,7 +7,7 @@ from msgspec import json
 
 from linkdiver.detect.login import leads_to_login
 from linkdiver.judging.destination import Destinations
-from linkdiver.judging.fragment import is_found, is_range
+from linkdiver.judging.fragment import Anchors, is_for_scripts, is_found
 from linkdiver.model import Outcome, Reason, limits, urls
 from linkdiver.store.writer import Writer
 
@@ -23,11 +23,11 @@ REFS = "SELECT refs.id, url, element FROM json_each(?) CROSS JOIN refs ON refs.i
 
 class AnchorPage(NamedTuple):
     outcome: Outcome
-    anchors: dict[str, None]
+    anchors: Anchors
     has_scripts: bool
 
     def has(self, fragment: str) -> bool:
-        return is_found(fragment, self.anchors) or (self.has_scripts and is_range(fragment, self.anchors))
+        return is_found(fragment, self.anchors) or (self.has_scripts and is_for_scripts(fragment, self.anchors))
 
 
 class Missing(NamedTuple):
@@ -68,7 +68,7 @@ def _pages_on_the_way(
         if not (row := writer.db.execute(sql, (writer.targets.get(target),)).fetchone()):
             break
         names, refresh, has_scripts = row
-        pages.append(AnchorPage(outcome, dict.fromkeys(json.decode(names)), bool(has_scripts)))
+        pages.append(AnchorPage(outcome, Anchors(dict.fromkeys(json.decode(names))), bool(has_scripts)))
         if not refresh:
             return pages
         if "#" in refresh or leads_to_login(target, refresh):

@@ -1,12 +1,48 @@
-"""Whether a fragment names a place in a page, by the HTML standard."""
+"""Whether a fragment names a place in a page, by the HTML standard, and which place was meant if it does not."""
 
-import re
+from bisect import bisect
 from collections.abc import Collection
+from functools import cached_property
 from urllib.parse import quote, unquote
+
+from linkdiver.detect.numbered import differ_only_in_numbers
+from linkdiver.detect.script_state import is_line_range, opening_of
 
 TEXT_DIRECTIVE = ":~:"
 FORGE_PREFIX = "user-content-"  # which GitHub and its like put before ids, and take off again with a script
-RANGE = re.compile(r"(L?)([0-9]+)-L?([0-9]+)")
+MOST_COMPARED = 1000  # A missing anchor is compared with all of a page's anchors, unless there are more than this.
+NEIGHBOURS = 25  # It is then compared with so many on each side, in sorted order.
+
+
+class Anchors(dict[str, None]):
+    """A page's anchors in document order. What is derived from them is made once, however many fragments miss."""
+
+    @cached_property
+    def openings(self) -> set[str | None]:
+        return set(map(opening_of, self))
+
+    @cached_property
+    def by_lower_case(self) -> dict[str, str]:
+        names: dict[str, str] = {}
+        for name in self:
+            names.setdefault(name.lower(), name)
+        return names
+
+    def worth_comparing(self, wanted: str) -> list[str]:
+        """In lower case. A slip leaves the start or the end of a name as it was, so it sorts nearby from one end."""
+        if len(self) <= MOST_COMPARED:
+            return list(self.by_lower_case)
+        forwards, backwards = self._sorted
+        return _around(wanted, forwards) + [name[::-1] for name in _around(wanted[::-1], backwards)]
+
+    @cached_property
+    def _sorted(self) -> tuple[list[str], list[str]]:
+        return sorted(self.by_lower_case), sorted(name[::-1] for name in self.by_lower_case)
+
+
+def _around(name: str, names: list[str]) -> list[str]:
+    place = bisect(names, name)
+    return names[max(0, place - NEIGHBOURS) : place + NEIGHBOURS]
 
 
 def is_found(fragment: str, anchors: Collection[str]) -> bool:
@@ -23,24 +59,28 @@ def is_found(fragment: str, anchors: Collection[str]) -> bool:
     return written in anchors or decoded in anchors or FORGE_PREFIX + decoded in anchors
 
 
-def is_range(fragment: str, anchors: Collection[str]) -> bool:
-    """Whether it names a span of a listing's lines, which the page's script then marks.
+def is_for_scripts(fragment: str, anchors: Anchors) -> bool:
+    """Whether it is a script's state, if the page has scripts. It is not if the page's own anchors begin alike.
 
-    >>> [is_range(fragment, {"1", "2", "L7", "L8"}) for fragment in ("1-2", "L7-L8", "L7-8", "1-3")]
-    [True, True, True, False]
+    >>> [is_for_scripts(each, Anchors.fromkeys(["git/add"])) for each in ("zoom=12", "code/x", "git/ad", "usage")]
+    [True, True, False, False]
     """
-    found = RANGE.fullmatch(fragment)
-    return bool(found and found[1] + found[2] in anchors and found[1] + found[3] in anchors)
+    decoded = unquote(fragment)
+    opening = opening_of(decoded)
+    return opening not in anchors.openings if opening else is_line_range(decoded, anchors)
 
 
-def nearest(fragment: str, anchors: Collection[str]) -> str | None:
-    """The fragment that was probably meant.
+def nearest(fragment: str, anchors: Anchors) -> str | None:
+    """The fragment that was probably meant. Another of a numbered series is not it.
 
-    >>> nearest("Opening-hour", ["opening-hours", "prices"]), nearest("zzz", ["prices"])
-    ('opening-hours', None)
+    >>> anchors = Anchors.fromkeys(["opening-hours", "prices", "note-1"])
+    >>> [nearest(fragment, anchors) for fragment in ("Opening-hour", "zzz", "note-19", "Note-1")]
+    ['opening-hours', None, None, 'note-1']
     """
     from rapidfuzz import fuzz, process
 
-    wanted = unquote(fragment.partition(TEXT_DIRECTIVE)[0])
-    best = process.extractOne(wanted, list(anchors), scorer=fuzz.ratio, processor=str.lower, score_cutoff=60)
-    return quote(best[0].removeprefix(FORGE_PREFIX), safe="!#$&'()*+,/:;=?@[]") if best else None
+    wanted = unquote(fragment.partition(TEXT_DIRECTIVE)[0]).lower()
+    best = process.extractOne(wanted, anchors.worth_comparing(wanted), scorer=fuzz.ratio, score_cutoff=60)
+    if not best or differ_only_in_numbers(wanted, best[0].removeprefix(FORGE_PREFIX)):
+        return None
+    return quote(anchors.by_lower_case[best[0]].removeprefix(FORGE_PREFIX), safe="!#$&'()*+,/:;=?@[]")

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from linkdiver.judging.memory import Holder, Memory, Record, address_of, problem_url, recall
-from linkdiver.model import TRANSIENT, State, Verdict, urls
+from linkdiver.model import TRANSIENT, Reason, State, Verdict, urls
 from linkdiver.query.problems import WITHOUT_FRAGMENT
 from linkdiver.store.flagged import flag_links
 from linkdiver.store.split import split_ref
@@ -126,8 +126,8 @@ class History:
                 self._set([use.ref for use in working], Verdict.OK, State.FIXED, record.first_seen)
                 after.holders += [each for each in unseen if after.first_seen(each.url) and before.was_told(each)]
         elif uses or unseen:
-            if any(use.verdict == Verdict.WARNING for use in uses):  # It has answered, so any trouble is over.
-                record = Record(record.url, record.first_seen)
+            if any(use.verdict == Verdict.WARNING or use.reason == Reason.MISSING_ANCHOR for use in uses):
+                record = Record(record.url, record.first_seen)  # It has answered, so any trouble is over.
             after.records.setdefault(record.url, record)
             pages = {holder.page for use in uses for holder in use.holders}.union(holder.page for holder in unseen)
             after.holders += [holder for holder in holders if holder.page in pages and before.was_told(holder)]

@@ -102,7 +102,8 @@ class Judge:
             return Finding(Verdict.SKIPPED, Reason.EXCLUDED)
         address, _, name = missing.url.partition("#")
         meant = fragment.nearest(name, missing.page.anchors)
-        verdict = Reason.MISSING_ANCHOR.verdict(self._scope.is_own(missing.page.outcome.url))
+        own = self._scope.is_own(missing.page.outcome.url)  # Other sites' pages are never rendered.
+        verdict = Verdict.UNVERIFIED if missing.page.has_scripts and not own else Reason.MISSING_ANCHOR.verdict(own)
         return Finding(verdict, Reason.MISSING_ANCHOR, meant and f"{address}#{meant}")
 
     def _suggest_forgotten_schemes(self) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from linkdiver.model import Element, LinkType, Reason
+from linkdiver.store.holding import pages_holding
 from linkdiver.store.run import Run
 
 URLS_WHERE = "SELECT url FROM findings JOIN refs ON id = ref WHERE "
@@ -58,7 +59,7 @@ class Memory:
 
     records: dict[str, Record] = field(default_factory=dict)
     holders: list[Holder] = field(default_factory=list)
-    ignored: set[str] = field(default_factory=set)  # the URLs whose links were ignored
+    ignored: set[tuple[str, str]] = field(default_factory=set)  # the URL and the page of each link that was ignored
 
     def first_seen(self, url: str) -> str | None:
         """Since when a link with this URL has been broken, if it has."""
@@ -70,7 +71,7 @@ class Memory:
 
     def was_told(self, holder: Holder) -> bool:
         """Nobody was told of an ignored link, so it is new once the ignore has ended."""
-        return holder.url not in self.ignored
+        return (holder.url, holder.page) not in self.ignored
 
     def pages_that_held(self, url: str, problem: str) -> set[str]:
         """The pages that were known to have a broken link with this URL, or another to the same missing page."""
@@ -106,7 +107,7 @@ def recall(run: Run) -> dict[str, Memory]:
         memories[address_of(url)].records.setdefault(problem, Record(problem, first_seen, *trouble))
     for holder in map(Holder._make, run.db.execute("SELECT * FROM holders")):
         memories[address_of(holder.url)].holders.append(holder)
-    for (url,) in run.db.execute(URLS_WHERE + "state = 'ignored'"):
-        if memory := memories.get(address_of(url)):
-            memory.ignored.add(url)
+    ignored = dict(run.db.execute("SELECT id, url FROM findings JOIN refs ON id = ref WHERE state = 'ignored'"))
+    for ref, pages in pages_holding(run.db, [ref for ref in ignored if address_of(ignored[ref]) in memories]).items():
+        memories[address_of(ignored[ref])].ignored.update((ignored[ref], page) for page in pages)
     return dict(memories)

@@ -14,6 +14,7 @@ from linkdiver.judging.history import History
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
 from linkdiver.judging.memory import Holder
+from linkdiver.judging.owners import Owners
 from linkdiver.model import Coverage, Document, Kind, Links, Need, Verdict
 from linkdiver.model.coverage import ASKED_FOR, GAP, MINOR, NO_START
 from linkdiver.options.check import Options
@@ -44,14 +45,14 @@ def judge_run(
     judge.judge_all()
     flag_links(db, NOTEWORTHY)
     note_actions(coverage, db)
-    _rank(writer, reach.depths, options)
+    _rank(writer, reach.depths, owners := Owners(options.owners))
     if options.folder:
         note_other_base(db, coverage, Folder(options.folder, info.start[0]), info.start[0], not options.no_external)
     elif not info.is_dive:
         note_other_origin(db, coverage)
     if removed := History(run, audit.accounts_for, may_fix=not coverage.doubts_the_site).compare():
-        _add_removed(removed, writer, judge, reach.depths, options)
-    apply_ignores(db, info, options.ignore, datetime.now(UTC).date(), coverage.is_complete)
+        _add_removed(removed, writer, judge, reach.depths, options, owners)
+    apply_ignores(writer, info, options.ignore, datetime.now(UTC).date(), coverage.is_complete)
     flag_links(db, "SELECT ref FROM findings WHERE state IS NOT NULL")
     info.gaps, info.notes = coverage.sentences(NO_START, GAP), coverage.sentences(ASKED_FOR, MINOR)
     info.start_failed, info.resumable = coverage.start_failed, coverage.is_resumable
@@ -61,18 +62,14 @@ def judge_run(
     writer.commit()
 
 
-def _owner(page: str, options: Options) -> str | None:
-    return next((owner for pattern, owner in reversed(options.owners or ()) if pattern.search(page)), None)
-
-
-def _rank(writer: Writer, depths: Depths, options: Options) -> None:
+def _rank(writer: Writer, depths: Depths, owners: Owners) -> None:
     order = sorted(depths, key=lambda url: (depths[url] is None, depths[url] or 0, url))
-    rows = sorted((writer.documents[url].id, depths[url], rank, _owner(url, options)) for rank, url in enumerate(order))
+    rows = sorted((writer.documents[url].id, depths[url], rank, owners.of(url)) for rank, url in enumerate(order))
     writer.db.executemany("UPDATE documents SET depth = ?2, rank = ?3, owner = ?4 WHERE id = ?1", rows)
 
 
 def _add_removed(
-    removed: list[tuple[Holder, str]], writer: Writer, judge: Judge, depths: Depths, options: Options
+    removed: list[tuple[Holder, str]], writer: Writer, judge: Judge, depths: Depths, options: Options, owners: Owners
 ) -> None:
     """Puts the links that were fixed by removal back, marked `gone`, so that a query can list them."""
     db, real_uses, first_seen = writer.db, writer.uses.copy(), {holder.url: seen for holder, seen in removed}
@@ -81,7 +78,7 @@ def _add_removed(
         held = list(group)
         links = Links.of((each.href, each.url, each.element, each.line, each.text) for each in held)
         stored = writer.add_document(page, Document(Kind.PAGE, links), held[0].file)
-        marks.append((depths.get(page), len(depths) + len(marks), _owner(page, options), stored.id))
+        marks.append((depths.get(page), len(depths) + len(marks), owners.of(page), stored.id))
     writer.flush()
     db.executemany("UPDATE documents SET gone = 1, depth = ?, rank = ?, owner = ? WHERE id = ?", marks)
     for ref, uses in (writer.uses - real_uses).items():

@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import can_ada
+
+from linkdiver.model.patterns import Patterns
 
 WEB_SCHEMES = ("http://", "https://")
 THIS_MACHINE = re.compile(r"(([\w.-]+\.)?localhost|127(\.[0-9]+){3}|\[::1])(:[0-9]+)?(/|$)", re.IGNORECASE)
@@ -150,8 +153,15 @@ class Rewrites:
         """Returns a redirect's target. No parameter is stripped, since the server would redirect to add it again."""
         # Servers never see the fragment, so /faq#billing and /faq#login need only one fetch.
         target = url.partition("#")[0]
-        for pattern, replacement in self.remaps:
-            remapped, found = pattern.subn(replacement, target, count=1)
-            if found:
-                return split_login(join(target, remapped) or remapped)[0].partition("#")[0]
+        if self.remaps and (pattern := self._patterns.first(target)):
+            remapped = pattern.sub(self._replacements[pattern], target, count=1)
+            return split_login(join(target, remapped) or remapped)[0].partition("#")[0]
         return target
+
+    @cached_property
+    def _patterns(self) -> Patterns:
+        return Patterns(pattern for pattern, _ in self.remaps)
+
+    @cached_property
+    def _replacements(self) -> dict[re.Pattern[str], str]:
+        return dict(reversed(self.remaps))  # The first of two rules with the same regexp wins.

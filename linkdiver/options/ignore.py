@@ -9,12 +9,13 @@ from linkdiver.errors import did_you_mean
 from linkdiver.options import values
 from linkdiver.options.declaration import field_name
 
-KEYS = ("url", "reason", "until")
+KEYS = ("url", "page", "reason", "until")
 
 
 @dataclass(frozen=True)
 class Ignore:
-    url: re.Pattern[str]
+    url: re.Pattern[str] | None
+    page: re.Pattern[str] | None
     reason: str
     until: date | None
 
@@ -23,15 +24,21 @@ class Ignore:
         given = {field_name(key): content for key, content in values.table(value).items()}
         for key in given.keys() - KEYS:
             raise ValueError(f"unknown key '{key}'{did_you_mean(key, KEYS)}")
-        if not given.get("url"):
-            raise ValueError("each one needs a url, which is a regexp")
+        if not (subject := given.get("url") or given.get("page")) or "" in (given.get("url"), given.get("page")):
+            raise ValueError("each one needs a url, a page or both, which are regexps and cannot be empty")
         if not values.text(given.get("reason", "")).strip():
-            raise ValueError(f"the one for '{given['url']}' needs a reason")
+            raise ValueError(f"the one for '{subject}' needs a reason")
         try:
             until = date.fromisoformat(str(given["until"])[:10]) if "until" in given else None
         except ValueError:
             raise ValueError(f"until: expected a date such as 2027-04-01, not {given['until']!r}") from None
-        return cls(values.regexp(given["url"]), given["reason"], until)
+        url, page = (None if given.get(key) is None else values.regexp(given[key]) for key in ("url", "page"))
+        return cls(url, page, given["reason"], until)
+
+    @property
+    def subject(self) -> str:
+        links = self.url.pattern if self.url else "links"
+        return f"{links} on {self.page.pattern}" if self.page else links
 
     def expired(self, today: date) -> bool:
         return self.until is not None and today > self.until

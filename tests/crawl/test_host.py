@@ -23,7 +23,7 @@ class Played(NamedTuple):
     hits: Counter
 
 
-def play(reply, urls=URLS, own=True, latency=0.05, seed=0):
+def play(reply, urls=URLS, own=True, latency=0.05, seed=0, notes_pages=False):
     """`reply` gives the status for a URL at a time. Failures come back sooner than pages, as from a firewall."""
     random.seed(seed)
     host, now, results, hits, under_way = Host(16 if own else 6, own, 2, own), 0.0, {}, Counter(), []
@@ -42,6 +42,9 @@ def play(reply, urls=URLS, own=True, latency=0.05, seed=0):
             heapq.heappush(under_way, (now + seconds, url, status))
             continue
         now, url, status = heapq.heappop(under_way)
+        if status == 200 and url != "home" and notes_pages:
+            host.worked("home", is_page=True)
+            host.missing.page_worked(now - latency, now)
         reason = None if isinstance(status, Reason) else reason_for(status)
         if not host.settle(url, url == "home", reason, None, None, now) and url != "home":
             results[url] = status
@@ -156,7 +159,7 @@ def test_a_host_that_pushes_back_gets_fewer_requests_at_a_time():
 
 @given(st.floats(0, 1), st.floats(0.1, 30), st.sampled_from([[], URLS[::4], URLS[:100]]))
 def test_a_deploy_breaks_nothing_and_hides_nothing(began, seconds, dead):
-    played = play(lambda url, now: 404 if url in dead or began <= now < began + seconds else 200)
+    played = play(lambda url, now: 404 if url in dead or began <= now < began + seconds else 200, notes_pages=True)
     wrong = {url for url, status in played.results.items() if status != (404 if url in dead else 200)}
     assert (wrong, len(played.results)) == (set(), len(URLS))
 
@@ -169,6 +172,38 @@ def test_a_few_dead_links_cost_one_more_request_each_and_no_wait():
     played = play(lambda url, now: 404 if url in URLS[:5] else 200)
     assert [played.hits[url] for url in URLS[:6]] == [2, 2, 2, 2, 2, 1]
     assert played.seconds < play(lambda url, now: 200).seconds + 0.2
+
+
+@pytest.mark.parametrize("dead", [URLS[::4], URLS[-80:]], ids=["scattered", "found last"])
+def test_many_dead_links_on_a_healthy_site_cost_no_wait(dead):
+    played = play(lambda url, now: 404 if url in dead else 200, notes_pages=True)
+    assert played.results == dict.fromkeys(URLS, 200) | dict.fromkeys(dead, 404)
+    assert played.seconds < play(lambda url, now: 200).seconds + 0.2
+
+
+@pytest.mark.parametrize(
+    ("began", "back"),
+    [(0.3, {"home": 0}), (0.7, {"home": 1}), (0.7, {"home": 0} | dict.fromkeys(URLS[:240], 0.75))],
+    ids=["most of the site is missing", "the canary is missing", "only the sample shows it"],
+)
+def test_a_deploy_that_brings_pages_back_one_by_one_is_waited_for(began, back):
+    played = play(lambda url, now: 404 if began < now < back.get(url, 2.5) else 200, notes_pages=True)
+    assert played.results == dict.fromkeys(URLS, 200)
+
+
+def test_the_second_look_does_not_wait_for_a_stalled_request():
+    host = Host(16, True, 2, True)
+    host.worked("home", is_page=True)
+    host.queue.extend(["stalled", "gone"])
+    assert list(iter(lambda: host.take(0), None)) == ["stalled", "gone"]
+    assert host.settle("gone", False, Reason.NOT_FOUND, None, None, now=0)
+    host.active -= 1
+    assert [host.missing.is_overdue(now, is_idle=True) for now in (1, 3)] == [False, True]
+    host.look_again(3, is_last=False)
+    assert list(iter(lambda: host.take(3), None)) == ["home"]
+    host.settle("home", True, Reason.FINE, None, None, now=3)
+    host.active -= 1
+    assert host.take(3) == "gone"
 
 
 def test_of_many_dead_links_only_a_sample_is_requested_again():
