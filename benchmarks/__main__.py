@@ -2,6 +2,8 @@
 
 import argparse
 import compileall
+import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -11,8 +13,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import servers, tools
-from benchmarks.measure import BIN, in_turn, measure
+from benchmarks import queries, servers, tools
+from benchmarks.measure import BIN, Measure, in_turn, measure
 from linkdiver.query import Results, parse
 from linkdiver.store.output_dir import OutputDir
 
@@ -30,74 +32,90 @@ class Site(NamedTuple):
         return f"http://127.0.0.1:{self.port}/"
 
 
-SITES = (
-    Site("PostgreSQL docs", 8001, Path("/usr/share/doc/postgresql-doc-15/html"), 1160),
-    Site("Python docs", 8002, Path("/usr/share/doc/python3.11/html"), 520),
-    JDK := Site("JDK docs", 8003, Path("/usr/share/doc/openjdk-17-jre-headless/api"), 10_130),
-)
+SITES = {
+    "postgresql": Site("PostgreSQL docs", 8001, Path("/usr/share/doc/postgresql-doc-15/html"), 1160),
+    "python": Site("Python docs", 8002, Path("/usr/share/doc/python3.11/html"), 520),
+    "git": Site("Git docs", 8004, Path("/usr/share/doc/git-doc"), 210),
+    # Nothing may be tuned on these two, so that they show what a user's own site gets.
+    "sqlite": Site("SQLite docs", 8005, Path("/usr/share/doc/sqlite3"), 700),
+    "sdl": Site("SDL docs", 8006, Path("/usr/share/doc/libsdl2-doc/html"), 400),
+    "jdk": (JDK := Site("JDK docs", 8003, Path("/usr/share/doc/openjdk-17-jre-headless/api"), 10_130)),
+}
 LYCHEE_LIVE = "--include-fragments", "--include", tools.LOCAL, "--host-concurrency", 32, "--max-retries", 0
 
 
-def real_sites(rounds: int) -> Iterator[Row]:
-    ratios = []
-    for site in SITES:
+def real_sites(sites: list[Site], rounds: int) -> Iterator[Row]:
+    """linkinator takes minutes on the JDK docs, so lychee is the peer there."""
+    for site in sites:
         pages = [site.url + str(file.relative_to(site.root)) for file in site.root.rglob("*.html")]
-        ours, by_default, lychee = in_turn(
-            rounds,
-            [
-                partial(tools.own_site, site.url, *tools.SAME_WORK, pages=site.linked_pages),
-                partial(tools.own_site, site.url, pages=site.linked_pages),
-                partial(tools.lychee, pages, *LYCHEE_LIVE, links=len(pages) * 10),
-            ],
-        )
-        # On the JDK docs it takes minutes.
-        [linkinator] = in_turn(1 if site is JDK else rounds, [partial(tools.linkinator, site.url, site.linked_pages)])
-        ratios.append(linkinator.seconds / ours.seconds)
-        yield site.name, f"{ours}; with default settings {by_default}", "", None
-        yield "… beside linkinator", f"{ratios[-1]:.1f}x ({linkinator})", "2x", ratios[-1] >= 2
-        ratio, share = lychee.seconds / ours.seconds, ours.megabytes / lychee.megabytes
-        goal = ("2x, in half its memory", ratio >= 2 and share <= 0.5) if site is JDK else ("", None)
-        yield "… beside lychee", f"{ratio:.1f}x, in {share:.0%} of its memory ({lychee})", *goal
-    mean = statistics.geometric_mean(ratios)
-    yield "Geometric mean beside linkinator", f"{mean:.1f}x", "4x", mean >= 4
+        if site is JDK:
+            name, peer = "lychee", partial(tools.lychee, pages, *LYCHEE_LIVE, links=len(pages) * 10)
+        else:
+            name, peer = "linkinator", partial(tools.linkinator, site.url, site.linked_pages)
+        ours, theirs = in_turn(rounds, [partial(tools.own_site, site.url, pages=site.linked_pages), peer])
+        ratio = theirs.seconds / ours.seconds
+        goal = ("2.2x, in 400 MB", ratio >= 2.2 and ours.megabytes <= 400) if site is JDK else ("2x", ratio >= 2)
+        yield f"{site.name}, beside {name}", f"{ratio:.1f}x ({ours}; {name} {theirs})", *goal
 
 
-def folder(rounds: int) -> Iterator[Row]:
-    files = [str(file) for file in JDK.root.rglob("*.html")]
+def folder(site: Site, rounds: int) -> Iterator[Row]:
+    files = [str(file) for file in site.root.rglob("*.html")]
+    offline = "--offline", "--include-fragments", "--root-dir", site.root
     ours, lychee = in_turn(
         rounds,
         [
-            partial(tools.own_site, JDK.root, *tools.SAME_WORK, pages=len(files)),
-            partial(
-                tools.lychee, files, "--offline", "--include-fragments", "--root-dir", JDK.root, links=len(files) * 10
-            ),
+            partial(tools.own_site, site.root, pages=site.linked_pages),
+            partial(tools.lychee, files, *offline, links=len(files) * 10),
         ],
     )
     ratio = lychee.seconds / ours.seconds
-    yield "JDK docs as a folder, beside lychee", f"{ratio:.1f}x ({ours}; lychee {lychee})", "2x", ratio >= 2
+    yield f"{site.name} as a folder, beside lychee", f"{ratio:.1f}x ({ours}; lychee {lychee})", "3x", ratio >= 3
 
 
-def second_night(log: Path, rounds: int) -> Iterator[Row]:
-    def night(out: str, render: str) -> tuple[float, int]:
+def edited_folder(site: Site, rounds: int) -> Iterator[Row]:
+    pairs = []
+    for _ in range(rounds):
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = shutil.copytree(site.root, Path(scratch, "site"), copy_function=shutil.copyfile)
+            check = partial(tools.own_site, copy, pages=site.linked_pages, out=Path(scratch, "out"))
+            first = check()
+            with (copy / "index.html").open("a") as page:
+                page.write('<a href="added-since.html">New</a>')
+            for file in copy.rglob("*"):  # A checkout in CI gives every file a new date.
+                os.utime(file)
+            again = check(fresh=False)
+        if "added-since.html" not in again.output:
+            raise SystemExit(f"linkdiver missed the edit:\n{again.output[-2000:]}")
+        pairs.append((again.seconds / first.seconds, again, first))
+    share, again, first = statistics.median_low(pairs)
+    result = f"{share:.0%} of the first time ({again}; first {first})"
+    yield f"{site.name} as a folder, again after one edit", result, "33%", share <= 1 / 3
+
+
+def second_night(site: Site, log: Path, rounds: int) -> Iterator[Row]:
+    def night(out: str, fresh: bool) -> tuple[Measure, int]:
         start = log.stat().st_size
-        cpu = tools.own_site(JDK.url, "--render", render, pages=JDK.linked_pages, out=Path(out)).cpu
+        result = tools.own_site(site.url, pages=site.linked_pages, out=Path(out), fresh=fresh)
         time.sleep(0.5)  # for the log
-        return cpu, sum(map(int, log.read_bytes()[start:].split()))
+        return result, sum(map(int, log.read_bytes()[start:].split()))
 
-    for render in ("never", "auto"):
-        pairs = []
-        for _ in range(rounds):
-            with tempfile.TemporaryDirectory() as out:
-                first, second = night(out, render), night(out, render)
-            pairs.append((second[0] / first[0], second[1] / first[1], first[0], second[0]))
-        cpu, sent, before, after = statistics.median_low(pairs)
-        result = f"{sent:.2%} of the bytes, {cpu:.0%} of the CPU time ({after:.1f} s of {before:.1f} s)"
-        yield f"Second run on the JDK docs, `--render {render}`", result, "1% and 50%", sent < 0.01 and cpu <= 0.5
+    pairs, browser = [], False
+    for _ in range(rounds):
+        with tempfile.TemporaryDirectory() as out:
+            (first, first_bytes), (second, second_bytes) = night(out, fresh=True), night(out, fresh=False)
+        pairs.append((second.cpu / first.cpu, second_bytes / first_bytes, first.cpu, second.cpu))
+        browser |= second.started_a_browser
+    cpu, sent, before, after = statistics.median_low(pairs)
+    result = f"{sent:.2%} of the bytes, {cpu:.0%} of the CPU time ({after:.1f} s of {before:.1f} s)"
+    result += ", with a browser" if browser else ", no browser"
+    yield f"Second night on the {site.name}", result, "1%, 40%, no browser", sent <= 0.01 and cpu <= 0.4 and not browser
 
 
 def delayed(rounds: int) -> Iterator[Row]:
     with servers.generated() as origin:
-        [ours] = in_turn(rounds, [partial(tools.own_site, f"{origin}/6400/100/0.html", *tools.SAME_WORK, pages=6400)])
+        [ours] = in_turn(
+            rounds, [partial(tools.own_site, f"{origin}/6400/100/0.html", "--concurrency", 32, pages=6400)]
+        )
     share = 6400 * 0.1 / 32 / ours.seconds
     yield (
         "6,400 pages delayed by 100 ms, 32 connections",
@@ -114,26 +132,33 @@ def external(rounds: int) -> Iterator[Row]:
         ours, lychee = in_turn(
             rounds,
             [
-                partial(tools.linkdiver, start, *tools.SAME_WORK, *alike, "--retries", 2, pages=1, out=Path(out)),
+                partial(tools.linkdiver, start, "--fresh", *alike, "--retries", 2, pages=1, out=Path(out)),
                 partial(tools.lychee, [start], *alike, "--max-retries", 2, "--host-concurrency", 6, links=links),
             ],
         )
         with OutputDir(out).open() as run:
             working = run.info.verdicts["ok"]
     answering = links - len(servers.SILENT) * servers.LINKS_PER_HOST
-    result = f"{ours.seconds:.1f} s, lychee {lychee.seconds:.1f} s; {working:,} of {answering:,} working links found ok"
-    yield (
-        "2,000 external links on 200 hosts",
-        result,
-        "no slower",
-        ours.seconds <= lychee.seconds and working == answering,
-    )
+    ratio = lychee.seconds / ours.seconds
+    result = f"{ratio:.1f}x ({ours}; lychee {lychee}); {working:,} of {answering:,} working links found ok"
+    yield "2,000 external links on 200 hosts, beside lychee", result, "1.5x", ratio >= 1.5 and working == answering
+
+
+def stored_queries(site: Site, rounds: int) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as out:
+        tools.own_site(site.url, pages=site.linked_pages, out=Path(out))
+        times = {text: queries.first_rows(out, text, rounds).wall for text in queries.QUERIES}
+    by_text = max(seconds for text, seconds in times.items() if text.startswith("{ text"))
+    others = [seconds for text, seconds in times.items() if not text.startswith("{ text")]
+    result = f"median {statistics.median(others):.2f} s, slowest {max(others):.2f} s"
+    yield f"The first {queries.ROWS} rows of a query on the {site.name}", result, "", None
+    yield "… grouped by `text`", f"slowest {by_text:.2f} s", "as the others", by_text <= max(others)
 
 
 def scale(rounds: int) -> Iterator[Row]:
     with servers.generated() as origin, tempfile.TemporaryDirectory() as out:
-        [small] = in_turn(rounds, [partial(tools.own_site, f"{origin}/10000/0/0.html", *tools.SAME_WORK, pages=10_000)])
-        large = tools.own_site(f"{origin}/100000/0/0.html", *tools.SAME_WORK, pages=100_000, out=Path(out))
+        [small] = in_turn(rounds, [partial(tools.own_site, f"{origin}/10000/0/0.html", pages=10_000)])
+        large = tools.own_site(f"{origin}/100000/0/0.html", pages=100_000, out=Path(out))
         began = time.perf_counter()
         with OutputDir(out).open() as run:
             rows = sum(1 for _ in Results(run, parse("verdict:broken { page }")))
@@ -147,7 +172,7 @@ def scale(rounds: int) -> Iterator[Row]:
 
 def million(rounds: int) -> Iterator[Row]:
     with servers.generated() as origin:
-        ours = tools.own_site(f"{origin}/1000000/0/0.html", *tools.SAME_WORK, pages=1_000_000)
+        ours = tools.own_site(f"{origin}/1000000/0/0.html", pages=1_000_000)
     yield "1,000,000 pages, 50 million links", str(ours), "2 GB", ours.megabytes <= 2048
 
 
@@ -168,17 +193,23 @@ def start_up(rounds: int) -> Iterator[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser("make benchmark ARGS=", description=__doc__)
-    usual = ["sites", "folder", "night", "delayed", "external", "scale", "start"]
+    usual = ["sites", "folder", "edited", "night", "delayed", "external", "queries", "scale", "start"]
     parser.add_argument("parts", nargs="*", default=usual, help=f"of {', '.join(usual)}, and million, which is slow")
     parser.add_argument("--rounds", type=int, default=3, help="runs to take the median of")
+    parser.add_argument("--site", choices=SITES, help="use only this real site, also in place of the JDK docs")
     arguments = parser.parse_args()
+    sites, large = ([SITES[arguments.site]], SITES[arguments.site]) if arguments.site else (list(SITES.values()), JDK)
     servers.isolate()
     for source in ("linkdiver", "spiders", "pipelines", "reports"):
         compileall.compile_dir(source, quiet=1)
     print("| Measure | Result | Goal | Met |\n|---|---|---|---|")
-    with servers.nginx({site.port: site.root for site in SITES}) as log:
-        runs = real_sites, folder, partial(second_night, log), delayed, external, scale, start_up, million
-        parts: dict[str, Callable[[int], Iterator[Row]]] = dict(zip([*usual, "million"], runs, strict=True))
+    with servers.nginx({site.port: site.root for site in sites}) as log:
+        runs: tuple[Callable[[int], Iterator[Row]], ...] = (
+            *(partial(real_sites, sites), partial(folder, large), partial(edited_folder, large)),
+            *(partial(second_night, large, log), delayed, external, partial(stored_queries, large)),
+            *(scale, start_up, million),
+        )
+        parts = dict(zip([*usual, "million"], runs, strict=True))
         for part in arguments.parts:
             for name, result, goal, met in parts[part](arguments.rounds):
                 print(

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 BIN = Path(sys.executable).parent
+BROWSERS = "chrom", "firefox", "headless_shell"  # The names of their processes begin like this.
 
 
 class Measure(NamedTuple):
@@ -20,6 +21,7 @@ class Measure(NamedTuple):
     cpu: float
     megabytes: float  # the peak of each process, summed
     output: str
+    started_a_browser: bool = False
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
@@ -32,26 +34,30 @@ def _family(pid: int) -> Iterator[int]:
             yield from _family(int(child))
 
 
-def _watch_memory(pid: int, peaks: dict[int, int], done: threading.Event) -> None:
+def _watch_memory(pid: int, peaks: dict[int, int], programs: set[str], done: threading.Event) -> None:
     while not done.wait(0.1):
         with suppress(OSError, IndexError):  # a process has just ended
             for member in _family(pid):
                 peaks[member] = int(Path(f"/proc/{member}/status").read_text().split("VmHWM:")[1].split()[0])
+                programs.add(Path(f"/proc/{member}/comm").read_text())
 
 
 def measure(*command: object) -> Measure:
     peaks: dict[int, int] = {}
+    programs: set[str] = set()
     done = threading.Event()
     with tempfile.TemporaryFile() as output:
         began = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, cwd=tempfile.gettempdir())
-        threading.Thread(target=_watch_memory, args=(process.pid, peaks, done)).start()
+        threading.Thread(target=_watch_memory, args=(process.pid, peaks, programs, done)).start()
         _, process.returncode, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
         done.set()
         output.seek(0)
         megabytes = max(sum(peaks.values()), usage.ru_maxrss) / 1024
-        return Measure(seconds, usage.ru_utime + usage.ru_stime, megabytes, output.read().decode(errors="replace"))
+        browser = any(program.startswith(BROWSERS) for program in programs.copy())
+        said = output.read().decode(errors="replace")
+        return Measure(seconds, usage.ru_utime + usage.ru_stime, megabytes, said, browser)
 
 
 def in_turn(rounds: int, runs: Sequence[Callable[[], Measure]]) -> list[Measure]:

@@ -58,6 +58,10 @@ def best(*arguments: str, rows: int | None = None) -> Cost:
     return min(cost_of(*arguments, rows=rows) for _ in range(3))
 
 
+def first_rows(out: str, text: str, rounds: int = 3) -> Cost:
+    return min(cost_of("-m", "linkdiver", "query", out, text, rows=ROWS) for _ in range(rounds))
+
+
 def main(small: str, large: str) -> bool:
     query = ("-m", "linkdiver", "query")
     scrapy, start_up = best("-c", "import scrapy.crawler"), best(*query, small, "verdict:broken")
@@ -68,7 +72,7 @@ def main(small: str, large: str) -> bool:
         goal = start_up.wall + run.info.seconds / 20
         print(f"\nThe first {ROWS} rows of {run.info.links:,} links; the goal is {goal:.2f} s")
     for text in QUERIES:
-        cost = best(*query, large, text, rows=ROWS)
+        cost = first_rows(large, text)
         missed |= cost.wall > goal
         print(f"{cost}  {text}{'  MISSED' * (cost.wall > goal)}")
 

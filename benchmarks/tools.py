@@ -1,4 +1,4 @@
-"""Runs linkdiver and its peers alike: 32 connections, anchors checked, external links off."""
+"""Runs linkdiver with its default settings, and its peers with 32 connections. All of them check anchors."""
 
 import re
 import tempfile
@@ -7,7 +7,6 @@ from pathlib import Path
 from benchmarks.measure import BIN, Measure, measure
 from linkdiver.store.output_dir import OutputDir
 
-SAME_WORK = "--render", "never", "--fresh"
 LOCAL = "^http://127"
 
 
@@ -21,8 +20,8 @@ def linkdiver(start: object, *options: object, pages: int, out: Path | None = No
     return result
 
 
-def own_site(start: object, *options: object, pages: int, out: Path | None = None) -> Measure:
-    return linkdiver(start, "--no-external", "--concurrency", 32, *options, pages=pages, out=out)
+def own_site(start: object, *options: object, pages: int, out: Path | None = None, fresh: bool = True) -> Measure:
+    return linkdiver(start, "--no-external", *(["--fresh"] if fresh else []), *options, pages=pages, out=out)
 
 
 def linkinator(start: str, pages: int) -> Measure:
