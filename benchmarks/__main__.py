@@ -38,7 +38,7 @@ SITES = {
     "git": Site("Git docs", 8004, Path("/usr/share/doc/git-doc"), 210),
     # Nothing may be tuned on these two, so that they show what a user's own site gets.
     "sqlite": Site("SQLite docs", 8005, Path("/usr/share/doc/sqlite3"), 700),
-    "pango": Site("Pango docs", 8006, Path("/usr/share/doc/libpango1.0-doc/reference/Pango"), 500),
+    "eigen": Site("Eigen docs", 8006, Path("/usr/share/doc/libeigen3-dev/html"), 1000),
     "jdk": (JDK := Site("JDK docs", 8003, Path("/usr/share/doc/openjdk-17-jre-headless/api"), 10_130)),
 }
 LYCHEE_LIVE = "--include-fragments", "--include", tools.LOCAL, "--host-concurrency", 32, "--max-retries", 0

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Gets the sites, the server and the peers that the benchmark uses. Needs Debian 12 and npm.
 set -e
-packages="nginx-light iproute2 postgresql-doc-15 python3.11-doc openjdk-17-doc git-doc linux-doc-6.1 sqlite3-doc libpango1.0-doc"
+packages="nginx-light iproute2 postgresql-doc-15 python3.11-doc openjdk-17-doc git-doc linux-doc-6.1 sqlite3-doc libeigen3-doc"
 # shellcheck disable=SC2086
 if ! dpkg -s $packages >/dev/null 2>&1; then
     [ "$(id -u)" = 0 ] || sudo=sudo
