@@ -1,7 +1,8 @@
 """Which targets belong to the own site, which of those are crawled, and which are not requested at all."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
@@ -14,6 +15,7 @@ from linkdiver.detect.logout import is_logout, says_logout
 from linkdiver.model import Document, Element, FetchError, Reason, Role, urls
 from linkdiver.model.domains import domain_of
 from linkdiver.model.outlinks import need_of
+from linkdiver.model.patterns import Patterns
 from linkdiver.net.addresses import AddressRule
 from linkdiver.net.dns import ask_the_system, fixed_addresses
 from linkdiver.net.endpoint import Endpoint
@@ -55,9 +57,23 @@ def _typed_folder(typed: str, end: str) -> str:
     return f"{folder}{name}/" if name and name in urls.folder_of(end).split("/")[3:] else folder
 
 
+def _lies_in(url: str, folders: Container[str]) -> bool:
+    """
+    >>> [_lies_in(f"https://a.test/{path}", {"https://a.test/b/"}) for path in ("b/", "b/c/d?e/", "b", "c/b/")]
+    [True, True, False, False]
+    """
+    end = len("https://")
+    while end := url.find("/", end) + 1:
+        if url[:end] in folders:
+            return True
+    return False
+
+
 class Scope:
     def __init__(self, options: Options, saved: SavedState = NOTHING_SAVED) -> None:
         self._options = options
+        self._excluded, self._included = Patterns(options.exclude), Patterns(options.include)
+        self._base = urls.folder_of(options.start_urls[0]) if options.folder else ""
         self._key = KEY_BY_SCOPE[options.scope]
         self._ends = {start: start for start in options.start_urls}  # This says where each start URL has led so far.
         self.requested_starts = set(self._ends)
@@ -67,37 +83,56 @@ class Scope:
         self._cookie_domains = tuple({"." + cookie.domain.lstrip(".") for cookie in saved.cookies})
         self._logouts: set[str] = set()
         self._actions: set[str] = set()
-        self._update()
+        # Each counts the start URLs that put something in scope, so that one of them can move without a look at all.
+        self._named_folders, self._named_origins = Counter[str](), Counter[str]()
+        self._folders, self._keys, self._origins = Counter[str](), Counter[str](), Counter[str]()
+        self._starts_by_end = {start: [start] for start in self._ends}
+        self._origins.update(map(urls.origin_of, self._ends))
+        for start in self._ends:
+            self._count(start, 1)
 
-    def _update(self) -> None:
-        ends = list(map(urls.folder_of, self._ends.values()))
-        self._named_folders = folders = [*ends, *map(_typed_folder, self._ends, self._ends.values())]
-        self._named_origins = set(map(urls.origin_of, folders))
+    def _count(self, start: str, change: int) -> None:
+        """Adds or takes away what a start URL puts in scope."""
+        folders = named = [urls.folder_of(end := self._ends[start]), _typed_folder(start, end)]
         if not (self._options.folder or self._options.scope == "origin"):
-            folders = [twin for folder in folders for twin in _twins(folder) if urls.is_web(twin)]
-        self._folders = tuple(dict.fromkeys(folders))
-        self._keys = set(map(self._key, folders))
-        self._origins = set(map(urls.origin_of, (*self.requested_starts, *folders)))
+            folders = [twin for folder in named for twin in _twins(folder) if urls.is_web(twin)]
+        for counts, names in (
+            (self._named_folders, named),
+            (self._named_origins, map(urls.origin_of, named)),
+            (self._folders, folders),
+            (self._keys, map(self._key, folders)),
+            (self._origins, map(urls.origin_of, folders)),
+        ):
+            for name in names:
+                counts[name] += change
+                if not counts[name]:
+                    del counts[name]
 
     def move_start(self, old: str | None, new: str) -> None:
         """A start URL has redirected, or, if `old` is None, sends its visitors on by other means."""
-        if not self._options.folder and urls.is_web(new):
-            moved = {start: new for start, end in self._ends.items() if end == old}
-            self._ends |= moved or {new: self._ends.get(new, new)}
-            self.requested_starts.add(new)
-            self.moves.append((old, new))
-            self._update()
+        if self._options.folder or not urls.is_web(new):
+            return
+        moved = self._starts_by_end.pop(old or "", [])
+        for start in moved:
+            self._count(start, -1)
+        for start in moved or [new] * (new not in self._ends):
+            self._ends[start] = new
+            self._starts_by_end.setdefault(new, []).append(start)
+            self._count(start, 1)
+        self._origins[urls.origin_of(new)] += 1
+        self.requested_starts.add(new)
+        self.moves.append((old, new))
 
     def is_twin(self, url: str) -> bool:
         """Whether it differs from the origin of a start page only by its scheme or by `www.`."""
         origin = urls.origin_of(url)
-        return origin not in self._named_origins and not self._named_origins.isdisjoint(_twins(origin))
+        return origin not in self._named_origins and not self._named_origins.keys().isdisjoint(_twins(origin))
 
     def original_of(self, url: str) -> str | None:
         """For a page on a twin, the same address in a start page's folder."""
         if not self.is_twin(url):
             return None
-        return next((twin for folder in self._named_folders for twin in _twins(url) if twin.startswith(folder)), None)
+        return next((twin for twin in _twins(url) if _lies_in(twin, self._named_folders)), None)
 
     def has_credentials_for(self, url: str) -> bool:
         """Whether a request for this target may act in the user's name."""
@@ -141,7 +176,7 @@ class Scope:
 
     def is_own(self, url: str) -> bool:
         if self._options.folder:
-            return url.startswith(self._folders) or url + "/" in self._folders
+            return url.startswith(self._base) or url + "/" == self._base
         if not url.startswith(urls.WEB_SCHEMES):
             return False
         return urls.origin_of(url) in self._origins or (urls.is_web(url) and self._key(url) in self._keys)
@@ -149,16 +184,16 @@ class Scope:
     def crawls(self, url: str) -> bool:
         """Whether the links in this web target are followed."""
         if self._options.folder or self._options.scope == "path":
-            return url.startswith(self._folders)
+            return _lies_in(url, self._folders)
         return self._key(url) in self._keys
 
     def excludes(self, url: str) -> bool:
-        return any(pattern.search(url) for pattern in self._options.exclude)
+        return bool(self._excluded.first(url))
 
     def _includes(self, url: str) -> bool:
         """Sitemaps count as included, since a user who asks for them would not think of listing them."""
         is_sitemap = self._options.sitemap and SITEMAP.search(url)
-        return bool(is_sitemap) or any(pattern.search(url) for pattern in self._options.include)
+        return bool(is_sitemap or self._included.first(url))
 
     @cached_property
     def _is_published(self) -> bool:

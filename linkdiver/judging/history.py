@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from linkdiver.judging.memory import Holder, Memory, Record, address_of, problem_url, recall, spelled_out
-from linkdiver.model import TRANSIENT, State, Verdict, urls
+from linkdiver.model import TRANSIENT, Reason, State, Verdict, urls
 from linkdiver.query.problems import WITHOUT_FRAGMENT
 from linkdiver.store.flagged import flag_links
-from linkdiver.store.split import split_ref
+from linkdiver.store.split import split_by_page
 from linkdiver.store.writable_run import WritableRun
 
 # Trouble at someone else's site is called broken once it has lasted this long.
@@ -55,6 +55,7 @@ class History:
         self._there, self._here = (urls.folder_of(each.info.start[0]) for each in (run.previous or run, run))
         self._previous = run.previous
         self._carried: list[Holder] = []  # These holders of the previous run are passed on to the next.
+        self._partly_new: dict[int, list[str]] = {}  # These refs are new on only these of their pages.
         self._removed: dict[Holder, str] = {}
 
     def compare(self) -> list[tuple[Holder, str]]:
@@ -67,7 +68,8 @@ class History:
         holders += self._spelled_out(self._carried)
         different = {(each.url, each.page, each.tag, each.attribute): each for each in holders}
         self._db.executemany("INSERT INTO holders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", different.values())
-        self._writer.flush()
+        new = split_by_page(self._writer, self._partly_new).values()
+        self._db.executemany(f"UPDATE findings SET state = '{State.NEW}' WHERE ref = ?", zip(new))
         removed = zip(self._spelled_out(list(self._removed)), self._removed.values(), strict=True)
         return sorted(removed, key=lambda pair: (pair[0].page, pair[0].line or 0, pair[0].url))
 
@@ -136,8 +138,8 @@ class History:
                     self._set([use.ref for use in working], Verdict.OK, State.FIXED, record.first_seen)
                 self._carried += [each for each in unseen if after.first_seen(each.url) and before.was_told(each)]
         elif uses or unseen:
-            if any(use.verdict == Verdict.WARNING for use in uses):  # It has answered, so any trouble is over.
-                record = Record(record.url, record.first_seen)
+            if any(use.verdict == Verdict.WARNING or use.reason == Reason.MISSING_ANCHOR for use in uses):
+                record = Record(record.url, record.first_seen)  # It has answered, so any trouble is over.
             after.records.setdefault(record.url, record)
             pages = {holder.page for use in uses for holder in use.holders}.union(holder.page for holder in unseen)
             self._carried += [holder for holder in holders if holder.page in pages and before.was_told(holder)]
@@ -155,7 +157,7 @@ class History:
         is_all_new = len(new) == len(use.holders)
         self._set([use.ref], Verdict.BROKEN, State.NEW if is_all_new else State.STILL, first_seen)
         if new and not is_all_new:
-            self._set([split_ref(self._writer, use.ref, new)], Verdict.BROKEN, State.NEW, first_seen)
+            self._partly_new[use.ref] = new
 
     def _set(self, refs: list[int], verdict: str, state: State | None, first_seen: str | None) -> None:
         sql = "UPDATE findings SET verdict = ?, state = ?, first_seen = ? WHERE ref = ?"

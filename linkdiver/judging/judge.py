@@ -1,7 +1,7 @@
 """Gives each ref its finding: its target's, adjusted for its element and its fragment."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from linkdiver.crawl.scope import Scope
 from linkdiver.judging import fragment
@@ -11,7 +11,7 @@ from linkdiver.judging.element import for_element
 from linkdiver.judging.suggestion import WorkingUrls, for_dead_target, with_forgotten_scheme
 from linkdiver.judging.unusable import unusable_refs
 from linkdiver.model import Element, Finding, Outcome, Reason, Verdict, type_of_target, urls
-from linkdiver.model.pdf_places import PDF_TYPE, destinations_in, name_in
+from linkdiver.model.pdf_places import name_in
 from linkdiver.store.batch import Batch, as_json
 from linkdiver.store.links import links_by_id, links_with
 from linkdiver.store.split import split_fragments
@@ -127,11 +127,12 @@ class Judge:
         if self._scope.excludes(missing.url):
             return Finding(Verdict.SKIPPED, Reason.EXCLUDED)
         address, _, name = missing.url.partition("#")
-        anchors: Collection[str] = missing.page.anchors
-        if missing.page.outcome.content_type == PDF_TYPE:
-            name, anchors = name_in(name) or "", destinations_in(anchors)
-        meant, page = fragment.nearest(name, anchors), missing.page.outcome.url
-        verdict = Reason.MISSING_ANCHOR.verdict(self._scope.is_own(page) and page not in self._unconfirmed)
+        page = missing.page
+        meant = fragment.nearest(name_in(name) or "" if page.is_pdf else name, page.names)
+        if not self._scope.is_own(page.outcome.url):  # Other sites' pages are never rendered.
+            verdict = Verdict.UNVERIFIED if page.has_scripts else Verdict.WARNING
+        else:
+            verdict = Verdict.WARNING if page.outcome.url in self._unconfirmed else Verdict.BROKEN
         return Finding(verdict, Reason.MISSING_ANCHOR, meant and f"{address}#{meant}")
 
     def _suggest_forgotten_schemes(self) -> None:

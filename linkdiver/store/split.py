@@ -1,5 +1,6 @@
 """Gives some links of a ref a ref of their own, since a finding is stored for each ref."""
 
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping
 from itertools import compress, count
 
@@ -9,6 +10,8 @@ from linkdiver.store.links import LAST_PLACE, documents_with, first_link, fragme
 from linkdiver.store.writer import Writer
 
 REFS = "SELECT refs.id, url, element FROM json_each(?) CROSS JOIN refs ON refs.id = value"
+COPY_OF_FINDING = """INSERT INTO findings SELECT ?, ?, verdict, reason, suggestion, state, first_seen, gone
+                     FROM findings WHERE ref = ?"""
 
 
 def split_fragments(writer: Writer, wanted: Mapping[int, Container[str] | None]) -> None:
@@ -34,20 +37,24 @@ def split_fragments(writer: Writer, wanted: Mapping[int, Container[str] | None])
     writer.fragments.flush()
 
 
-def split_ref(writer: Writer, ref: int, pages: Iterable[str]) -> int:
-    """Gives the ref's links on these pages a ref of their own, with a copy of its finding. Returns the new ref."""
-    db, moved = writer.db, 0
-    del writer.refs[key := db.execute("SELECT url, element FROM refs WHERE id = ?", (ref,)).fetchone()]
-    new = writer.refs[key]
-    for document in (writer.documents[page].id for page in pages):
+def split_by_page(writer: Writer, pages_of: Mapping[int, Iterable[str]]) -> dict[int, int]:
+    """Gives each ref's links on its pages a ref of their own, with a copy of its finding. Returns the new refs."""
+    db, new, moved = writer.db, {}, Counter[int]()
+    by_document: dict[int, dict[int, int]] = defaultdict(dict)
+    for ref, url, element in db.execute(REFS, (as_json(list(pages_of)),)).fetchall():
+        del writer.refs[url, element]
+        new[ref] = writer.refs[url, element]
+        for page in pages_of[ref]:
+            by_document[writer.documents[page].id][ref] = new[ref]
+    for document, changes in by_document.items():
         refs, first = refs_in(db, document), first_link(document)
-        moved += refs.count(ref)
-        listed = as_json([new if each == ref else each for each in refs])
-        db.execute("UPDATE links SET refs = ? WHERE document = ?", (listed, document))
-        sql = "UPDATE flagged_links SET ref = ? WHERE ref = ? AND link BETWEEN ? AND ?"
-        db.execute(sql, (new, ref, first, first + LAST_PLACE))
-    writer.uses.update({ref: -moved, new: moved})
-    db.execute("UPDATE findings SET uses = uses - ? WHERE ref = ?", (moved, ref))
-    copy = "SELECT ?, ?, verdict, reason, suggestion, state, first_seen, gone FROM findings WHERE ref = ?"
-    db.execute(f"INSERT INTO findings {copy}", (new, moved, ref))
+        moved.update(filter(changes.__contains__, refs))
+        db.execute("UPDATE links SET refs = ? WHERE document = ?", (as_json([*map(changes.get, refs, refs)]), document))
+        rows = ((changed, ref, first, first + LAST_PLACE) for ref, changed in changes.items())
+        db.executemany("UPDATE flagged_links SET ref = ? WHERE ref = ? AND link BETWEEN ? AND ?", rows)
+    for ref, uses in moved.items():
+        writer.uses.update({ref: -uses, new[ref]: uses})
+        db.execute("UPDATE findings SET uses = uses - ? WHERE ref = ?", (uses, ref))
+        db.execute(COPY_OF_FINDING, (new[ref], uses, ref))
+    writer.flush()
     return new
