@@ -32,6 +32,7 @@ ENDS_A_URL = re.compile(r"[\s\u2018-\u201f\u2026\u3000-\u3003\u3008-\u3011\uff01
 ENTITY_AT_END = re.compile(r"&[a-zA-Z]+;$")
 NO_BARE_URLS = re.compile(r"<(/?)(?:a|code|kbd|samp|tt|pre)[\s>]", re.IGNORECASE)
 ATTRIBUTE = re.compile(r"""[\s/]*([^\s/>=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
+QUOTED = re.compile(rb"(?:[ \t]*>)+")
 HTML_HEADING = re.compile(r"<h[1-6][\s>]", re.IGNORECASE)
 CLOSED_BY = {tag: re.compile(rf"(.*?)</{tag}".encode(), re.I | re.S) for tag in ("a", *(f"h{n}" for n in range(1, 7)))}
 TAG_OR_ALT = re.compile(r"""<(?:img\s[^<>]*?\balt=["']([^"'<>]*))?[^<>]*>""")
@@ -220,6 +221,9 @@ class Scan:
         piece = self.data[start:end].decode()
         if "=" not in piece and not HTML_HEADING.search(piece):
             return
+        if "\n" in piece and (quoted := QUOTED.match(self.data, self.data.rfind(b"\n", 0, start) + 1)):
+            depth = quoted[0].count(b">")  # The marks of a block quote would end a tag that has several lines.
+            piece = re.sub(rf"(?<=\n)(?:[ \t]*>){{1,{depth}}}", lambda marks: " " * len(marks[0]), piece)
         piece, before = piece.replace("\r", " "), 0  # The tokenizer would drop a carriage return, and shift the rest.
         line_starts = [0, *(found.end() for found in re.finditer("\n", piece))]
         for token in turbohtml.tokenize(piece):
