@@ -7,6 +7,7 @@ from pathlib import Path
 
 from linkdiver.model import Reason, State, Verdict
 from linkdiver.model.printable import printable
+from linkdiver.model.source_files import with_file_names
 from linkdiver.query import LinkRecord
 
 PARTIAL = "The site was not fully checked"
@@ -47,7 +48,7 @@ def message_of(link: LinkRecord) -> str:
 def _message(url: str, status_code: int | None, reason: str, state: str | None, suggestion: str | None) -> str:
     status = f" (HTTP {status_code})" if status_code else ""
     meaning = MEANING_OF_STATE.get(state) or Reason(reason).message
-    return printable(f"{url}{status}: {meaning}{f' Try {suggestion}' if suggestion else ''}")
+    return printable(with_file_names(f"{url}{status}: {meaning}{f' Try {suggestion}' if suggestion else ''}"))
 
 
 def partial_message(gap: str) -> str:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TextIO
 
 from linkdiver.model.printable import printable
+from linkdiver.model.source_files import with_file_names
 from linkdiver.query import Group, LinkRecord, Results
 
 from .alert import PARTIAL
@@ -28,6 +29,8 @@ def _code(text: str) -> str:
 
 
 def _address(url: str) -> str:
+    if (file := with_file_names(url)) != url:
+        return _code(file)
     return f"<{url}>" if len(url) <= MAX_CELL and PLAIN_WEB_URL.fullmatch(url) else _code(url)
 
 

@@ -31,13 +31,14 @@ def _entry(problem: Problem, compared: bool, pen: Pen) -> Iterator[str]:
         yield pen(f"{'':10} try {problem.suggestion}", "cyan")
 
 
-def _lines(run: Run, out: str, pen: Pen) -> Iterator[str]:
+def _lines(run: Run, out: str | None, pen: Pen) -> Iterator[str]:
     info = run.info
     problems = find_problems(run, PROBLEMS, ENTRIES, PLACES)
     for problem in problems:
         yield from _entry(problem, bool(info.compared_with), pen)
     if len(problems) == ENTRIES and (more := count_problems(run, PROBLEMS) - ENTRIES):
-        yield pen(f"… and {count(more, 'more problem')}: linkdiver query {out} verdict:broken,warning,unverified")
+        rest = f"linkdiver query {out} verdict:broken,warning,unverified" if out else "list them with --format text"
+        yield pen(f"… and {count(more, 'more problem')}: {rest}")
     if problems:
         yield ""
     verdicts = ", ".join(pen(f"{links:,} {name}", COLOURS[name]) for name, links in info.verdicts.items() if links)
@@ -50,5 +51,6 @@ def _lines(run: Run, out: str, pen: Pen) -> Iterator[str]:
     yield from map(pen, info.notes + info.stale_ignores)
 
 
-def write(run: Run, out: str, stream: TextIO) -> None:
+def write(run: Run, out: str | None, stream: TextIO) -> None:
+    """`out` is None if the run is not kept."""
     stream.writelines(f"{line}\n" for line in _lines(run, out, Pen(stream)))

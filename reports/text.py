@@ -8,6 +8,7 @@ import click
 
 from linkdiver.model import Reason, Verdict
 from linkdiver.model.printable import printable
+from linkdiver.model.source_files import with_file_names
 from linkdiver.query import LinkRecord, Results
 
 from .alert import partial_message
@@ -30,13 +31,14 @@ class Pen:
         self.colours = not os.environ.get("NO_COLOR") and (bool(os.environ.get("FORCE_COLOR")) or stream.isatty())
 
     def __call__(self, text: str, colour: str | None = None, bold: bool | None = None) -> str:
+        text = with_file_names(text)
         text = printable(RUNNER_COMMAND.sub(r"\1\\[", text) if "##" in text else text)
         return click.style(text, colour, bold=bold) if self.colours and (colour or bold) else text
 
 
 def _url(url: str, results: Results, pen: Pen) -> str:
     marked, done = "", 0
-    for start, end in results.query.marks(url) if pen.colours else ():
+    for start, end in results.query.marks(url) if pen.colours and with_file_names(url) == url else ():
         marked, done = marked + pen(url[done:start]) + pen(url[start:end], "red", bold=True), end
     return marked + pen(url[done:])
 

@@ -9,6 +9,7 @@ from os.path import commonprefix
 from linkdiver.detect.spelling import differ_in_case, differ_in_normal_form
 from linkdiver.model import Reason, counted
 from linkdiver.model.printable import printable
+from linkdiver.model.source_files import REPOSITORY_URL, with_file_names
 from linkdiver.model.urls import is_web
 from linkdiver.query import LinkRecord
 
@@ -48,6 +49,7 @@ def date(moment: str, pattern: str = "%-d %b %Y, %H:%M UTC") -> str:
 
 def clip(text: str) -> str:
     """A site's text, fit to show. The middle of a long one goes, since URLs differ most at their ends."""
+    text = with_file_names(text)
     if len(text) > SHOWN_LENGTH:
         text = f"{text[: SHOWN_LENGTH * 2 // 3]}…{text[-SHOWN_LENGTH // 3 :]}"
     return printable(text)
@@ -59,6 +61,8 @@ def short(url: str, home: str) -> str:
     >>> short("https://a.test/x", "https://a.test"), short("https://a.test:81/x", "https://a.test")
     ('/x', 'https://a.test:81/x')
     """
+    if url.startswith(REPOSITORY_URL):
+        return with_file_names(url)
     return url[len(home) :] if url.startswith(f"{home}/") else url
 
 
@@ -70,6 +74,8 @@ def pieces(url: str, marks: list[tuple[int, int]], home: str) -> list[tuple[str,
     """
     text = short(url, home)
     start = len(url) - len(text)
+    if url.startswith(REPOSITORY_URL) and (not url.endswith(text) or (marks and marks[0][0] < start)):
+        return [(clip(text), False)]
     if marks and marks[0][0] < start:
         text, start = url, 0
     if len(text) > SHOWN_LENGTH:

@@ -2,17 +2,21 @@
 
 import shlex
 import sys
+from contextlib import ExitStack
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from linkdiver.cli._flags import flags, folders, given_flags
+from linkdiver.cli._flags import files, flags, given_flags
 from linkdiver.cli._output import say
+from linkdiver.errors import InputError
 from linkdiver.model.printable import printable
 from linkdiver.options.check import Options
 from linkdiver.query import formats
 from linkdiver.query.failing import failing
+from linkdiver.scratch import Scratch
 from linkdiver.store.output_dir import OutputDir
 
 if TYPE_CHECKING:
@@ -56,32 +60,46 @@ def _tell(result: "CheckResult", options: Options) -> None:
         if options.format:
             formats.write(options.format, failing(run, options.fail_on), sys.stdout)
         stream = sys.stderr if options.format else sys.stdout
-        resolve_name("linkdiver.reports.summary:write")(run, shlex.quote(str(options.out)), stream)
-        print(f"Report: {printable(str(OutputDir(options.out).report))}", file=stream, flush=True)
+        out = shlex.quote(str(options.out)) if options.report else None
+        resolve_name("linkdiver.reports.summary:write")(run, out, stream)
+        if options.report:
+            print(f"Report: {printable(str(OutputDir(options.out).report))}", file=stream)
+        stream.flush()
     for gap in result.gaps:
         say(f"not fully checked: {gap}")
 
 
-START = click.Argument(["start"], nargs=-1, metavar="URL... | DIR", shell_complete=folders)
+START = click.Argument(["start"], nargs=-1, metavar="URL... | DIR | FILE...", shell_complete=files)
+NO_STORE = click.Option(
+    ["--no-store"], is_flag=True, help="Only print the result, as a hook should. No run or report is left behind."
+)
+# These keys of the configuration file are meant for the check of the whole site, from night to night.
+NOT_FOR_A_HOOK = ("baseline", "min_pages", "redis", "resume", "sitemap", "template", "webhook")
 
 
-@click.command("check", cls=CheckCommand, params=[START, *flags(Options)], epilog=EPILOG)
-def command(**given: Any) -> int:
-    """Crawl a live site or a built folder, and judge every link.
+@click.command("check", cls=CheckCommand, params=[START, *flags(Options), NO_STORE], epilog=EPILOG)
+def command(no_store: bool, **given: Any) -> int:
+    """Crawl a live site or a built folder, or read source files, and judge every link.
 
     \b
     linkdiver check https://docs.bakery.test/ --fail-on state:new
     linkdiver check public/ --base-url https://docs.bakery.test/ --no-external
+    linkdiver check README.md docs/
 
-    Stores the run and writes report.html in OUT. Each option is also a key of linkdiver.toml.
+    Stores the run and writes report.html in OUT. Each option but --no-store is also a key of linkdiver.toml.
     """
     from linkdiver.options.config import load_options
     from linkdiver.project.process import command_settings, run_check
 
-    options = load_options(given_flags(given))
-    result = run_check(options, command_settings())
-    try:
-        _tell(result, options)
-    except BrokenPipeError:  # the reader has had enough, but the script still wants the status
-        sys.stdout = None
+    if no_store and given["out"]:
+        raise InputError("--no-store leaves nothing in --out; pass only one of them")
+    options = load_options(given_flags(given), unwanted=NOT_FOR_A_HOOK if no_store else ())
+    with ExitStack() as stack:
+        if no_store:  # Each process has a folder of its own, so several can run at once.
+            options = replace(options, out=stack.enter_context(Scratch()) / "out", report=False)
+        result = run_check(options, command_settings())
+        try:
+            _tell(result, options)
+        except BrokenPipeError:  # the reader has had enough, but the script still wants the status
+            sys.stdout = None
     return result.exit_status

@@ -2,6 +2,8 @@
 
 import os
 import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,6 +27,8 @@ class FileReply(NamedTuple):
     file: str | None = None  # relative to the folder
     location: str | None = None  # 3xx: where to; 200: the file's main URL; 404: a URL that is only spelled otherwise
     readable: bool = False
+    media_type: str | None = None  # if it is not the one that the file's name implies
+    detail: str | None = None
 
 
 class Found(NamedTuple):
@@ -34,7 +38,7 @@ class Found(NamedTuple):
 
 
 @lru_cache(4096)
-def _listing(folder: str) -> dict[str, os.DirEntry[str]]:
+def listing(folder: str) -> dict[str, os.DirEntry[str]]:
     """Names are looked up here and not on disk, so that their case must match on every file system."""
     try:
         with os.scandir(folder) as entries:
@@ -45,35 +49,71 @@ def _listing(folder: str) -> dict[str, os.DirEntry[str]]:
 
 @lru_cache(4096)
 def _folded_listing(folder: str) -> dict[str, os.DirEntry[str]]:
-    return {folded(name): entry for name, entry in _listing(folder).items()}
+    return {folded(name): entry for name, entry in listing(folder).items()}
 
 
-def _child(folder: str, name: str, any_spelling: bool) -> os.DirEntry[str] | None:
-    return _listing(folder).get(name) or (_folded_listing(folder).get(folded(name)) if any_spelling else None)
+def child(folder: str, name: str, any_spelling: bool) -> os.DirEntry[str] | None:
+    return listing(folder).get(name) or (_folded_listing(folder).get(folded(name)) if any_spelling else None)
 
 
-def _is(test: str, entry: os.DirEntry[str] | None) -> bool:
+def is_a(test: str, entry: os.DirEntry[str] | None) -> bool:
     try:
         return entry is not None and bool(getattr(entry, test)())
     except OSError:  # such as a loop of symbolic links
         return False
 
 
-class Folder:
+class Files(ABC):
+    """What a built folder and a repository share: they answer from disk for the URLs below a base."""
+
+    def __init__(self, root: Path, base_url: str) -> None:
+        self._root, self._base = str(root.resolve()), base_url
+
+    @abstractmethod
+    def reply_for(self, url: str) -> FileReply: ...
+
+    @abstractmethod
+    def doubt_about(self, url: str) -> Reason | None:
+        """Why a URL that has no file may work all the same."""
+
+    def holds(self, url: str) -> bool:
+        return url.startswith(self._base) or url + "/" == self._base
+
+    def with_base_path(self, url: str) -> str | None:
+        return None
+
+    def unlinked(self) -> Iterable[str]:
+        """URLs that work although no link has led to them, and may be what a broken link meant."""
+        return ()
+
+    def url_of(self, file: str) -> str:
+        return self._base + (file if NEEDS_NO_ESCAPES.fullmatch(file) else quote(os.fsencode(file), LEFT_AS_IS))
+
+    def name_of(self, file: str) -> str:
+        """A file's path as a row shows it."""
+        return os.fsencode(file).decode(errors="replace")
+
+    def read(self, file: str, most: int) -> bytes:
+        with open(f"{self._root}/{file}", "rb") as opened:  # noqa: PTH123
+            return opened.read(min(most, os.fstat(opened.fileno()).st_size + 1))
+
+    def _lies_outside(self, found: Found) -> bool:
+        """A symbolic link may lead anywhere. What lies outside is known to exist, but is never read."""
+        return found.is_linked and not Path(self._root, found.file).resolve().is_relative_to(self._root)
+
+
+class Folder(Files):
     """Raises InputError if a file with the host's rules cannot be read."""
 
     def __init__(self, root: Path, base_url: str) -> None:
         from linkdiver.crawl.hosting.files import read_rules  # A live check never loads these.
 
-        self._root, self._base = str(root.resolve()), base_url
+        super().__init__(root, base_url)
         self._faults: list[str] = []
         self._router: Router | None = read_rules(Path(self._root), base_url, self._faults)
         self._main_urls: dict[str, str | None] = {}
         self._documents: dict[str, Document] = {}
         self._hidden: list[str] = []
-
-    def holds(self, url: str) -> bool:
-        return url.startswith(self._base) or url + "/" == self._base
 
     def has_file(self, url: str) -> bool:
         """Whether a file is at this address, whatever the host's rules make of it."""
@@ -94,8 +134,7 @@ class Folder:
 
     def url_of(self, file: str) -> str:
         head, slash, name = file.rpartition("/")
-        path = head + slash if name == INDEXES[0] else file
-        return self._base + (path if NEEDS_NO_ESCAPES.fullmatch(path) else quote(os.fsencode(path), LEFT_AS_IS))
+        return super().url_of(head + slash if name == INDEXES[0] else file)
 
     def pages(self, besides: Path) -> list[str]:
         """The URL of every HTML file that the host serves, but for one: our own report, should it lie in the folder."""
@@ -146,14 +185,6 @@ class Folder:
         if self._hidden:
             coverage.add(Cause.RULED_OUT, *map(self.url_of, self._hidden))
 
-    def read(self, file: str, most: int) -> bytes:
-        with Path(self._root, file).open("rb") as opened:
-            return opened.read(min(most, os.fstat(opened.fileno()).st_size + 1))
-
-    def _lies_outside(self, found: Found) -> bool:
-        """A symbolic link may lead anywhere. What lies outside is known to exist, but is never read."""
-        return found.is_linked and not Path(self._root, found.file).resolve().is_relative_to(self._root)
-
     def _document(self, url: str) -> Document:
         from linkdiver.extract.html import read_html
         from linkdiver.extract.read import ParseOrder
@@ -197,14 +228,14 @@ class Folder:
         *folders, last = path.split("/")
         here, linked = self._root, False
         for name in filter(None, folders):
-            if not ((entry := _child(here, name, any_spelling)) and _is("is_dir", entry)):
+            if not ((entry := child(here, name, any_spelling)) and is_a("is_dir", entry)):
                 return None
             here, linked = entry.path, linked or entry.is_symlink()
         inside, finds_html = len(self._root) + 1, not self._router or self._router.finds_html
         for name in INDEXES if not last else (last, f"{last}.html") if finds_html else (last,):
-            if not (entry := _child(here, name, any_spelling)):
+            if not (entry := child(here, name, any_spelling)):
                 continue
-            if _is("is_file", entry):
+            if is_a("is_file", entry):
                 return Found(entry.path[inside:], linked or entry.is_symlink())
             if name == last and (index := self._find(entry.path[inside:] + "/", any_spelling)):
                 return index._replace(lacks_slash=True)

@@ -53,6 +53,7 @@ class Frontier:
         self.last_call: Callable[[], Iterable[tuple[str, int]]] | None = None
         self._done_at_last_call = 0
         self._begun = False
+        self.starts = options.start_urls  # In a repository, the sources take their place.
         self.busy = self.done = self.pages = 0
 
     def adopt(self, url: str) -> bool:
@@ -66,10 +67,10 @@ class Frontier:
     def begin(self) -> None:
         self._begun, sitemap, start = True, self._options.sitemap, self._options.start_urls[0]
         if sitemap == "auto":  # On a live site, robots.txt names the sitemaps.
-            sitemap = start + "sitemap.xml" if self._options.folder else None
+            sitemap = start + "sitemap.xml" if self._options.folder and not self._options.sources else None
         if sitemap:
             self.add_sitemaps([urls.join(start, sitemap) or sitemap])
-        for url in self._options.start_urls:
+        for url in self.starts:
             self._start_at(url, 0)
         self._advance()
 

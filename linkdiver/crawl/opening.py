@@ -24,7 +24,7 @@ def shape_of(options: Options) -> dict[str, Any]:
     """All that decides what a request gives and which links are read from it. It is stored, so it holds no secret."""
     return {
         "version": VERSION,
-        "folder": bool(options.folder),
+        "folder": options.sources.place if options.sources else bool(options.folder),
         "scope": options.scope,
         "include": [pattern.pattern for pattern in options.include],
         "exclude": [pattern.pattern for pattern in options.exclude],

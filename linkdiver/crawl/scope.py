@@ -142,6 +142,8 @@ class Scope:
 
     def crawls(self, url: str) -> bool:
         """Whether the links in this web target are followed."""
+        if self._options.sources:  # Only the sources are read, and the crawl starts at each.
+            return False
         if self._options.folder or self._options.scope == "path":
             return url.startswith(self._folders)
         return self._key(url) in self._keys
@@ -163,7 +165,7 @@ class Scope:
             return Reason.EXCLUDED
         if not urls.is_web(url):
             return Reason.SCHEME if can_ada.can_parse(url) else Reason.INVALID_URL
-        if options.include and not self._includes(url):
+        if options.include and not self._includes(url) and not (options.sources and self.is_own(url)):
             return Reason.EXCLUDED
         if options.no_external and not self.is_own(url):
             return Reason.EXTERNAL

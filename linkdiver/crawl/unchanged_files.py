@@ -4,7 +4,7 @@ from hashlib import sha256
 
 from msgspec.structs import astuple, replace
 
-from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.folder import Files
 from linkdiver.crawl.previous_outcomes import PreviousOutcomes
 from linkdiver.model import Need, Reading, limits
 from linkdiver.store.writable_run import WritableRun
@@ -16,7 +16,7 @@ def digest_of(content: bytes) -> str:
 
 
 class UnchangedFiles:
-    def __init__(self, folder: Folder, known: PreviousOutcomes, run: WritableRun) -> None:
+    def __init__(self, folder: Files, known: PreviousOutcomes, run: WritableRun) -> None:
         self._folder, self._known, self._writer = folder, known, run.writer
 
     def reading(self, url: str, need: int) -> Reading | None:
@@ -25,6 +25,8 @@ class UnchangedFiles:
             return None
         reply = self._folder.reply_for(url)
         if not (reply.file and reply.readable and reply.status == 200) or reply.location:
+            return None
+        if reply.media_type not in (None, outcome.content_type):  # It has got or lost a mkdocs.yml.
             return None
         try:
             content = self._folder.read(reply.file, limits.BODY_BYTES + 1)

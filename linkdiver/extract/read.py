@@ -5,7 +5,7 @@ from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 
-from linkdiver.model import HTML_TYPES, Kind, Need
+from linkdiver.model import HTML_TYPES, Kind, Need, source_files
 from linkdiver.model.outcome import NO_CONTENT_TYPE
 
 # How a browser tells HTML when the server names no type (the MIME Sniffing standard).
@@ -32,11 +32,26 @@ class Reader(NamedTuple):
     function: str  # by name, since only a parser process should load the parsers; it takes an order and a Resolver
 
 
+def _source(media_type: str, function: str) -> Reader:
+    return Reader(Need.PAGE | Need.ANCHORS, (media_type,), f"linkdiver.extract.sources.{function}")
+
+
+SOURCES = {
+    Kind.MARKDOWN: _source(source_files.MARKDOWN, "github:read_markdown"),
+    Kind.MKDOCS: _source(source_files.MKDOCS, "mkdocs:read_mkdocs"),
+    Kind.MDX: _source(source_files.MDX, "mdx:read_mdx"),
+    Kind.NOTEBOOK: _source(source_files.NOTEBOOK, "notebook:read_notebook"),
+    Kind.RST: _source(source_files.RST, "rst:read_rst"),
+    Kind.ASCIIDOC: _source(source_files.ASCIIDOC, "asciidoc:read_asciidoc"),
+    Kind.PLAIN_TEXT: _source(source_files.PLAIN_TEXT, "plain_text:read_plain_text"),
+    Kind.HTML_TEMPLATE: _source(source_files.HTML_TEMPLATE, "html_template:read_html_template"),
+}
 # The first that fits is used.
 READERS = {
     Kind.SITEMAP: Reader(Need.SITEMAP, None, "linkdiver.extract.sitemap:read_sitemap"),
     Kind.STYLESHEET: Reader(Need.STYLESHEET | Need.PAGE, ("text/css",), "linkdiver.extract.css:read_stylesheet"),
     Kind.PAGE: Reader(Need.PAGE | Need.ANCHORS, HTML_TYPES, "linkdiver.extract.html:read_html"),
+    **SOURCES,
 }
 
 

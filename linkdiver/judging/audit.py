@@ -3,8 +3,8 @@
 from collections import Counter
 from functools import cached_property
 
-from linkdiver.crawl.folder import checked_folder
 from linkdiver.crawl.frontier import Reach
+from linkdiver.crawl.repository import Repository, checked_files
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.login import leads_to_login, shows_login
 from linkdiver.detect.soft_404 import MissingPages
@@ -13,6 +13,7 @@ from linkdiver.judging import gaps
 from linkdiver.judging.destination import Destinations
 from linkdiver.judging.hidden_pages import note_hidden_pages
 from linkdiver.judging.site_size import note_size
+from linkdiver.judging.unread_sources import note_unread_sources
 from linkdiver.model import HTML_TYPES, Cause, Coverage, Detail, Kind, Need, Outcome, Reason, Verdict
 from linkdiver.options.check import DEFAULT_MAX_DEPTH, DEFAULT_MAX_PAGES, Options
 from linkdiver.store.batch import as_json
@@ -35,7 +36,7 @@ class Audit:
         self._run, self._options, self._scope, self._coverage, self._reach = run, options, scope, coverage, reach
         self.outcomes = load_outcomes(run.writer.db)
         self._trapped = {url: trap for url, trap in reach.trapped.items() if self._is_uncrawled_page(url)}
-        folder = checked_folder(options.folder, options.start_urls[0]) if options.folder else None
+        self._files = folder = checked_files(options)
         self.destinations = Destinations(self.outcomes, scope, options.rewrites, self._trapped, missing, folder)
 
     def complete_coverage(self) -> None:
@@ -44,7 +45,9 @@ class Audit:
             if not coverage.is_resumable:
                 coverage.add(Cause.INTERRUPTED)
             return
-        if self._options.folder and not reach.pages:
+        if isinstance(self._files, Repository):
+            note_unread_sources(coverage, self._files, self.outcomes, reach.depths)
+        elif self._options.folder and not reach.pages:
             coverage.add(Cause.EMPTY_FOLDER, folder=self._options.folder)
         for start in self._options.start_urls if not self._options.folder else ():
             self._check_start(start)
@@ -76,6 +79,8 @@ class Audit:
         """Whether a page of the previous run was crawled in this one, or has gone."""
         if outcome := self.outcomes.get(page):
             return outcome.reason in GONE or (page in self._reach.depths and not _was_seen_in_part(outcome))
+        if isinstance(self._files, Repository):  # A file that was not named this time may still hold its links.
+            return self._files.holds(page) and not self._files.has_file(page)
         return self._saw_every_page and self._scope.crawls(page) and not self._scope.reason_to_skip(page)
 
     def _is_uncrawled_page(self, url: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
-from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.folder import Files
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.model import Detail, Finding, Outcome, Reason, Verdict, urls
@@ -47,10 +47,11 @@ class Destinations:
         rewrites: urls.Rewrites,
         trapped: Container[str],
         missing: MissingPages,
-        folder: Folder | None = None,
+        folder: Files | None = None,
     ) -> None:
         self._outcomes, self._scope, self._rewrites = outcomes, scope, rewrites
         self._trapped, self._missing, self._folder = trapped, missing, folder
+        self.unlinked = folder.unlinked() if folder else ()
         self.offline = is_offline(outcomes, scope)
 
     def of(self, target: str) -> Destination:

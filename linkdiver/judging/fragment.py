@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from urllib.parse import quote, unquote
 
+from linkdiver.model.source_files import is_in_source
+
 TEXT_DIRECTIVE = ":~:"
 FORGE_PREFIX = "user-content-"  # which GitHub and its like put before ids, and take off again with a script
 RANGE = re.compile(r"(L?)([0-9]+)-L?([0-9]+)")
@@ -20,7 +22,8 @@ def is_found(fragment: str, anchors: Collection[str]) -> bool:
     decoded = unquote(written)
     if not written or written.startswith(("/", "!")) or decoded.lower() == "top":  # "/" and "!" start a route
         return True
-    return written in anchors or decoded in anchors or FORGE_PREFIX + decoded in anchors
+    is_named = written in anchors or decoded in anchors or FORGE_PREFIX + decoded in anchors
+    return is_named or is_in_source(decoded, anchors)
 
 
 def is_range(fragment: str, anchors: Collection[str]) -> bool:
@@ -42,5 +45,6 @@ def nearest(fragment: str, anchors: Collection[str]) -> str | None:
     from rapidfuzz import fuzz, process
 
     wanted = unquote(fragment.partition(TEXT_DIRECTIVE)[0])
+    anchors = [anchor for anchor in anchors if "\n" not in anchor]  # A source's marks are no names.
     best = process.extractOne(wanted, list(anchors), scorer=fuzz.ratio, processor=str.lower, score_cutoff=60)
     return quote(best[0].removeprefix(FORGE_PREFIX), safe="!#$&'()*+,/:;=?@[]") if best else None

@@ -1,5 +1,6 @@
 """Gives each ref its finding: its target's, adjusted for its element and its fragment."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
 
@@ -39,9 +40,8 @@ class Judge:
     ) -> None:
         self._writer, self._db, self._scope, self._rewrites = writer, writer.db, scope, rewrites
         self._destinations = destinations
-        self._working = WorkingUrls(
-            url for url, outcome in outcomes.items() if outcome.succeeded and not outcome.location and scope.is_own(url)
-        )
+        working = (url for url, each in outcomes.items() if each.succeeded and not each.location and scope.is_own(url))
+        self._working = WorkingUrls(itertools.chain(working, destinations.unlinked))
         self._places = Batch(
             self._db,
             "destinations",

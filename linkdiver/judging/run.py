@@ -45,9 +45,9 @@ def judge_run(
     flag_links(db, NOTEWORTHY)
     note_actions(coverage, db)
     _rank(writer, reach.depths, options)
-    if options.folder:
+    if options.folder and not options.sources:
         note_folder(db, coverage, options.folder, options)
-    elif not info.is_dive:
+    elif not (info.is_dive or options.sources):
         note_other_origin(db, coverage)
     if removed := history.compare():
         _add_removed(removed, writer, judge, reach.depths, options)

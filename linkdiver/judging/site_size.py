@@ -15,6 +15,8 @@ def note_size(coverage: Coverage, run: WritableRun, options: Options, pages: int
     if options.min_pages is not None:
         if pages < options.min_pages:
             coverage.add(Cause.TOO_FEW_PAGES, crawled=crawled, least=options.min_pages)
+    elif options.sources:  # A file without links is fine, and each run may name others.
+        return
     elif not any(run.writer.uses.values()):
         coverage.add(Cause.NO_LINKS, crawled=crawled, count=pages)
     elif coverage.is_complete:  # Otherwise the cause of the shortfall has been named already.

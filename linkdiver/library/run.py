@@ -66,7 +66,7 @@ class Run(StoredRun):
         return Results(self, parsed, sort, limit)
 
 
-def check(url_or_folder: _Place | Sequence[str], **options: Any) -> Run:
+def check(url_or_folder: _Place | Sequence[_Place], **options: Any) -> Run:
     """Does what `linkdiver check` does, in a child process, and waits for it.
 
     Each flag is a keyword (`max_pages=50`), as is each table of `linkdiver.toml`. None stands for the default.

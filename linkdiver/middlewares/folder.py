@@ -1,10 +1,8 @@
 """Answers requests for a checked folder's URLs from disk, so that the rest of the crawl is the same as live."""
 
-import os
-
 from scrapy.http import Request, Response
 
-from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.folder import Files
 from linkdiver.crawl.unchanged_files import digest_of
 from linkdiver.extract.read import kind_to_read, wants_body
 from linkdiver.model import Need, Reason, limits, media_type_of_path
@@ -15,19 +13,19 @@ from linkdiver.shared import Component
 class FolderMiddleware(Component):
     """Sets `file` in the `meta`, `digest` if that was read, and `location` if the folder has a better URL for it."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Files) -> None:
         self._folder = folder
 
     def process_request(self, request: Request) -> Response | None:
         if not self._folder.holds(request.url):
             return None
-        status, file, location, readable = self._folder.reply_for(request.url)
+        status, file, location, readable, media_type, detail = self._folder.reply_for(request.url)
         if not file:
-            request.meta["location"] = location
+            request.meta["location"], request.meta["detail"] = location, detail
             headers = {b"Location": location} if location and status < 400 else None
             return Response(request.url, status, headers, request=request)
-        media_type = media_type_of_path(file) or "application/octet-stream"
-        request.meta["file"] = os.fsencode(file).decode(errors="replace")
+        media_type = media_type or media_type_of_path(file) or "application/octet-stream"
+        request.meta["file"] = self._folder.name_of(file)
         body, flags, need = b"", [ABANDONED], request.meta.get("need", Need.BODY)
         if location and not need & Need.BODY and kind_to_read(Need.PAGE, media_type):
             request.meta["location"] = location  # One file is one page, however it is addressed.

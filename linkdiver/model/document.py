@@ -19,6 +19,16 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Kind(StrEnum):
+    # These choose a source's reader. What it reads is a page.
+    MARKDOWN = auto()
+    MKDOCS = auto()
+    MDX = auto()
+    NOTEBOOK = auto()
+    RST = auto()
+    ASCIIDOC = auto()
+    PLAIN_TEXT = auto()
+    HTML_TEMPLATE = auto()
+
     PAGE = auto()
     STYLESHEET = auto()
     SITEMAP = auto()

@@ -64,6 +64,7 @@ class Reason(StrEnum):
     PRIVATE_ADDRESS = "private-address", SKIPPED, SKIPPED, "The host is on a private network. See --allow-private."
     NOT_A_GET = "not-a-get", SKIPPED, SKIPPED, "A browser would not fetch this address with a plain request."
     HOST_FUNCTION = "host-function", SKIPPED, SKIPPED, "Code on the host answers this. Check the deployed site for it."
+    GITHUB_PAGE = "github-page", SKIPPED, SKIPPED, "Only GitHub has this page. Write its whole URL to have it checked."
     LOGOUT = "logout", SKIPPED, SKIPPED, "Following this link might end the login that the run uses."
     ACTION = "action", SKIPPED, SKIPPED, "This link looks as if it changes something, and the run has credentials."
     LIMIT = "limit", SKIPPED, SKIPPED, "The run ended, or met a limit, before it reached this link."

@@ -8,27 +8,36 @@ from pathlib import Path
 from typing import Any
 
 from linkdiver.model import urls
+from linkdiver.model.source_files import REPOSITORY_URL, source_type_of
 from linkdiver.options import values
 from linkdiver.options.declaration import option
 from linkdiver.options.ignore import Ignore
+from linkdiver.options.sources import PAGE_EXTENSIONS, Sources, find_sources, matches_of
 from linkdiver.query import formats
+from linkdiver.store.output_dir import OutputDir
 
 DEFAULT_MAX_DEPTH = 1_000
 DEFAULT_MAX_PAGES = 1_000_000
 DEFAULT_BASE_URL = "https://site.invalid/"
 
 
+def looks_like_host(start: str) -> bool:
+    """
+    >>> [looks_like_host(start) for start in ("a.test/README.md", "localhost", "README.md", ".github/a", "*.txt")]
+    [True, True, False, False, False]
+    """
+    first = start.strip().partition("/")[0]
+    is_file = first.lower().endswith((*PAGE_EXTENSIONS, ".txt")) or source_type_of(first) or "*" in first
+    return first == "localhost" or bool(re.match(r"[^.].*[.:]|:", first) and not is_file)
+
+
 def read_start(value: Any) -> str | Path:
-    """A URL or a folder. Without a scheme it is a host name, unless it names a folder or looks like a path."""
-    if isinstance(value, str) and ("://" in value or not Path(value).expanduser().exists()):
-        first = value.strip().partition("/")[0]
-        is_host = first.strip(".") and re.search(r"[.:]", first) and not first.lower().endswith((".html", ".htm"))
-        if is_host or first == "localhost":
-            return values.web_url(value)
-    folder = values.path(value)
-    if not folder.is_dir():
-        raise ValueError(f"{folder} is a file; name its folder" if folder.exists() else f"there is no folder {folder}")
-    return folder
+    """A URL, a folder, a file or a pattern for files. Without a scheme it is a host name only if it looks like one."""
+    if isinstance(value, str) and ("://" in value or not Path(value).expanduser().exists()) and looks_like_host(value):
+        return values.web_url(value)
+    if not matches_of(path := values.path(value)):
+        raise ValueError(f"there is no {'file' if path.suffix else 'folder'} {path}")
+    return path
 
 
 def _sitemap(value: Any) -> str:
@@ -152,11 +161,22 @@ class Options:
     outline: bool = False  # if true, only hyperlinks are requested, and each URL is stored once for a page
 
     @cached_property
+    def sources(self) -> Sources | None:
+        """The files to check, unless a live or built site is. Raises InputError."""
+        paths = [start for start in self.start if isinstance(start, Path)]
+        return find_sources(paths, bool(self.base_url), OutputDir(self.out).report) if paths else None
+
+    @cached_property
     def folder(self) -> Path | None:
+        """The folder that a row's `file` is relative to, if the check is of files."""
+        if self.sources:
+            return self.sources.shown_from
         return next((start for start in self.start if isinstance(start, Path)), None)
 
     @cached_property
     def start_urls(self) -> list[str]:
+        if self.sources:
+            return [REPOSITORY_URL]
         if self.folder:
             base = urls.split_login(self.base_url or DEFAULT_BASE_URL)[0]
             return [re.split(r"[?#]", base)[0].removesuffix("/") + "/"]

@@ -7,8 +7,9 @@ from typing import Any
 
 from linkdiver.errors import InputError, prefix_errors
 from linkdiver.options import values
-from linkdiver.options.check import Options
+from linkdiver.options.check import Options, looks_like_host
 from linkdiver.options.declaration import as_flag, as_key, declarations, field_name, read_options
+from linkdiver.options.sources import INDEXES
 from linkdiver.options.text_file import read_text
 
 # Keys that people guess.
@@ -34,6 +35,10 @@ def _our_table(file: Path) -> Any:
     return {} if file.name == "pyproject.toml" else table
 
 
+def _is_path(start: str, path: Path) -> bool:
+    return "://" not in start and (path.exists() or not looks_like_host(start))
+
+
 def _beside(file: Path, key: str, value: Any) -> Any:
     """A path in the file is relative to the file, so that it means the same from any working folder."""
     declared = declarations(Options).get(field_name(key))
@@ -41,7 +46,7 @@ def _beside(file: Path, key: str, value: Any) -> Any:
         return [_beside(file, key, each) for each in value]
     if isinstance(value, str) and value and declared:
         path = file.parent / Path(value).expanduser()
-        if declared.read is values.path or (field_name(key) == "start" and "://" not in value and path.is_dir()):
+        if declared.read is values.path or (field_name(key) == "start" and _is_path(value, path)):
             return path
     return value
 
@@ -75,6 +80,10 @@ def _read_given(given: Mapping[str, Any], spell: Callable[[str], str]) -> dict[s
         raise
 
 
+def _is_source(start: str | Path) -> bool:
+    return isinstance(start, Path) and not any((start / index).exists() for index in INDEXES)
+
+
 def load_options(
     given: Mapping[str, Any], spell: Callable[[str], str] = as_flag, unwanted: Collection[str] = ()
 ) -> Options:
@@ -85,11 +94,11 @@ def load_options(
         read = _from_file(file, left_out={*read, *unwanted}) | read
     options = Options(**read, given=frozenset(read))
     if not options.start:
-        raise InputError("nothing to check: name a URL or a folder, or set `start` in linkdiver.toml")
-    if options.folder and len(options.start) > 1:
-        raise InputError("a folder is checked alone: name one folder, or any number of URLs")
-    if "base_url" in given and not options.folder:
-        raise InputError(f"{spell('base_url')} says where a folder will be deployed, but no folder was named")
+        raise InputError("nothing to check: name a URL, a folder or files, or set `start` in linkdiver.toml")
+    if options.folder and len(options.start) > 1 and not all(map(_is_source, options.start)):
+        raise InputError("a folder is checked alone: name one built folder, any number of URLs, or any sources")
+    if "base_url" in given and (options.sources or not options.folder):
+        raise InputError(f"{spell('base_url')} says where a built folder will be deployed, but no folder was named")
     if options.folder and options.redis:
         raise InputError(f"{spell('redis')} is for live sites: workers cannot read a folder on this machine")
     return options

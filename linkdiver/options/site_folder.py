@@ -12,7 +12,8 @@ def site_folder(options: Options) -> str:
     >>> site_folder(Options(("https://ann:salt@docs.bakery.test/v2/",)))
     'docs.bakery.test-v2-fb0bbf51'
     """
-    places = [str(options.folder.resolve())] if options.folder else sorted(options.start_urls)
+    folder = options.sources.tree.root if options.sources else options.folder
+    places = [str(folder.resolve())] if folder else sorted(options.start_urls)
     words = re.findall(r"[\w.]+", places[0].partition("?")[0].split("://")[-1], re.ASCII)
     digest = sha256("\n".join(places).encode(errors="replace")).hexdigest()
     return f"{'-'.join(words).lstrip('.')[:80]}-{digest[:8]}"

@@ -11,12 +11,13 @@ from scrapy.crawler import Crawler
 
 from linkdiver.browser.render.browsing import Browsing
 from linkdiver.crawl.cookie_jar import Jar
-from linkdiver.crawl.folder import checked_folder
+from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.network import Network
 from linkdiver.crawl.opening import open_run
 from linkdiver.crawl.pacer import Pacer
 from linkdiver.crawl.probe import Probe
+from linkdiver.crawl.repository import checked_files
 from linkdiver.crawl.request import InlineDownloader
 from linkdiver.crawl.request_source import RequestSource
 from linkdiver.crawl.result import CheckResult
@@ -61,14 +62,17 @@ def share_run(crawler: Crawler, options: Options) -> None:
     """Opens the run's file, and adds the parts that choose what to request."""
     if options.template:
         resolve_name("linkdiver.reports.rendering:user_template")(options.template)
-    folder = checked_folder(options.folder, options.start_urls[0]) if options.folder else None
+    folder = checked_files(options)
     frontier = Frontier(options, shared(crawler, Scope), build(crawler, Pacer).add)
     share(crawler, *open_run(options, shared(crawler, Secrets)), frontier, MissingPages(), CheckResult())
     shared(crawler, Pacer).verdict_times = verdict_times(shared(crawler, WritableRun).previous)
     build(crawler, RequestSource)
     if folder:
         share(crawler, folder)
-        frontier.add_unlinked(folder.pages(OutputDir(options.out).report), Need.PAGE)
+        if isinstance(folder, Folder):
+            frontier.add_unlinked(folder.pages(OutputDir(options.out).report), Need.PAGE)
+        else:
+            frontier.starts = list(folder.source_urls)
         shared(crawler, RequestSource).unchanged = build(crawler, UnchangedFiles).reading
     elif options.sitemap == "auto":
         shared(crawler, Robots).on_sitemaps = frontier.add_sitemaps

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from scrapy.http import Response
 
 from linkdiver.extract.pool import ParserPool
-from linkdiver.extract.read import ParseOrder, kind_to_read
+from linkdiver.extract.read import SOURCES, ParseOrder, kind_to_read
 from linkdiver.model import Document, FetchError, Kind, Need, Reading, Reason
 from linkdiver.model.document import NOINDEX
 from linkdiver.net.responses import ABANDONED, content_type_of, header
@@ -29,7 +29,7 @@ def order_for(reading: Reading, response: Response) -> ParseOrder | None:
     need, (media_type, charset) = reading.need, content_type_of(response)
     if not (kind := kind_to_read(need, media_type, response.body)):
         return None
-    links, compare = kind is not Kind.PAGE or bool(need & Need.PAGE), bool(need & Need.LIKENESS)
+    links, compare = kind not in (Kind.PAGE, *SOURCES) or bool(need & Need.PAGE), bool(need & Need.LIKENESS)
     return ParseOrder(kind, reading.url, response.body, charset, links, compare, header(response, b"Refresh"))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from linkdiver.extract.read import kind_to_read
+from linkdiver.extract.read import SOURCES, kind_to_read
 from linkdiver.model import Document, Element, Kind, Links, LinkType, Need, Outcome, Reading, Rewrites, Role
 from linkdiver.model.columns import unpack
 from linkdiver.model.secrets import Secrets
@@ -128,6 +128,7 @@ class Writer:
     def stored_document(self, outcome: Outcome) -> Document | None:
         """What the crawl needs of a document that is already in the file: its title, and where it leads."""
         kind = kind_to_read(outcome.need, outcome.content_type or "") if outcome.succeeded else None
+        kind = Kind.PAGE if kind in SOURCES else kind
         if not kind or outcome.location:
             return None
         document, stored = Document(kind), self.documents.get(outcome.url)
