@@ -123,7 +123,10 @@ class Scan:
             span = definition["span"]
             if (use := self._used.get(_label(label))) and (opening := LABEL.match(body, span["start"])):
                 self._add_destination(opening.end(), span["end"], *use)
-        self.links = sorted((link for link in self.links if not TEMPLATED.search(link[2])), key=itemgetter(0))
+        self.links.sort(key=itemgetter(0))
+        hrefs = "".join(map(itemgetter(2), self.links))
+        if "{" in hrefs or "<" in hrefs or "%7B" in hrefs:
+            self.links = [link for link in self.links if not TEMPLATED.search(link[2])]
 
     def lines(self) -> Iterator[int]:
         """The line of each link."""
@@ -195,7 +198,11 @@ class Scan:
         start, end, href, form = span["start"], span["end"], link["dest_url"], link["link_type"]
         words, last = self._read_inside(events, start)
         if form == "Inline":
-            self._add_destination(self.data.find(b"](", last) + 2, end - 1, href, element, words)
+            start = self.data.find(b"](", last) + 2
+            if href and self.data[start : end - 1] == href.encode():  # Nearly all are spelled so plainly.
+                self.links.append((start, end - 1, href, element, tidy(words)))
+            else:
+                self._add_destination(start, end - 1, href, element, words)
         elif form in ("Autolink", "Email"):
             self.links.append((start + 1, end - 1, "mailto:" * (form == "Email") + href, element, tidy(words)))
         else:

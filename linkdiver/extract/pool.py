@@ -100,10 +100,11 @@ class Parser(asyncio.Protocol):
 
 
 class ParserPool:
-    def __init__(self, rewrites: Rewrites) -> None:
+    def __init__(self, rewrites: Rewrites, expected_bytes: int = 0) -> None:
         self.rewrites = rewrites
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._most = max(1, cores - 1)  # the crawl keeps one busy
+        self._least = min(cores, expected_bytes // BACKLOG_FOR_ANOTHER)  # Sources leave the crawl little to do.
         self._parsers: list[Parser] = []
         self._failed: WeakSet[asyncio.Future[Parsed]] = WeakSet()
 
@@ -114,7 +115,8 @@ class ParserPool:
 
     def _submit(self, pending: Pending) -> None:
         parser = min(self._parsers, key=lambda each: each.backlog, default=None)
-        if not parser or (parser.backlog > BACKLOG_FOR_ANOTHER and len(self._parsers) < self._most):
+        wanted = self._most if parser and parser.backlog > BACKLOG_FOR_ANOTHER else 0
+        if not parser or len(self._parsers) < max(wanted, self._least):
             self._parsers.append(parser := Parser(self))
         parser.submit(pending)
 

@@ -24,9 +24,10 @@ class FolderMiddleware(Component):
             request.meta["location"], request.meta["detail"] = location, detail
             headers = {b"Location": location} if location and status < 400 else None
             return Response(request.url, status, headers, request=request)
-        media_type = media_type or media_type_of_path(file) or "application/octet-stream"
-        request.meta["file"] = self._folder.name_of(file)
         body, flags, need = b"", [ABANDONED], request.meta.get("need", Need.BODY)
+        named = media_type_of_path(file)  # A script that nobody reads as text keeps this type.
+        media_type = (media_type if need else None) or named or media_type or "application/octet-stream"
+        request.meta["file"] = self._folder.name_of(file)
         if location and not need & Need.BODY and kind_to_read(Need.PAGE, media_type):
             request.meta["location"] = location  # One file is one page, however it is addressed.
         elif readable and wants_body(need, status, media_type):

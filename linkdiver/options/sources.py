@@ -25,6 +25,10 @@ class Sources:
     shown_from: Path  # A row's `file` is relative to this folder, which is spelled as from the working directory.
 
     @property
+    def size(self) -> int:
+        return sum(os.path.getsize(f"{self.tree.root}/{file}") for file in self.files)  # noqa: PTH202
+
+    @property
     def place(self) -> str:
         """Where the root lies as seen from there. Stored paths hold for a later run only if this is the same."""
         return os.path.relpath(self.tree.root, self.shown_from.resolve())
@@ -52,7 +56,8 @@ def find_sources(named: Sequence[Path], has_base_url: bool, report: Path) -> Sou
         return None
     paths = list(dict.fromkeys(_placed(path) for pattern in named for path in matches_of(pattern)))
     tree = _tree_of(paths)
-    files = [file for path in paths for file in _files_of(path, tree) if tree.root / file != report.resolve()]
+    ours = os.path.relpath(report.resolve(), tree.root)
+    files = [file for path in paths for file in _files_of(path, tree) if file != ours]
     if only_folder and 2 * (pages := sum(map(_is_page, files))) >= len(files) + bool(files):
         is_output = not os.path.lexists(only_folder / ".git") and tree.root == paths[0] and git_root(paths[0])
         if pages == len(files) or has_base_url or is_output or _has_any(only_folder, FOR_A_HOST):

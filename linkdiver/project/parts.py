@@ -79,7 +79,7 @@ def share_run(crawler: Crawler, options: Options) -> None:
 
 
 def parsing_step(crawler: Crawler, options: Options) -> Step:
-    pool = ParserPool(options.rewrites)
+    pool = ParserPool(options.rewrites, options.sources.size if options.sources else 0)
     crawler.signals.connect(pool.close, signals.spider_closed)
     return partial(parse, pool)
 

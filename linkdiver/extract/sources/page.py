@@ -50,7 +50,7 @@ def page_of(
         return document
     found, depth, written = list(references()), urls.folder_of(order.url).count("/") - 3, {}
     for index, (href, element, line, words) in enumerate(found):
-        if (href.count("..") > depth or "\\" in href) and (spelled := as_on_github(href, depth)) != href:
+        if (".." in href or "\\" in href) and (spelled := as_on_github(href, depth)) != href:
             found[index], written[spelled] = (spelled, element, line, words), href
     resolver.fill(document, found, order.url, order.url, "UTF-8")
     if written:
