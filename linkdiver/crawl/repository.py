@@ -33,8 +33,10 @@ class Repository(Files):
 
     def __init__(self, sources: Sources) -> None:
         super().__init__(sources.tree.root, REPOSITORY_URL)
-        self._tree, self._sources, self._shown_from = sources.tree, set(sources.files), sources.shown_from.resolve()
+        self._tree, self._sources = sources.tree, set(sources.files)
+        self._shown_from = f"{sources.shown_from.resolve()}/"
         self._mkdocs = MkDocsFolders(sources.tree.root)
+        self._site = sources.site
         self._missed_in: set[str] = set()
 
     @cached_property
@@ -49,7 +51,7 @@ class Repository(Files):
         path, query = self._path_of(url), "".join(url.partition("?")[1:])
         if path.startswith("../"):
             return FileReply(404, detail=None if self.doubt_about(url) else "it leads out of the repository")
-        if not (found := self._find(path)):
+        if not (found := self._find(path) or (self._find(self._site + path) if self._site else None)):
             self._missed_in.add(path.rpartition("/")[0])
             near = self._find(path, any_spelling=True)
             return FileReply(404, location=near and self._spelled(near.file, path) + query)
@@ -70,7 +72,10 @@ class Repository(Files):
         return Reason.GITHUB_PAGE if GITHUB_PAGE.fullmatch(path) and not path.startswith(ABOVE_GITHUB) else None
 
     def name_of(self, file: str) -> str:
-        return super().name_of(os.path.relpath(f"{self._root}/{file}", self._shown_from))
+        is_below = (path := f"{self._root}/{file}").startswith(self._shown_from)
+        return super().name_of(
+            path.removeprefix(self._shown_from) if is_below else os.path.relpath(path, self._shown_from)
+        )
 
     def unlinked(self) -> Iterator[str]:
         """The files beside those that were missed. One of them may have been meant."""
@@ -109,7 +114,7 @@ class Repository(Files):
             if not (entry and ((is_folder := is_a("is_dir", entry)) or is_a("is_file", entry))):
                 return None
             here, linked = entry.path, linked or entry.is_symlink()
-        return Found((here + "/" * is_folder)[len(self._root) + 1 :], linked)
+        return Found((here + "/" * is_folder)[len(self._root) :].lstrip("/"), linked)
 
 
 @lru_cache(1)

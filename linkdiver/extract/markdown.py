@@ -35,7 +35,7 @@ ATTRIBUTE = re.compile(r"""[\s/]*([^\s/>=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^
 QUOTED = re.compile(rb"(?:[ \t]*>)+")
 HTML_HEADING = re.compile(r"<h[1-6][\s>]", re.IGNORECASE)
 CLOSED_BY = {tag: re.compile(rf"(.*?)</{tag}".encode(), re.I | re.S) for tag in ("a", *(f"h{n}" for n in range(1, 7)))}
-TAG_OR_ALT = re.compile(r"""<(?:img\s[^<>]*?\balt=["']([^"'<>]*))?[^<>]*>""")
+TAG_OR_ALT = re.compile(r"""<(?:img\s[^<>]*?\balt=["']?((?<=")[^"<>]*|(?<=')[^'<>]*|[^\s<>]*))?[^<>]*>""")
 LONGEST_CONTENT = 2000  # We look this many bytes ahead for the end of an <a> or of a heading.
 
 Found = tuple[int, int, str, Element, str]  # a URL's start and end in bytes, its href, its element and its text
@@ -110,7 +110,7 @@ class Scan:
         self.html_headings: set[int] = set()  # These are the places in `headings` of those written as <h1> to <h6>.
         self.ids: list[str] = []
         self._used: dict[str, tuple[str, Element, str]] = {}
-        self._bare_until = 0
+        self._bare_until, self._in_heading = 0, False
         body = self.data
         if front := FRONT_MATTER.match(body):
             self._add_bare(0, front.end())
@@ -158,19 +158,21 @@ class Scan:
                     while "End" not in next(events)[0]:
                         pass
                 elif "Heading" in tag:
-                    self.headings.append(self._read_inside(events, span["start"], is_heading=True)[0])
+                    self._in_heading = True
+                    self.headings.append(self._read_inside(events, span["start"], is_link=False)[0])
+                    self._in_heading = False
             elif "InlineHtml" in event:
                 self._add_html(span["start"], span["end"])
                 if mark := NO_BARE_URLS.match(event["InlineHtml"]):
                     is_verbatim = not mark[1]
 
-    def _read_inside(self, events: Iterator[tuple[Any, Any]], end: int, is_heading: bool = False) -> tuple[str, int]:
+    def _read_inside(self, events: Iterator[tuple[Any, Any]], end: int, is_link: bool = True) -> tuple[str, int]:
         """Reads up to the end of the element that has just begun. Returns its words, and where the last child ends."""
         words, depth = "", 0
         for event, span in events:
             if "Text" in event:
                 words += event["Text"]
-                if is_heading and "://" in event["Text"]:
+                if not is_link and "://" in event["Text"]:
                     self._add_bare(span["start"], span["end"])
             elif "End" in event:
                 if not depth:
@@ -183,7 +185,7 @@ class Scan:
                     depth += 1
                 else:
                     inner = self._read_link(tag, span, events)
-                    words += "" if is_heading and "Image" in tag else inner
+                    words += "" if self._in_heading and "Image" in tag else inner
             elif "InlineHtml" in event:
                 self._add_html(span["start"], span["end"])
             elif "InlineMath" in event:
@@ -238,7 +240,7 @@ class Scan:
                 continue
             tag, attributes, place = token.tag or "", dict(token.attrs or ()), line_starts[token.line - 1] + token.col
             start, before = start + len(piece[before:place].encode()), place
-            self.ids += filter(None, (attributes.get("id"), tag == "a" and attributes.get("name")))
+            self.ids += filter(None, (attributes.get("id"), attributes.get("name") if tag == "a" else None))
             content = CLOSED_BY[tag].match(self.data, start, start + LONGEST_CONTENT) if tag in CLOSED_BY else None
             if content and tag != "a":
                 self.html_headings.add(len(self.headings))

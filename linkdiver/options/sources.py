@@ -23,6 +23,7 @@ class Sources:
     tree: WorkTree
     files: tuple[str, ...]  # relative to the root
     shown_from: Path  # A row's `file` is relative to this folder, which is spelled as from the working directory.
+    site: str = ""  # This folder holds mostly pages, so `/` may mean it, as it will on their host.
 
     @property
     def size(self) -> int:
@@ -55,20 +56,18 @@ def find_sources(named: Sequence[Path], has_base_url: bool, report: Path) -> Sou
     if only_folder and _has_any(only_folder, INDEXES):
         return None
     paths = list(dict.fromkeys(_placed(path) for pattern in named for path in matches_of(pattern)))
-    tree = _tree_of(paths)
+    tree, is_ignored = _tree_of(paths)
     ours = os.path.relpath(report.resolve(), tree.root)
-    files = [file for path in paths for file in _files_of(path, tree) if file != ours]
-    if only_folder and 2 * (pages := sum(map(_is_page, files))) >= len(files) + bool(files):
-        is_output = not os.path.lexists(only_folder / ".git") and tree.root == paths[0] and git_root(paths[0])
-        if pages == len(files) or has_base_url or is_output or _has_any(only_folder, FOR_A_HOST):
-            return None
-        # In a folder of pages, `/` is that folder, as it will be on their host.
-        files = [os.path.relpath(tree.root / file, paths[0]) for file in files]
-        tree = WorkTree(paths[0])
-    if only_folder and not files:
+    found = [file for path in paths if path.is_dir() for file in _search(path, tree) if file != ours]
+    if only_folder and all(map(_is_page, found)):
         return None
-    shown_from = only_folder if only_folder and paths[0] == tree.root else Path()
-    return Sources(tree, tuple(dict.fromkeys(files)), shown_from)
+    # A template's links mean nothing where it lies, so only a named one is read.
+    files = [file for file in found if not (_is_page(file) and holds_template(tree.root / file))]
+    files = list(dict.fromkeys(files + [_named_file(path, tree.root) for path in paths if not path.is_dir()]))
+    if only_folder and 2 * sum(map(_is_page, files)) > len(files):
+        is_built = has_base_url or is_ignored or _has_any(only_folder, FOR_A_HOST)
+        return None if is_built else Sources(tree, tuple(files), only_folder, _inside(paths[0], tree.root))
+    return Sources(tree, tuple(files), only_folder if only_folder and paths[0] == tree.root else Path())
 
 
 def _has_any(folder: Path, names: Sequence[str]) -> bool:
@@ -84,35 +83,36 @@ def _placed(path: Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
-def _tree_of(paths: list[Path]) -> WorkTree:
-    """Git's, unless that ignores all of the paths. Otherwise the outermost folder nearby that looks like a project."""
-    root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
-    if top := git_root(root):
+def _tree_of(paths: list[Path]) -> tuple[WorkTree, bool]:
+    """Git's, or else that of the folder around the paths that looks like a project. Also whether Git ignores them."""
+    common = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+    outwards, here = (common, *common.parents), Path.cwd()
+    if top := git_root(common):
         tree = WorkTree(top)
         if not all(tree.is_ignored(_inside(path, top)) for path in paths):
-            return tree
-    here = Path.cwd()
-    if root.is_relative_to(here) and not top:
-        nearby = [folder for folder in (root, *root.parents) if folder.is_relative_to(here)]
-        marked = [folder for folder in nearby if _has_any(folder, PROJECT_MARKS)]
-        return WorkTree(marked[-1] if marked else root if paths == [root] else here)
-    while root not in (top, root.parent) and root.parent != top and _has_any(root.parent, PROJECT_MARKS):
-        root = root.parent
-    return WorkTree(root)
+            return tree, False
+        root = next(folder for folder in outwards if folder == top or _has_any(folder, PROJECT_MARKS))
+        return WorkTree(root, has_rules=root != top), True
+    if common.is_relative_to(here):
+        marked = [folder for folder in outwards if folder.is_relative_to(here) and _has_any(folder, PROJECT_MARKS)]
+        return WorkTree(marked[-1] if marked else common if paths == [common] else here), False
+    root = next((folder for folder in outwards[:-1] if not _has_any(folder.parent, PROJECT_MARKS)), common)
+    return WorkTree(root), False
 
 
 def _inside(path: Path, root: Path) -> str:
     return "" if path == root else path.relative_to(root).as_posix() + "/" * path.is_dir()
 
 
-def _files_of(path: Path, tree: WorkTree) -> list[str]:
-    """A named file is read whatever it is. A template's links mean nothing where it lies, so a search leaves it out."""
-    if path.is_dir():
-        found = (file for file in tree.files(_inside(path, tree.root)) if source_type_of(file) or _is_page(file))
-        own = (file for file in found if not tree.is_ignored(file))
-        return [file for file in own if not (_is_page(file) and holds_template(tree.root / file))]
-    if not (real := path.resolve()).is_relative_to(tree.root):
-        raise InputError(f"{os.path.relpath(path)} is a link to a file outside {tree.root}; name that file itself")
+def _search(folder: Path, tree: WorkTree) -> list[str]:
+    files = tree.files(_inside(folder, tree.root))
+    return [file for file in files if (source_type_of(file) or _is_page(file)) and not tree.is_ignored(file)]
+
+
+def _named_file(path: Path, root: Path) -> str:
+    """It is read whatever it is, and even if Git ignores it."""
+    if not (real := path.resolve()).is_relative_to(root):
+        raise InputError(f"{os.path.relpath(path)} is a link to a file outside {root}; name that file itself")
     if not real.is_file():
         raise InputError(f"{os.path.relpath(path)} is no plain file; save its text in one")
-    return [_inside(real, tree.root)]
+    return _inside(real, root)

@@ -24,21 +24,21 @@ def git_root(folder: Path) -> Path | None:
 class WorkTree:
     """Paths are relative to the root. That of a folder ends with a slash, but the root's own is empty."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, has_rules: bool = True) -> None:
+        self.root, self._has_rules = root, has_rules
         self._rules: dict[str, GitIgnoreSpec | None] = {}
         self._ignored = {"": False}
 
     def is_ignored(self, path: str) -> bool:
         """A file that was added in spite of a rule is not."""
-        return self._matches(path) and path not in (self._tracked or ())
+        return self._has_rules and self._matches(path) and path not in (self._tracked or ())
 
     def is_surely_ignored(self, path: str) -> bool:
         """Only Git can tell that a file was not added. An archive of a repository has no other files."""
         return self.is_ignored(path) and self._tracked is not None
 
     def files(self, folder: str) -> Iterator[str]:
-        """Those that are the repository's own. No symbolic link is followed."""
+        """Those below it, outside of ignored and foreign folders. No symbolic link is followed."""
         try:
             with os.scandir(self.root / folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
