@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote_to_bytes
 
 from linkdiver.crawl.folder import INDEXES, FileReply, Files, Folder, Found, checked_folder, child, is_a, listing
 from linkdiver.crawl.mkdocs_config import MkDocsFolders
@@ -85,7 +85,7 @@ class Repository(Files):
                 yield from (self.url_of(file) for file in files if not self._tree.is_ignored(file))
 
     def _path_of(self, url: str) -> str:
-        return unquote(url.partition("?")[0][len(self._base) :], errors="surrogateescape")
+        return os.fsdecode(unquote_to_bytes(url.partition("?")[0][len(self._base) :]))
 
     def _spelled(self, file: str, written: str) -> str:
         return self.url_of(file if written.endswith("/") else file.removesuffix("/"))

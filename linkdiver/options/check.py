@@ -21,14 +21,17 @@ DEFAULT_MAX_PAGES = 1_000_000
 DEFAULT_BASE_URL = "https://site.invalid/"
 
 
+def _is_file_name(name: str) -> bool:
+    return bool(name.lower().endswith((*PAGE_EXTENSIONS, ".txt")) or source_type_of(name) or "*" in name)
+
+
 def looks_like_host(start: str) -> bool:
     """
     >>> [looks_like_host(start) for start in ("a.test/README.md", "localhost", "README.md", ".github/a", "*.txt")]
     [True, True, False, False, False]
     """
     first = start.strip().partition("/")[0]
-    is_file = first.lower().endswith((*PAGE_EXTENSIONS, ".txt")) or source_type_of(first) or "*" in first
-    return first == "localhost" or bool(re.match(r"[^.].*[.:]|:", first) and not is_file)
+    return first == "localhost" or bool(re.match(r"[^.].*[.:]|:", first) and not _is_file_name(first))
 
 
 def read_start(value: Any) -> str | Path:
@@ -36,7 +39,7 @@ def read_start(value: Any) -> str | Path:
     if isinstance(value, str) and ("://" in value or not Path(value).expanduser().exists()) and looks_like_host(value):
         return values.web_url(value)
     if not matches_of(path := values.path(value)):
-        raise ValueError(f"there is no {'file' if path.suffix else 'folder'} {path}")
+        raise ValueError(f"there is no {'file' if _is_file_name(path.name) else 'folder'} {path}")
     return path
 
 

@@ -63,7 +63,7 @@ def find_sources(named: Sequence[Path], has_base_url: bool, report: Path) -> Sou
         return None
     # A template's links mean nothing where it lies, so only a named one is read.
     files = [file for file in found if not (_is_page(file) and holds_template(tree.root / file))]
-    files = list(dict.fromkeys(files + [_named_file(path, tree.root) for path in paths if not path.is_dir()]))
+    files = sorted({*files, *(_named_file(path, tree.root) for path in paths if not path.is_dir())})
     if only_folder and 2 * sum(map(_is_page, files)) > len(files):
         is_built = has_base_url or is_ignored or _has_any(only_folder, FOR_A_HOST)
         return None if is_built else Sources(tree, tuple(files), only_folder, _inside(paths[0], tree.root))

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -96,7 +97,7 @@ def _parent(path: str) -> str:
 def _lines(file: Path) -> list[str]:
     try:
         is_plain = file.is_file() and not file.is_symlink()  # Git follows no link here either.
-        return file.read_text("utf-8-sig", "surrogateescape").split("\n") if is_plain else []
+        return re.split(r"\r?\n", os.fsdecode(file.read_bytes().removeprefix(BOM_UTF8))) if is_plain else []
     except OSError:
         return []
 

@@ -50,7 +50,7 @@ class Writer:
         }
         self._with_anchors = {target for (target,) in db.execute("SELECT target FROM anchors")}
         # This says where each page with an instant <meta refresh> leads.
-        self.refreshes = {self._urls[target]: url for target, url in db.execute(REFRESHES)}
+        self.refreshes: dict[str, str] = {self._urls[target]: url for target, url in db.execute(REFRESHES)}
         self.fragments = Fragments(db)
         self._last_document = max((stored.id for stored in self.documents.values()), default=0)
         self._outcomes = Batch(db, "outcomes", f"target, {outcomes.COLUMNS}", replaces=True)
