@@ -7,6 +7,7 @@ from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from linkdiver.model import urls
+from linkdiver.model.source_files import with_file_names
 from linkdiver.query.problems import find_problems
 from linkdiver.store.run import Run
 from linkdiver.version import DEFAULT_USER_AGENT
@@ -31,7 +32,7 @@ def summary(run: Run) -> dict[str, Any] | None:
     site = info.folder or ", ".join(info.start)
     lines = [f"linkdiver: {site}: {tonight.new} new, {still} still broken, {tonight.fixed} fixed"]
     lines += [f"Incomplete: {gap}" for gap in info.gaps[:3]]
-    lines += [f"• {problem.url} ({problem.reason}) on {problem.places[0].page}" for problem in new]
+    lines += [with_file_names(f"• {each.url} ({each.reason}) on {each.places[0].page}") for each in new]
     if tonight.new > len(new):
         lines.append(f"… and {tonight.new - len(new):,} more")
     facts = {"start": info.start, "run": info.id, "complete": not info.gaps}

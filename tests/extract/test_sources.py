@@ -121,7 +121,7 @@ https://no.test
 
 
 def test_the_urls_of_plain_text():
-    text = "See https://a.test/b_(c).\nx = f('https://d.test/',1) [e](https://e.test/)and https://{{ f }}/ other.md\n"
+    text = "See https://a.test/b_(c).\nx = f('https://d.test/',1) [e](https://e.test/)and https://{{ f }}/ other.md git+https://g.test/h@v1\n"
     assert placed(Kind.PLAIN_TEXT, text) == [
         (1, "https://a.test/b_(c)"),
         (2, "https://d.test/"),

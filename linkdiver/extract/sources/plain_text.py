@@ -10,9 +10,9 @@ from linkdiver.extract.sources.page import page_of, text_of
 from linkdiver.model import Document
 from linkdiver.model.source_files import ANY_NAME
 
-# A URL ends at the quote, or at the bracket, that it stands in.
+# A URL ends at the quote, or at the bracket, that it stands in. No browser opens `git+https:`.
 URL = re.compile(
-    r"""(?<=')https?://\w[^\s<>`"']* | (?<![a-zA-Z\\])https?://(?=\w)(?:[^\s<>`"()\\]|\([^\s<>`"()]*\))+""", re.X
+    r"""(?<=')https?://\w[^\s<>`"']* | (?<![a-zA-Z+\\])https?://(?=\w)(?:[^\s<>`"()\\]|\([^\s<>`"()]*\))+""", re.X
 )
 
 
