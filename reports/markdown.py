@@ -7,6 +7,7 @@ from typing import TextIO
 
 from linkdiver.model.pdf_places import line_word
 from linkdiver.model.printable import printable
+from linkdiver.model.source_files import with_file_names
 from linkdiver.query import Group, LinkRecord, Results
 
 from .alert import PARTIAL
@@ -29,6 +30,8 @@ def _code(text: str) -> str:
 
 
 def _address(url: str) -> str:
+    if (file := with_file_names(url)) != url:
+        return _code(file)
     return f"<{url}>" if len(url) <= MAX_CELL and PLAIN_WEB_URL.fullmatch(url) else _code(url)
 
 

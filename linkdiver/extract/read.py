@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from linkdiver.detect.feed import is_feed
-from linkdiver.model import HTML_TYPES, Kind, Need
+from linkdiver.model import HTML_TYPES, Kind, Need, source_files
 from linkdiver.model.outcome import NO_CONTENT_TYPE
 from linkdiver.model.pdf_places import PDF_TYPE
 from linkdiver.model.policy import Policy
@@ -41,6 +41,20 @@ class Reader(NamedTuple):
     anchors: int = 0  # for this need, it reads only the anchors
 
 
+def _source(media_type: str, function: str) -> Reader:
+    return Reader(Need.PAGE, (media_type,), f"linkdiver.extract.sources.{function}", Need.ANCHORS)
+
+
+SOURCES = {
+    Kind.MARKDOWN: _source(source_files.MARKDOWN, "github:read_markdown"),
+    Kind.MKDOCS: _source(source_files.MKDOCS, "mkdocs:read_mkdocs"),
+    Kind.MDX: _source(source_files.MDX, "mdx:read_mdx"),
+    Kind.NOTEBOOK: _source(source_files.NOTEBOOK, "notebook:read_notebook"),
+    Kind.RST: _source(source_files.RST, "rst:read_rst"),
+    Kind.ASCIIDOC: _source(source_files.ASCIIDOC, "asciidoc:read_asciidoc"),
+    Kind.PLAIN_TEXT: _source(source_files.PLAIN_TEXT, "plain_text:read_plain_text"),
+    Kind.HTML_TEMPLATE: _source(source_files.HTML_TEMPLATE, "html_template:read_html_template"),
+}
 # The first that fits is used.
 READERS = {
     Kind.SITEMAP: Reader(Need.SITEMAP, None, "linkdiver.extract.sitemap:read_sitemap"),
@@ -49,6 +63,7 @@ READERS = {
     Kind.MANIFEST: Reader(Need.MANIFEST, None, "linkdiver.extract.manifest:read_manifest"),
     Kind.FEED: Reader(Need.FILE_LINKS, FEED_TYPES, "linkdiver.extract.feed:read_feed"),
     Kind.PDF: Reader(Need.FILE_LINKS, (PDF_TYPE,), "linkdiver.extract.pdf:read_pdf", Need.FILE_ANCHORS),
+    **SOURCES,
 }
 # A link to one of these works as soon as it answers. Whether we can read it never decides more than a warning.
 FILES = (Kind.MANIFEST, Kind.FEED, Kind.PDF)

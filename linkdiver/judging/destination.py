@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from linkdiver.crawl.folder import Folder
+from linkdiver.crawl.folder import Files
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.soft_404 import MissingPages
 from linkdiver.model import Detail, Finding, Outcome, Reason, Verdict, urls
@@ -71,11 +71,12 @@ class Destinations:
         rewrites: urls.Rewrites,
         trapped: Container[str],
         missing: MissingPages,
-        folder: Folder | None = None,
+        folder: Files | None = None,
         started: str | None = None,
     ) -> None:
         self._outcomes, self._scope, self._rewrites = outcomes, scope, rewrites
         self._trapped, self._missing, self._folder = trapped, missing, folder
+        self.unlinked = folder.unlinked() if folder else ()
         self.offline = is_offline(outcomes, scope)
         self.interceptor = intercepting_authority(outcomes, scope, started)
 

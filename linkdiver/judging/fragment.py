@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 
 from linkdiver.detect.numbered import differ_only_in_numbers
 from linkdiver.detect.script_state import is_line_range, opening_of
+from linkdiver.model.source_files import is_in_source
 
 TEXT_DIRECTIVE = ":~:"
 FORGE_PREFIX = "user-content-"  # which GitHub and its like put before ids, and take off again with a script
@@ -25,7 +26,8 @@ class Anchors(dict[str, None]):
     def by_lower_case(self) -> dict[str, str]:
         names: dict[str, str] = {}
         for name in self:
-            names.setdefault(name.lower(), name)
+            if "\n" not in name:  # A source's marks are no names.
+                names.setdefault(name.lower(), name)
         return names
 
     def worth_comparing(self, wanted: str) -> list[str]:
@@ -56,7 +58,8 @@ def is_found(fragment: str, anchors: Collection[str]) -> bool:
     decoded = unquote(written)
     if not written or written.startswith(("/", "!")) or decoded.lower() == "top":  # "/" and "!" start a route
         return True
-    return written in anchors or decoded in anchors or FORGE_PREFIX + decoded in anchors
+    is_named = written in anchors or decoded in anchors or FORGE_PREFIX + decoded in anchors
+    return is_named or is_in_source(decoded, anchors)
 
 
 def is_for_scripts(fragment: str, anchors: Anchors) -> bool:

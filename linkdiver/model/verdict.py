@@ -88,6 +88,7 @@ class Reason(StrEnum):
     NOT_A_GET = "not-a-get", SKIPPED, SKIPPED, "A browser would not fetch this address with a plain request."
     SET_ASIDE = "set-aside", SKIPPED, SKIPPED, "Marked data-linkdiver-ignore or the like. Take that off to check it."
     HOST_PATH = "host-path", SKIPPED, SKIPPED, "The site's host provides this path. Try it in a browser, once deployed."
+    GITHUB_PAGE = "github-page", SKIPPED, SKIPPED, "Only GitHub has this page. Write its whole URL to have it checked."
     LOGOUT = "logout", SKIPPED, SKIPPED, "Following this link might end the login that the run uses."
     ACTION = "action", SKIPPED, SKIPPED, "This link looks as if it changes something, and the run has credentials."
     LIMIT = "limit", SKIPPED, SKIPPED, "The run ended, or met a limit, before it reached this link."

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from linkdiver.extract.read import is_crawled, kind_to_read
+from linkdiver.extract.read import SOURCES, is_crawled, kind_to_read
 from linkdiver.model import Document, Element, Kind, Links, LinkType, Outcome, Reading, Rewrites, Role
 from linkdiver.model.columns import unpack
 from linkdiver.model.secrets import Secrets
@@ -129,6 +129,7 @@ class Writer:
     def stored_document(self, outcome: Outcome) -> Document | None:
         """What the crawl needs of a document that is already in the file: its title, and where it leads."""
         kind = kind_to_read(outcome.need, outcome.content_type or "") if outcome.succeeded else None
+        kind = Kind.PAGE if kind in SOURCES else kind
         if not kind or outcome.location:
             return None
         stored = self.documents.get(outcome.url)
