@@ -18,7 +18,7 @@ ADVICE = {
 }
 
 
-def _read_toml(file: Path) -> dict[str, Any]:
+def read_toml(file: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(file))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -27,7 +27,7 @@ def _read_toml(file: Path) -> dict[str, Any]:
 
 
 def _our_table(file: Path) -> Any:
-    table = _read_toml(file)
+    table = read_toml(file)
     tool = table.get("tool")
     if isinstance(tool, dict) and "linkdiver" in tool:
         return tool["linkdiver"]

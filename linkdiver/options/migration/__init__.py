@@ -1,0 +1,1 @@
+"""Makes a new linkdiver.toml, and takes over the settings of other link checkers."""
