@@ -1,33 +1,30 @@
-# Save as .github/workflows/links.yml. Set the variable LINKDIVER_GIT_URL, and put in your own build command.
+# Save as .github/workflows/links.yml, and put in your own build command, folders and default branch.
+# OWNER/linkdiver@REF stands for linkdiver's repository on GitHub, and a tag or commit of it.
+# It needs no variable, secret or right to write, so it works on pull requests from forks.
 name: Links
 
 on:
   pull_request:
+  # These make the baseline that pull requests are compared with. GitHub drops a cache that is unused for a week.
+  push:
+    branches: [main]
+  schedule:
+    - cron: "17 2 * * 1,4"
 
 permissions:
   contents: read
 
 jobs:
-  check:
+  links:
     runs-on: ubuntu-latest
-    env:
-      LINKDIVER_GIT_URL: ${{ vars.LINKDIVER_GIT_URL }}
     steps:
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
         with:
-          python-version: "3.12"
-      - run: pip install "git+$LINKDIVER_GIT_URL"
+          persist-credentials: false
+      - run: make site  # builds docs/ into public/
 
-      - uses: actions/checkout@v4
+      - uses: OWNER/linkdiver@REF
         with:
-          ref: ${{ github.base_ref }}
-      - name: Build and check the main branch
-        run: |
-          make site  # writes public/
-          linkdiver check public --no-external --out "$RUNNER_TEMP/baseline" || [ $? = 1 ]
-
-      - uses: actions/checkout@v4
-      - name: Build the pull request, and fail on what it breaks
-        run: |
-          make site
-          linkdiver check public --no-external --baseline "$RUNNER_TEMP/baseline" --fail-on state:new --format github
+          check: public
+          args: --source docs --no-external
+          fail-on: state:new
