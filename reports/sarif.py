@@ -43,7 +43,6 @@ def _message(text: str) -> dict[str, str]:
 def _rule(name: str, level: Level, description: str, advice: str) -> dict[str, object]:
     return {
         "id": name,
-        "name": name.title().replace("-", ""),
         "shortDescription": _message(description.partition(". ")[0].removesuffix(".") + "."),
         "fullDescription": _message(description),
         "help": _message(f"{description} {advice}"),

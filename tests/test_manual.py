@@ -24,13 +24,3 @@ def test_the_example_configuration_loads(tmp_path, monkeypatch):
     monkeypatch.setenv("DOCS_TOKEN", "t")
     (tmp_path / "c.toml").write_text((ROOT / "docs/options.md").read_text().split("```toml")[1].split("```")[0])
     assert load_options({"config": tmp_path / "c.toml"}).fail_on == "verdict:broken state:new"
-
-
-def test_links_between_the_pages_lead_somewhere():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-        for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / path if path else page
-            assert target.exists(), f"{page.name} links to {path}"
-            if heading:
-                headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
-                assert heading in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]

@@ -157,7 +157,7 @@ KEYS: Table = {
     "header": Taken(dict[str, str] | list[str], _header),
     "hosts": Taken(dict[str, dict[str, Any]], _hosts),
     "scheme": Taken(list[str], _scheme),
-    "offline": Taken(bool, lambda draft, offline: offline and draft.set("no-external", True)),
+    "offline": Taken(bool, lambda draft, offline: draft.set("no-external", True) if offline else None),
     "include_fragments": Taken(bool | str, _include_fragments),
     "timeout": as_key("timeout", int),
     "max_retries": as_key("retries", int),
