@@ -141,7 +141,7 @@ def test_markdown_shows_a_text_as_it_is(tmp_path_factory, text):
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     wide = dict.fromkeys(["file", "text", "suggestion"], "😀" * 400)
-    links = [link("/footer", line=line, **wide) for line in range(1500)] + [link("/rare")]
+    links = [link("/footer", line=line, page=f"{SITE}{line // 20}", **wide) for line in range(1500)] + [link("/rare")]
     return store(tmp_path_factory.mktemp("out"), links)
 
 

@@ -1,15 +1,14 @@
 """A link as a query gives it."""
 
 import sqlite3
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Collection, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from linkdiver.model.pdf_places import line_word
 from linkdiver.store.batch import as_json
 from linkdiver.store.links import document_of, links_by_id
 
-# The first records must come at once. Later chunks are large, since each may have to open every document.
 FIRST_CHUNK, LARGEST_CHUNK = 200, 50_000
 
 
@@ -64,21 +63,36 @@ OF_REFS = """SELECT judged_refs.id, url, tag, attribute, judged_refs.type, host,
                     content_type, final_url, verdict, reason, suggestion, state, first_seen
              FROM json_each(?) CROSS JOIN judged_refs ON judged_refs.id = value"""
 SOURCES = """SELECT link, source_file, source_line FROM json_each(?)
-             CROSS JOIN flagged_links ON ref = value WHERE source_file IS NOT NULL"""
+             CROSS JOIN flagged_links ON ref = value AND link = CAST(key AS INTEGER) WHERE source_file IS NOT NULL"""
+
+
+def _chunks(found: Iterator[tuple[int, str | None]]) -> Iterator[dict[int, str | None]]:
+    """A document's links in a row stay together. Chunks grow if documents come again, since each opens them anew."""
+    size, opened = FIRST_CHUNK, set[int]()
+    chunk: dict[int, str | None] = {}
+    for _, in_a_row in groupby(found, lambda pair: document_of(pair[0])):
+        chunk.update(in_a_row)
+        if len(chunk) >= size:
+            yield chunk
+            if not opened.isdisjoint(documents := set(map(document_of, chunk))):
+                size = min(4 * size, LARGEST_CHUNK)
+            opened |= documents
+            chunk = {}
+    if chunk:
+        yield chunk
 
 
 def records(db: sqlite3.Connection, found: Iterator[tuple[int, str | None]]) -> Iterator[LinkRecord]:
     """The record for each pair of a link's id and its group's key."""
 
-    def by_id(sql: str, ids: set[int]) -> dict[int, list[Any]]:
+    def by_id(sql: str, ids: Collection[int]) -> dict[int, list[Any]]:
         return {id: rest for id, *rest in db.execute(sql, (as_json(ids),))}
 
-    size = FIRST_CHUNK
-    while keys := dict(islice(found, size)):
+    for keys in _chunks(found):
         links = {link.id: link for link in links_by_id(db, keys)}
         documents = by_id(OF_DOCUMENTS, set(map(document_of, keys)))
         refs = by_id(OF_REFS, {link.ref for link in links.values()})
-        sources = by_id(SOURCES, set(refs))
+        sources = by_id(SOURCES, {id: link.ref for id, link in links.items()})
         for id, key in keys.items():
             _, ref, fragment, line, text, href = links[id]
             page, file, depth, owner = documents[document_of(id)]
@@ -86,4 +100,3 @@ def records(db: sqlite3.Connection, found: Iterator[tuple[int, str | None]]) -> 
             written = page, line, file, href, url + fragment, tag, attribute, text, type
             facts = host, bool(internal), depth, bool(visible), *judged
             yield LinkRecord._make((*written, *facts, owner, key, *sources.get(id, (None, None))))
-        size = min(4 * size, LARGEST_CHUNK)
