@@ -5,7 +5,6 @@ from typing import TextIO
 
 from linkdiver.model import State, Verdict
 from linkdiver.query.problems import Problem, count_problems, find_problems, with_verdict
-from linkdiver.query.record import place_of
 from linkdiver.store.run import Run
 
 from .text import COLOURS, Pen
@@ -23,8 +22,7 @@ def _entry(problem: Problem, compared: bool, pen: Pen) -> Iterator[str]:
     verdict = pen(f"{problem.verdict:10}", COLOURS[problem.verdict], bold=True)
     yield f"{verdict} {pen(url)}  {pen('(' + ', '.join(filter(None, facts)) + ')', COLOURS[problem.verdict])}"
     for place in problem.places:
-        where = place_of(place.page, place.file, place.line)
-        yield pen(f"{'':10} on {where}" + (f'  "{place.text}"' if place.text else ""), "bright_black")
+        yield pen(f"{'':10} on {place.place}" + (f'  "{place.text}"' if place.text else ""), "bright_black")
     if more := problem.links - len(problem.places):
         yield pen(f"{'':10} and {more:,} more, on {count(problem.pages, 'page')} in all", "bright_black")
     if problem.suggestion:

@@ -91,7 +91,7 @@ def test_jsonl_has_the_fields_of_a_link(run):
         **{"tag": "a", "attribute": "href", "text": "Café", "type": "page", "host": "bakery.test", "internal": True},
         **{"depth": 0, "visible": True, "status_code": 404, "content_type": "text/html", "final_url": None},
         **{"verdict": "broken", "reason": "not-found", "suggestion": SITE + "cake", "state": "new"},
-        **{"first_seen": None, "owner": None, "group": "404"},
+        **{"first_seen": None, "owner": None, "group": "404", "source_file": None, "source_line": None},
     }
 
 

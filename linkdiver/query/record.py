@@ -47,9 +47,13 @@ class LinkRecord(NamedTuple):
     first_seen: str | None
     owner: str | None
     group: str | None
+    source_file: str | None = None  # where a person wrote the link, from the working directory of the check
+    source_line: int | None = None
 
     @property
     def place(self) -> str:
+        if self.source_file:
+            return place_of(self.page, self.source_file, self.source_line)
         return place_of(self.page, self.file, self.line)
 
 
@@ -58,6 +62,8 @@ OF_DOCUMENTS = """SELECT documents.id, url, file, depth, owner FROM json_each(?)
 OF_REFS = """SELECT judged_refs.id, url, tag, attribute, judged_refs.type, host, internal, visible, status_code,
                     content_type, final_url, verdict, reason, suggestion, state, first_seen
              FROM json_each(?) CROSS JOIN judged_refs ON judged_refs.id = value"""
+SOURCES = """SELECT link, source_file, source_line FROM json_each(?)
+             CROSS JOIN flagged_links ON ref = value WHERE source_file IS NOT NULL"""
 
 
 def records(db: sqlite3.Connection, found: Iterator[tuple[int, str | None]]) -> Iterator[LinkRecord]:
@@ -71,10 +77,12 @@ def records(db: sqlite3.Connection, found: Iterator[tuple[int, str | None]]) -> 
         links = {link.id: link for link in links_by_id(db, keys)}
         documents = by_id(OF_DOCUMENTS, set(map(document_of, keys)))
         refs = by_id(OF_REFS, {link.ref for link in links.values()})
+        sources = by_id(SOURCES, set(refs))
         for id, key in keys.items():
             _, ref, fragment, line, text, href = links[id]
             page, file, depth, owner = documents[document_of(id)]
             url, tag, attribute, type, host, internal, visible, *judged = refs[ref]
             written = page, line, file, href, url + fragment, tag, attribute, text, type
-            yield LinkRecord._make((*written, host, bool(internal), depth, bool(visible), *judged, owner, key))
+            facts = host, bool(internal), depth, bool(visible), *judged
+            yield LinkRecord._make((*written, *facts, owner, key, *sources.get(id, (None, None))))
         size = min(4 * size, LARGEST_CHUNK)

@@ -8,6 +8,7 @@ from linkdiver.model.columns import Columns
 from linkdiver.model.urls import host_of
 from linkdiver.query import LinkRecord
 from linkdiver.store.flagged import flag_links
+from linkdiver.store.links import first_link
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.store.schema import create_tables
 
@@ -16,6 +17,7 @@ DEFAULTS = dict.fromkeys(LinkRecord._fields) | {
     **{"page": SITE, "line": 1, "tag": "a", "attribute": "href", "text": "", "type": "page", "depth": 0},
     **{"visible": True, "status_code": 200, "content_type": "text/html", "verdict": "ok", "reason": "ok"},
 }
+SOURCE = "source_file source_line"
 BROKEN = {"status_code": 404, "verdict": "broken", "reason": "not-found"}
 UNCHECKED = {"status_code": None, "content_type": None, "verdict": "skipped", "reason": "external"}
 
@@ -54,7 +56,7 @@ def store(out, links, gone=(), **info):
         for is_gone, records in enumerate((links, gone))
         for _, held in groupby(records, lambda record: some(record, "page file depth owner"))
     ]
-    refs = {}
+    refs, sources = {}, []
     # Replies come in any order, so ids must say nothing about document order.
     for rank, (is_gone, held) in sorted(enumerate(documents), key=lambda pair: (pair[0] % 2, -pair[0])):
         document = insert(
@@ -68,14 +70,17 @@ def store(out, links, gone=(), **info):
             [record.url.partition("#")[2] * (record.reason == "ok" and not record.state) for record in held],
         )
         for record, fragment in zip(held, fragments, strict=True):
-            own = dict.fromkeys(["page", "file", "depth", "owner", "line", "text", "href"])
+            own = dict.fromkeys(["page", "file", "depth", "owner", "line", "text", "href", *SOURCE.split()])
             shared = record._replace(url=record.url.removesuffix(fragment), **own)
             ref = refs[is_gone, shared] = refs.get((is_gone, shared)) or new_ref(shared, is_gone)
             db.execute("UPDATE findings SET uses = uses + 1 WHERE ref = ?", (ref,))
             ids.append(ref)
+            if record.source_file:
+                sources.append((record.source_file, record.source_line, ref, first_link(document) + len(ids) - 1))
         columns = Columns.of(fragments, *zip(*((each.line, each.text, each.href) for each in held), strict=True))
         insert("links", document=document, refs=json.dumps(ids), **columns._asdict())
     flag_links(db, "SELECT ref FROM findings WHERE verdict = 'broken'")
+    db.executemany("UPDATE flagged_links SET source_file = ?, source_line = ? WHERE ref = ? AND link = ?", sources)
     RunInfo(start=[SITE], started="2026-01-01T00:00:00Z", version="0", **info).save(db)
     db.commit()
     db.close()
