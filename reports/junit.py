@@ -34,8 +34,10 @@ def _cases(results: Results) -> Iterator[tuple[str | None, str]]:
         yield _case(outcome, partial_message(" ".join(info.gaps)), classname="run", name=RUN_CASE)
     for link in results:
         names = {"classname": link.group or link.file or link.page, "name": f"{link.url} on {link.place}"}
-        file = link.file and source_path(info.folder, link.file)
-        yield _case(OUTCOMES[level_of(link)], message_of(link), **names, file=file, line=link.line)
+        file, line = link.file and source_path(info.folder, link.file), link.line
+        if link.source_file:
+            file, line = link.source_file, link.source_line
+        yield _case(OUTCOMES[level_of(link)], message_of(link), **names, file=file, line=line)
 
 
 def write(results: Results, stream: TextIO) -> None:

@@ -34,7 +34,8 @@ def _address(url: str) -> str:
 def _row(link: LinkRecord) -> str:
     verdict = ", ".join(dict.fromkeys(filter(None, (link.verdict, link.reason, link.state))))
     status = "" if link.status_code is None else str(link.status_code)
-    where = _code(link.place) if link.file else _address(link.page) + (f" line {link.line}" if link.line else "")
+    on_page = _address(link.page) + (f" line {link.line}" if link.line else "")
+    where = _code(link.place) if link.file or link.source_file else on_page
     cells = (verdict, status, _address(link.url), where, _code(link.text), _address(link.suggestion or ""))
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
 

@@ -80,6 +80,8 @@ def pieces(url: str, marks: list[tuple[int, int]], home: str) -> list[tuple[str,
 
 def spot(at: LinkRecord, home: str) -> str:
     """Where a link is written. A file's line is spelled as editors take it."""
+    if at.source_file:
+        return clip(at.place)
     line = "" if not at.line else f":{at.line}" if at.file else f" (line {at.line})"
     return clip(at.file or short(at.page, home)) + line
 

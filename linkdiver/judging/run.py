@@ -1,5 +1,6 @@
 """Takes a crawl that has ended through each step of judging, and leaves its file ready to be read."""
 
+import sqlite3
 from datetime import UTC, datetime
 from itertools import groupby
 
@@ -53,6 +54,7 @@ def judge_run(
         _add_removed(removed, writer, judge, reach.depths, options)
     apply_ignores(db, info, options.ignore, datetime.now(UTC).date(), coverage.is_complete)
     flag_links(db, "SELECT ref FROM findings WHERE state IS NOT NULL")
+    info.source_folders = _trace(db, options) if options.source else []
     info.gaps, info.notes = coverage.sentences(NO_START, GAP), coverage.sentences(ASKED_FOR, MINOR)
     info.start_failed, info.resumable = coverage.start_failed, coverage.is_resumable
     info.causes = sorted(cause.name for cause in coverage.causes)
@@ -60,6 +62,12 @@ def judge_run(
     _count(run)
     info.save(db)
     writer.commit()
+
+
+def _trace(db: sqlite3.Connection, options: Options) -> list[str]:
+    from linkdiver.source.trace import trace_links
+
+    return trace_links(db, options.source, options.start_urls[0], [options.out, *filter(None, [options.folder])])
 
 
 def _owner(page: str, options: Options) -> str | None:

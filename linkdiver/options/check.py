@@ -73,6 +73,9 @@ class Options:
     base_url: str | None = option(
         None, values.web_url, "URL", f"Where the folder will be deployed.  [default: {DEFAULT_BASE_URL}]"
     )
+    source: tuple[Path, ...] = option(
+        (), values.path, "DIR", "Find the line in these sources where each problem is written. Repeatable."
+    )
     remap: tuple[tuple[re.Pattern[str], str], ...] = option(
         (), values.remap, "'RE REPLACEMENT'", "Check matching URLs at another address; $1 is a group. Repeatable."
     )

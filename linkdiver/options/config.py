@@ -90,6 +90,8 @@ def load_options(
         raise InputError("a folder is checked alone: name one folder, or any number of URLs")
     if "base_url" in given and not options.folder:
         raise InputError(f"{spell('base_url')} says where a folder will be deployed, but no folder was named")
+    for folder in (folder for folder in options.source if not folder.is_dir()):
+        raise InputError(f"{spell('source')}: there is no folder {folder}")
     if options.folder and options.redis:
         raise InputError(f"{spell('redis')} is for live sites: workers cannot read a folder on this machine")
     return options

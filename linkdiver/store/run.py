@@ -45,6 +45,7 @@ class RunInfo:
     causes: list[str] = field(default_factory=list)  # the name of each `Cause` behind the gaps and notes
     start_failed: bool = False  # a start page gave no HTML to crawl
     resumable: bool = False
+    source_folders: list[str] = field(default_factory=list)  # those that --source named
     queries: dict[str, str] = field(default_factory=dict)  # saved queries by title
     compared_with: str | None = None  # when the run that `state` compares with started
     trend: list[Night] = field(default_factory=list)  # oldest first, ending with this run

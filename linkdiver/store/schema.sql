@@ -127,8 +127,12 @@ CREATE TABLE flagged_links (
     source_file TEXT,          -- where a person wrote the link, if that is known
     source_line INTEGER,
     source_column INTEGER,
+    source_shared INTEGER,     -- 1: that file is not the page's own, so other pages may show the link too
     PRIMARY KEY (ref, link)
 ) WITHOUT ROWID;
+
+-- Each `source_file` as the check saw it.
+CREATE TABLE source_files (file TEXT PRIMARY KEY, digest TEXT NOT NULL) WITHOUT ROWID;
 
 -- What the next run must know: the URLs that are broken or in trouble, or were when they were last judged.
 CREATE TABLE history (

@@ -1,0 +1,210 @@
+"""Finds the place where each flagged link of a run is written. A link that two places could explain gets neither."""
+
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from linkdiver.crawl.unchanged_files import digest_of
+from linkdiver.model import urls
+from linkdiver.source.file import PROSE, SourceFile
+from linkdiver.source.mentions import Mention, Mentions, Place, words_of
+from linkdiver.source.pages import files_of_pages, is_index
+from linkdiver.source.tree import name_of, sources_in
+from linkdiver.store.links import links_in
+
+DOCUMENTS = "SELECT documents.id, url, kind FROM documents JOIN targets ON targets.id = target WHERE NOT gone"
+FLAGGED = "SELECT link, document FROM flagged_links"
+FOUND = """UPDATE flagged_links SET source_file = ?, source_line = ?, source_column = ?, source_shared = ?
+           WHERE ref = ? AND link = ?"""
+PAGE_ENDING = re.compile(r"(/(_?index|README))?(\.(html?|mdx?|markdown|rst|ipynb))?/?$")
+MOST_TO_CHOOSE_FROM = 20
+
+
+class Link(NamedTuple):
+    id: int
+    ref: int
+    page: str
+    url: str
+    href: str
+    words: str
+
+
+@lru_cache(2**16)
+def _loose(url: str) -> str:
+    """The same for a source's name and for each address that a generator may give its page.
+
+    >>> {_loose(f"https://a.test/{path}#b") for path in ("a.md", "a/", "a.html", "a/index.html")}
+    {'https://a.test/a#b'}
+    """
+    address = urls.up_to_path(url)
+    return unquote(PAGE_ENDING.sub("", address, count=1) + url[len(address) :])
+
+
+def _pairs(links: Sequence[Link], mentions: Sequence[Mention]) -> Iterator[tuple[Link, Place]]:
+    """Links and mentions that look alike go together in order, if they are as many or only one place is mentioned."""
+    if len(links) == len(mentions) or (len(links) < len(mentions) and len({each.place for each in mentions}) == 1):
+        yield from zip(links, (each.place for each in mentions), strict=False)
+
+
+class Trace:
+    def __init__(self, db: sqlite3.Connection, paths: dict[SourceFile, str], home: str) -> None:
+        self._db, self._home, self._files = db, urls.folder_of(home), list(paths)
+        documents = db.execute(DOCUMENTS).fetchall()
+        self._pages: dict[int, str] = {id: url for id, url, _ in documents}
+        self._file_of = files_of_pages((url for _, url, kind in documents if kind == "page"), paths, home)
+        self._page_of = {file: page for page, file in sorted(self._file_of.items(), reverse=True)}
+        self._mentions = Mentions({file.name: file for file in paths})
+        self._ref_urls: dict[int, str] = dict(db.execute("SELECT id, url FROM refs"))
+        self._linked: dict[str, set[str]] = {}  # what each page that may list others links to
+        self._unexplained: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # pages, by URL and words
+
+    def found(self) -> Iterator[tuple[Link, Place, bool]]:
+        """Each link with its place, and whether that lies outside its page's own file."""
+        flagged: dict[int, set[int]] = defaultdict(set)
+        for id, document in self._db.execute(FLAGGED).fetchall():
+            flagged[document].add(id)
+        ids = set().union(*flagged.values())
+        for link, place in self._explained({id: links for id, links in flagged.items() if id in self._pages}):
+            if link.id in ids:
+                yield link, place, place.file is not self._file_of.get(link.page)
+
+    def _explained(self, flagged: dict[int, set[int]]) -> Iterator[tuple[Link, Place]]:
+        rests: list[tuple[list[Link], list[Mention]]] = []
+        for document, ids in flagged.items():
+            for links, mentions in self._alike(document, ids):
+                by_words: dict[str, tuple[list[Link], list[Mention]]] = defaultdict(lambda: ([], []))
+                for link in links:
+                    by_words[link.words][0].append(link)
+                for mention in mentions:
+                    by_words[mention.words][1].append(mention)
+                # Having no words is no likeness: an icon of the theme has none either.
+                paired = dict(pair for words, both in by_words.items() if words for pair in _pairs(*both))
+                yield from paired.items()
+                if rest := [link for link in links if link not in paired]:
+                    rests.append((rest, [each for each in mentions if not (each.words and by_words[each.words][0])]))
+                    for link in rest:
+                        self._unexplained[link.url, link.words][link.page] += 1
+        theirs = {(each.url, each.words) for links, mentions in rests if not mentions for each in links}
+        for links, mentions in rests:
+            # What other pages show without writing it comes from the theme here, too.
+            paired = dict(_pairs([link for link in links if (link.url, link.words) not in theirs], mentions))
+            for link in links:
+                if place := paired.get(link) or self._elsewhere(link):
+                    yield link, place
+
+    def _alike(self, document: int, flagged: set[int]) -> Iterable[tuple[list[Link], list[Mention]]]:
+        """For each flagged URL of a page, its links and the mentions of it in the page's source."""
+        page, stored = self._pages[document], list(links_in(self._db, document))
+        resolved = {each.href: self._ref_urls[each.ref] + each.fragment for each in stored}
+        groups: dict[str, tuple[list[Link], list[Mention]]]
+        groups = {resolved[each.href]: ([], []) for each in stored if each.id in flagged}
+        for each in stored:
+            if group := groups.get(url := resolved[each.href]):
+                group[0].append(Link(each.id, each.ref, page, url, each.href, words_of(each.text)))
+        file, linked = self._file_of.get(page), set(resolved.values())
+        if not file or is_index(file):
+            self._linked[page] = linked
+        by_loose: dict[str, set[str]] = defaultdict(set)
+        for url in linked if file else ():
+            by_loose[_loose(url)].add(url)
+        for mention in self._mentions.of(file) if file else ():
+            href = mention.place.spelling.href
+            if not (meant := resolved.get(href)):
+                readings = list(self._readings(mention.place, page))
+                fitting = ({url} & linked or by_loose.get(_loose(url)) for url in readings)
+                meant = min(found) if len(found := next(filter(None, fitting), set())) == 1 else ""
+            if group := groups.get(meant):
+                group[1].append(mention)
+        return groups.values()
+
+    def _readings(self, place: Place, page: str | None) -> Iterator[str]:
+        """The URLs that a generator may make of a spelling on a page, the likeliest first."""
+        href = place.spelling.href
+        address, rest = (path := urls.up_to_path(href)), href[len(path) :]
+        named = self._mentions.named(unquote(address), place.file) if address.endswith(PROSE) else None
+        if named in self._page_of:
+            yield self._page_of[named] + rest
+        bases: list[tuple[str, str]] = []
+        if page:
+            own = self._file_of[page]
+            # `guide.md` becomes `guide/`, a folder deeper than the file that the path starts from.
+            bases += [(page.removesuffix("/"), href)] * (bool(address) and not is_index(own)) + [(page, href)]
+        elif href.startswith("/") and not place.spelling.is_part:
+            bases.append((self._home, href))
+        if not href.startswith(("#", "?", "..")):
+            bases.append((self._home, href if href.startswith("//") else href.removeprefix("/")))
+        yield from filter(None, (urls.join(*each) for each in bases))
+
+    @cached_property
+    def _places(self) -> dict[str, list[Place]]:
+        """Every spelling, under each URL that it may stand for on any page, or under itself if it is relative."""
+        places = defaultdict(list)
+        for file in self._files:
+            for spelling in file.spellings:
+                place = Place(file, spelling)
+                for key in {spelling.href, *self._readings(place, self._page_of.get(file))}:
+                    places[key].append(place)
+        return places
+
+    @lru_cache(2**16)  # noqa: B019
+    def _candidates(self, url: str, href: str, words: str) -> tuple[list[Place], dict[str | None, list[Place]]]:
+        """The places in templates and configuration that fit a link, and those in content, by their own page."""
+        shared, content = [], defaultdict(list)
+        for place in dict.fromkeys([*self._places.get(url, ()), *self._places.get(href, ())]):
+            written = words_of(place.spelling.text)
+            if place.file.suffix in PROSE or place.file in self._page_of:
+                if words and words == written:
+                    content[self._page_of.get(place.file)].append(place)
+            elif written in ("", words):
+                shared.append(place)
+        return shared, content
+
+    def _elsewhere(self, link: Link) -> Place | None:
+        """The one place that explains a link for which its page's source has no mention left."""
+        (shared, content), pages = self._candidates(link.url, link.href, link.words), self._unexplained[link.url, link.words]
+        own = self._file_of.get(link.page)
+        places = list(shared)
+        if len(pages) == 1 and own:
+            if link.page not in content and any(place.spelling.href in own.text for place in shared):
+                return None  # The page spells it too, in a way that we cannot read.
+            places += content.get(link.page, ())  # The page shows one of its own links twice.
+        if (linked := self._linked.get(link.page)) is not None:
+            # A page that lists others repeats their first paragraphs.
+            listed = linked & content.keys() if len(linked) < len(content) else content.keys() & linked
+            places += (place for page in listed if page not in pages for place in content[page])
+            places += content.get(None, ()) if not own and len(pages) == 1 else ()
+        if len(places) > 1 and link.words and pages[link.page] == 1 and len(places) <= MOST_TO_CHOOSE_FROM:
+            places = [place for place in places if link.words in _words_near(place)]
+        return places[0] if len(places) == 1 else None
+
+
+def _words_near(place: Place) -> str:
+    """A menu's entry has its name on the line of its URL, or on one beside that."""
+    line = place.file.position(place.spelling.start)[0]
+    near = place.spelling.text or place.file.lines(line - 1, line + 1)[:2000].replace(place.spelling.href, "")
+    return "".join(filter(str.isalnum, near.casefold()))
+
+
+def trace_links(db: sqlite3.Connection, roots: Sequence[Path], home: str, besides: Sequence[Path]) -> list[str]:
+    """Fills the source columns of `flagged_links`, and `source_files`. Returns the names of the folders."""
+    db.execute("DELETE FROM source_files")
+    if db.execute(FLAGGED).fetchone():
+        paths: dict[str, tuple[SourceFile, str]] = {}
+        for root in roots:
+            prefix = f"{name_of(root)}/".removeprefix("./")
+            for file in sources_in(root, besides):
+                paths.setdefault(file.name, (file, file.name.removeprefix(prefix)))
+        found = list(Trace(db, dict(paths.values()), home).found())
+        rows = (
+            (file.name, *file.position(spelling.start), is_shared, link.ref, link.id)
+            for link, (file, spelling), is_shared in found
+        )
+        db.executemany(FOUND, rows)
+        files = {place.file for _, place, _ in found}
+        db.executemany("INSERT INTO source_files VALUES (?, ?)", ((each.name, digest_of(each.content)) for each in files))
+    return [name_of(root) for root in roots]
