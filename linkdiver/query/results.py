@@ -83,6 +83,10 @@ class Results:
             if stop <= 0:
                 return
 
+    def ids(self) -> set[int]:
+        """The ids of the links in the window."""
+        return {id for id, _ in self._window()}
+
     def sections(self) -> Iterator[tuple[Group | None, Iterator[LinkRecord]]]:
         """The window's links, group by group. Without a grouping, they all come together under None."""
         for key, links in groupby(self, attrgetter("group")):

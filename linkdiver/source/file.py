@@ -22,6 +22,7 @@ CONFIGURATION = (".yml", ".yaml", ".toml", ".json", ".py", ".js", ".mjs", ".jsx"
 Reader = Callable[[str], Iterator[Spelling]]
 AS_CHECKED: dict[str, Reader] = {
     **dict.fromkeys(MARKDOWN, markdown.in_markdown),
+    ".mdx": markdown.in_mdx,
     **dict.fromkeys(RESTRUCTURED, restructured.in_restructured),
     **dict.fromkeys(ASCIIDOC, plain.in_asciidoc),
     **dict.fromkeys(NOTEBOOK, notebook.in_notebook),
@@ -31,6 +32,7 @@ AS_CHECKED: dict[str, Reader] = {
 AS_BUILT: dict[str, Reader] = {
     **AS_CHECKED,
     **dict.fromkeys(MARKDOWN, markdown.in_generated_markdown),
+    ".mdx": markdown.in_mdx,
     **dict.fromkeys((*TEMPLATES, *TEMPLATES_IN_CODE), markup.in_template),
     **dict.fromkeys(CONFIGURATION, plain.in_configuration),
 }

@@ -57,7 +57,9 @@ class Mentions:
     def of(self, page: SourceFile) -> list[Mention]:
         parts = self._parts(page)
         places = [Place(file, spelling) for file in parts for spelling in file.spellings]
-        found = [(place.file, place.spelling.start, place, place.spelling.text) for place in places if place.spelling.is_link]
+        found = [
+            (place.file, place.spelling.start, place, place.spelling.text) for place in places if place.spelling.is_link
+        ]
         # A file's own definition comes before one that it gets from another.
         defined = {place.spelling.label: place for place in reversed(places) if place.spelling.label}
         own = {(place.file, place.spelling.label): place for place in reversed(places) if place.spelling.label}
@@ -71,4 +73,6 @@ class Mentions:
             is_footnote = FOOTNOTE.match(file.text, offset - file.position(offset)[1] + 1)
             return bool(is_footnote), (*parts[file], offset)
 
-        return [Mention(place, words_of(text)) for _, _, place, text in sorted(found, key=lambda each: order(*each[:2]))]
+        return [
+            Mention(place, words_of(text)) for _, _, place, text in sorted(found, key=lambda each: order(*each[:2]))
+        ]

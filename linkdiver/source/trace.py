@@ -166,7 +166,10 @@ class Trace:
 
     def _elsewhere(self, link: Link) -> Place | None:
         """The one place that explains a link for which its page's source has no mention left."""
-        (shared, content), pages = self._candidates(link.url, link.href, link.words), self._unexplained[link.url, link.words]
+        (shared, content), pages = (
+            self._candidates(link.url, link.href, link.words),
+            self._unexplained[link.url, link.words],
+        )
         own = self._file_of.get(link.page)
         places = list(shared)
         if len(pages) == 1 and own:
@@ -206,5 +209,7 @@ def trace_links(db: sqlite3.Connection, roots: Sequence[Path], home: str, beside
         )
         db.executemany(FOUND, rows)
         files = {place.file for _, place, _ in found}
-        db.executemany("INSERT INTO source_files VALUES (?, ?)", ((each.name, digest_of(each.content)) for each in files))
+        db.executemany(
+            "INSERT INTO source_files VALUES (?, ?)", ((each.name, digest_of(each.content)) for each in files)
+        )
     return [name_of(root) for root in roots]

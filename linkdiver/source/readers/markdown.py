@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from linkdiver.extract.markdown import written_links
+from linkdiver.extract.sources.mdx import INDENT
+from linkdiver.extract.sources.mdx import PART as MDX_PART
 from linkdiver.source.readers.spelling import Spelling, Syntax, Use, blank, label_of
 
 BEFORE_DESTINATION = re.compile(r"(?:\]\(|(?:^|\n)[ \t>*-]*\[((?:\\.|[^\[\]\\])+)\]:)[\s>]*<?$")
@@ -55,6 +57,12 @@ def in_generated_markdown(text: str) -> Iterator[Spelling]:
         for each in DEFINITION.finditer(text):
             found[each.start(2)] = Spelling(each[2], *each.span(2), Syntax.MARKDOWN, "", label_of(each[1]), False)
     return (found[start] for start in sorted(found))
+
+
+def in_mdx(text: str) -> Iterator[Spelling]:
+    """Indenting makes no code here. Line ends take the place of each indent, which keeps all offsets."""
+    opened = MDX_PART.sub(lambda part: part["code"] or blank(part), text.replace("\r\n", " \n"))
+    return in_markdown(text, INDENT.sub(lambda indent: "\n" * len(indent[0]), opened))
 
 
 def _body(directive: re.Match[str]) -> str:

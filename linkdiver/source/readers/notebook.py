@@ -43,7 +43,9 @@ def in_notebook(text: str) -> Iterator[Spelling]:
             cell = "".join(json.loads(string[0]) for string in strings)
         except ValueError:
             continue
-        spans = [each.span() for found in strings for each in CHARACTER.finditer(text, found.start() + 1, found.end() - 1)]
+        spans = [
+            each.span() for found in strings for each in CHARACTER.finditer(text, found.start() + 1, found.end() - 1)
+        ]
         for each in in_markdown(cell):
             start, end = spans[each.start][0], spans[each.end - 1][1]
             yield each._replace(start=start, end=end, label="", is_link=True)

@@ -7,9 +7,13 @@ from linkdiver.extract.markdown import trimmed
 from linkdiver.source.readers.spelling import Spelling, blank
 
 WEB_URL = re.compile(r"""(?<![\w/=?&%.-])https?://[^\s<>`"\\{}]+""")
-CSS_URL = re.compile(r"""/\*.*?(?:\*/|\Z)|(?:url\(|@import)\s*(?:"([^"\n]*)"|'([^'\n]*)')|url\(\s*([^\s()]+)""", re.S | re.I)
+CSS_URL = re.compile(
+    r"""/\*.*?(?:\*/|\Z)|(?:url\(|@import)\s*(?:"([^"\n]*)"|'([^'\n]*)')|url\(\s*([^\s()]+)""", re.S | re.I
+)
 COMMENT = re.compile(r"""^[ \t]*(?:#|//|/?\*[ *]).*|[ \t](?:#|//) [^"'\n]*$""", re.MULTILINE)
-VALUE = re.compile(r"""(?<!\w)(?:"([^\s"]+)"|'([^\s']+)')|(?<=[:=-] )[ ]*([^\s"'\[{][^\s]*)(?=[ \t\r]*$|(?<=[,}]))""", re.M)
+VALUE = re.compile(
+    r"""(?<!\w)(?:"([^\s"]+)"|'([^\s']+)')|(?<=[:=-] )[ ]*([^\s"'\[{][^\s]*)(?=[ \t\r]*$|(?<=[,}]))""", re.M
+)
 PATH = re.compile(r"(?=.*(/|\.[a-z]))[\w./~%+@#?&=:-]+")
 ASSET = re.compile(r"\.(?!(html?|mdx?|rst|py|ya?ml|toml)$)[a-z][a-z0-9]{1,4}$")
 LINK_KEY = re.compile(r"""(url|href|link|\bto|pageref)["']?\s*[:=]\s*["'{]*$""", re.IGNORECASE)

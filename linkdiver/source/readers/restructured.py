@@ -16,7 +16,9 @@ EMBEDDED = re.compile(r"(?<![\w`])`(?=\S)([^`]*?)\s*<([^<>`]+)>`(__?)")
 TARGET = re.compile(r"^[ \t]*(?:\.\. +_(`[^`]+`|[^\n:]+):|__)(?:[ \t]+|[ \t\r]*\n[ \t]+)(\S+)[ \t\r]*$", re.MULTILINE)
 ARGUMENT = re.compile(r"(?:\b(?:image|figure)::|^[ \t]+:(?:target|link):)[ \t]+(\S+)[ \t\r]*$", re.MULTILINE)
 MENU_ENTRY = re.compile(r"([^\n<>`]*) <$")
-USE = re.compile(r"(?<![\w`])(?:`([^`<]+?)(?:\s*<([^<>`]+)_>)?`|\|([^|\n]+)\||([^\W_]+(?:[-_.+:][^\W_]+)*+))(__?)(?!\w)")
+USE = re.compile(
+    r"(?<![\w`])(?:`([^`<]+?)(?:\s*<([^<>`]+)_>)?`|\|([^|\n]+)\||([^\W_]+(?:[-_.+:][^\W_]+)*+))(__?)(?!\w)"
+)
 ANONYMOUS = "_"
 
 
