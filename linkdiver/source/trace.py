@@ -3,8 +3,9 @@
 import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -22,7 +23,7 @@ FLAGGED = "SELECT link, document FROM flagged_links"
 FOUND = """UPDATE flagged_links SET source_file = ?, source_line = ?, source_column = ?, source_shared = ?
            WHERE ref = ? AND link = ?"""
 PAGE_ENDING = re.compile(r"(/(_?index|README))?(\.(html?|mdx?|markdown|rst|ipynb))?/?$")
-MOST_TO_CHOOSE_FROM = 20
+MOST_TO_CHOOSE_FROM = 50
 
 
 class Link(NamedTuple):
@@ -140,50 +141,61 @@ class Trace:
             bases.append((self._home, href if href.startswith("//") else href.removeprefix("/")))
         yield from filter(None, (urls.join(*each) for each in bases))
 
-    @cached_property
-    def _places(self) -> dict[str, list[Place]]:
-        """Every spelling, under each URL that it may stand for on any page, or under itself if it is relative."""
-        places = defaultdict(list)
-        for file in self._files:
-            for spelling in file.spellings:
-                place = Place(file, spelling)
-                for key in {spelling.href, *self._readings(place, self._page_of.get(file))}:
-                    places[key].append(place)
-        return places
+    def _keys(self, place: Place, page: str | None = None) -> set[str]:
+        return {place.spelling.href, *self._readings(place, page)}
 
-    @lru_cache(2**16)  # noqa: B019
-    def _candidates(self, url: str, href: str, words: str) -> tuple[list[Place], dict[str | None, list[Place]]]:
-        """The places in templates and configuration that fit a link, and those in content, by their own page."""
-        shared, content = [], defaultdict(list)
-        for place in dict.fromkeys([*self._places.get(url, ()), *self._places.get(href, ())]):
-            written = words_of(place.spelling.text)
-            if place.file.suffix in PROSE or place.file in self._page_of:
-                if words and words == written:
-                    content[self._page_of.get(place.file)].append(place)
-            elif written in ("", words):
-                shared.append(place)
-        return shared, content
+    @cached_property
+    def _shared(self) -> dict[str, list[Place]]:
+        """What any page may show: the places in templates, configuration and menus, under their hrefs and URLs."""
+        shared = defaultdict(list)
+        for file in self._files:
+            is_content = file.suffix in PROSE or file in self._page_of
+            for spelling in file.spellings if not is_content or "toctree::" in file.text else ():
+                for key in self._keys(Place(file, spelling)) if spelling.is_menu or not is_content else ():
+                    shared[key].append(Place(file, spelling))
+        return shared
+
+    @cached_property
+    def _content(self) -> dict[tuple[str, str], dict[str | None, list[Place]]]:
+        """The places that each page's source mentions, under their hrefs and URLs, and their words."""
+        content: dict[tuple[str, str], dict[str | None, list[Place]]] = defaultdict(dict)
+        for file in self._files:
+            page = self._page_of.get(file)
+            for place, words in self._mentions.of(file) if page or file.suffix in PROSE else ():
+                for key in self._keys(place, page) if words else ():
+                    content[key, words].setdefault(page, []).append(place)
+        return content
+
+    def _repeated(self, link: Link, pages: Collection[str]) -> Iterator[Place]:
+        """The places in content that may explain a link. `pages` are those on which such a link is unexplained."""
+        linked, own = self._linked.get(link.page), self._file_of.get(link.page)
+        for key in {link.url, link.href} if linked is not None or len(pages) == 1 else ():
+            content = self._content.get((key, link.words), {})
+            if len(pages) == 1:  # The page shows one of its own links twice, or we have not found its file.
+                yield from content.get(link.page if own else None, ())
+            # A page that lists others repeats their first paragraphs.
+            for page in content.keys() & (linked or set()):
+                yield from content[page] if page not in pages else ()
 
     def _elsewhere(self, link: Link) -> Place | None:
         """The one place that explains a link for which its page's source has no mention left."""
-        (shared, content), pages = (
-            self._candidates(link.url, link.href, link.words),
-            self._unexplained[link.url, link.words],
-        )
-        own = self._file_of.get(link.page)
-        places = list(shared)
-        if len(pages) == 1 and own:
-            if link.page not in content and any(place.spelling.href in own.text for place in shared):
-                return None  # The page spells it too, in a way that we cannot read.
-            places += content.get(link.page, ())  # The page shows one of its own links twice.
-        if (linked := self._linked.get(link.page)) is not None:
-            # A page that lists others repeats their first paragraphs.
-            listed = linked & content.keys() if len(linked) < len(content) else content.keys() & linked
-            places += (place for page in listed if page not in pages for place in content[page])
-            places += content.get(None, ()) if not own and len(pages) == 1 else ()
-        if len(places) > 1 and link.words and pages[link.page] == 1 and len(places) <= MOST_TO_CHOOSE_FROM:
-            places = [place for place in places if link.words in _words_near(place)]
-        return places[0] if len(places) == 1 else None
+        spelled = [self._shared.get(key, []) for key in {link.url, link.href}]
+        if sum(map(len, spelled)) > MOST_TO_CHOOSE_FROM:
+            return None
+        pages, own = self._unexplained[link.url, link.words], self._file_of.get(link.page)
+        shared = {place for place in chain(*spelled) if words_of(place.spelling.text) in ("", link.words)}
+        if len(pages) == 1 and own and any(self._is_unread_in(own, place.spelling.href) for place in shared):
+            return None
+        repeated = set(islice(self._repeated(link, pages), MOST_TO_CHOOSE_FROM))
+        places = shared | repeated
+        if len(places) > 1 and link.words and pages[link.page] == 1:
+            places = repeated | {place for place in shared if link.words in _words_near(place)}
+        return places.pop() if len(places) == 1 else None
+
+    @staticmethod
+    def _is_unread_in(file: SourceFile, href: str) -> bool:
+        """Whether a file has this text where we see no link. A plug-in may make one of it."""
+        return file.text.count(href) > sum(href in each.href for each in file.spellings)
 
 
 def _words_near(place: Place) -> str:

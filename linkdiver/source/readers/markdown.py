@@ -11,7 +11,12 @@ from linkdiver.source.readers.spelling import Spelling, Syntax, Use, blank, labe
 BEFORE_DESTINATION = re.compile(r"(?:\]\(|(?:^|\n)[ \t>*-]*\[((?:\\.|[^\[\]\\])+)\]:)[\s>]*<?$")
 BEFORE_VALUE = re.compile(r"""<\w[^<>]*=\s*(["'][^"']*)?$""")
 LOOK_BACK = 300
-USE = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])+)\](?:\[([^\[\]]*)\]|(?![(:]))")
+USE = re.compile(
+    r"""^[ \t]*(?P<fence>`{3,}|~{3,})[^`{\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)|\Z) | `[^`\n]+` | ^[ \t>]*\[[^\[\]]+\]:
+      | \[(?P<words>(?:[^\[\]]|\[[^\[\]]*\])++)\] (?:\[(?P<label>[^\[\]]*)\] | (?!\())""",
+    re.MULTILINE | re.VERBOSE,
+)
+NOT_SHOWN = re.compile(r"\](\([^()]*\)|\[[^\[\]]*\])|<[^<>]*>")
 DEFINITION = re.compile(r"^\[([^\[\]^]+)\]:[ \t]*([^\s<]+)", re.MULTILINE)
 # These are blanked, which leaves the links in them for a reader of CommonMark to see.
 PATH_IN_TAG = re.compile(
@@ -22,7 +27,8 @@ OPEN_TO_MARKDOWN = re.compile(r"^[ \t]*<\w+\s[^<>\n]*\bmarkdown\b[^<>\n]*>[ \t\r
 ADMONITION = r"note|tip|hint|warning|caution|danger|error|important|attention|seealso|admonition|dropdown"
 DIRECTIVE = re.compile(rf"^(`{{3,}})\{{(?:{ADMONITION})\}}((?s:.*?))^\1[ \t\r]*$", re.MULTILINE)
 DESCRIPTION = re.compile(r"^([ \t]*):(?= {3}\S)", re.MULTILINE)
-IN_SHORTCODE = re.compile(r"""\{\{[<%](?!/\*)[^{}]*?\s(?:href|src|link|url)="([^"\s]+)""")
+SHORTCODE = re.compile(r"\{\{[<%](?!/\*)[^{}]*")
+PARAMETER = re.compile(r'\s(?:href|src|link|url)="([^"\s]+)')
 
 
 def in_markdown(text: str, read_as: str | None = None) -> Iterator[Spelling]:
@@ -51,8 +57,9 @@ def in_generated_markdown(text: str) -> Iterator[Spelling]:
     opened = DIRECTIVE.sub(lambda found: " " * (found.start(2) - found.start()) + _body(found), opened)
     opened = DESCRIPTION.sub(r"\1-", OPEN_TO_MARKDOWN.sub(blank, BASE_IN_TAG.sub(blank, opened)))
     found = {each.start: each for each in in_markdown(text, opened)}
-    for each in IN_SHORTCODE.finditer(text):
-        found[each.start(1)] = Spelling(each[1], *each.span(1))
+    for shortcode in SHORTCODE.finditer(text):
+        for each in PARAMETER.finditer(text, *shortcode.span()):
+            found[each.start(1)] = Spelling(each[1], *each.span(1))
     if not found and "```" not in text:
         for each in DEFINITION.finditer(text):
             found[each.start(2)] = Spelling(each[2], *each.span(2), Syntax.MARKDOWN, "", label_of(each[1]), False)
@@ -69,6 +76,13 @@ def _body(directive: re.Match[str]) -> str:
     return directive[2] + directive.string[directive.end(2) : directive.end()].replace("`", " ")
 
 
-def uses_in_markdown(text: str) -> Iterator[Use]:
-    """All that looks like a reference. One in code is among them, so they may be too many but not too few."""
-    return (Use(found.start(), label_of(found[2] or found[1]), found[1]) for found in USE.finditer(text))
+def uses_in_markdown(text: str, offset: int = 0) -> Iterator[Use]:
+    """All that looks like a reference outside code.
+
+    >>> [(use.label, use.text) for use in uses_in_markdown("[![Build][badge]][ci] `[a]` [Rye][] [b](c)")]
+    [('ci', '![Build'), ('badge', 'Build'), ('rye', 'Rye')]
+    """
+    for found in USE.finditer(text):
+        if words := found["words"]:
+            yield Use(offset + found.start(), label_of(found["label"] or words), NOT_SHOWN.sub("", words))
+            yield from uses_in_markdown(words, offset + found.start("words")) if "[" in words else ()

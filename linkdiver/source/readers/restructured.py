@@ -15,7 +15,7 @@ LITERAL = re.compile(r"``(?=\S)(?:[^\n]|\n(?![ \t\r]*\n))+?``")
 EMBEDDED = re.compile(r"(?<![\w`])`(?=\S)([^`]*?)\s*<([^<>`]+)>`(__?)")
 TARGET = re.compile(r"^[ \t]*(?:\.\. +_(`[^`]+`|[^\n:]+):|__)(?:[ \t]+|[ \t\r]*\n[ \t]+)(\S+)[ \t\r]*$", re.MULTILINE)
 ARGUMENT = re.compile(r"(?:\b(?:image|figure)::|^[ \t]+:(?:target|link):)[ \t]+(\S+)[ \t\r]*$", re.MULTILINE)
-MENU_ENTRY = re.compile(r"([^\n<>`]*) <$")
+MENU_ENTRY = re.compile(r"^[ \t]+([^\n<>`]*) <$")
 USE = re.compile(
     r"(?<![\w`])(?:`([^`<]+?)(?:\s*<([^<>`]+)_>)?`|\|([^|\n]+)\||([^\W_]+(?:[-_.+:][^\W_]+)*+))(__?)(?!\w)"
 )
@@ -58,11 +58,11 @@ def in_restructured(text: str) -> Iterator[Spelling]:
         label = f"{ANONYMOUS}{next(anonymous)}" if name == ANONYMOUS else label_of(name.strip("`"))
         spellings.append(Spelling(found[2], *found.span(2), label=label, is_link=False))
     spellings += (Spelling(found[1], *found.span(1)) for found in ARGUMENT.finditer(prose))
-    taken = {each.start for each in spellings}
+    taken, has_menu = {each.start for each in spellings}, "toctree::" in prose
     for each in bare_urls(prose):
         if each.start not in taken:
-            entry = MENU_ENTRY.search(prose[max(0, each.start - 200) : each.start].rpartition("\n")[2])
-            spellings.append(each._replace(text=entry[1] if entry else each.href))
+            entry = has_menu and MENU_ENTRY.search(prose[max(0, each.start - 200) : each.start].rpartition("\n")[2])
+            spellings.append(each._replace(text=entry[1] if entry else each.href, is_menu=bool(entry)))
     # A name that ends with a bare underscore is a reference to another target.
     kept = (each for each in spellings if not each.href.endswith("_") or each.href.endswith("\\_") or "/" in each.href)
     return (each._replace(href=each.href.replace("\\_", "_")) for each in sorted(kept, key=lambda each: each.start))

@@ -24,6 +24,7 @@ class Spelling(NamedTuple):
     label: str = ""  # the name that it is defined under, if links refer to it by one
     is_link: bool = True  # A definition is not; only its uses are.
     is_part: bool = False  # A template makes the whole URL from it.
+    is_menu: bool = False  # It stands among a page's content, but every page may show it.
 
 
 class Use(NamedTuple):
