@@ -3,7 +3,6 @@
 import os
 import stat
 import tempfile
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
@@ -11,6 +10,8 @@ from urllib.parse import unquote
 from linkdiver.mending.escaping import escaped
 from linkdiver.source.file import SourceFile
 from linkdiver.source.readers.spelling import Spelling
+
+Changes = dict[Spelling, tuple[str, str]]  # each new href, and the text that spells it
 
 
 def spelled(file: SourceFile, spelling: Spelling, href: str) -> str | None:
@@ -22,8 +23,8 @@ def spelled(file: SourceFile, spelling: Spelling, href: str) -> str | None:
     return new
 
 
-def edited(file: SourceFile, changes: Mapping[Spelling, tuple[str, str]]) -> SourceFile | None:
-    """Takes each new href with its text. Returns None unless the result, read again, has just the links meant."""
+def edited(file: SourceFile, changes: Changes) -> SourceFile | None:
+    """Returns None unless the result, read again, has just the links meant."""
     pieces, done = [], 0
     for spelling in sorted(changes, key=lambda each: each.start):
         pieces += [file.text[done : spelling.start], changes[spelling][1]]
@@ -32,6 +33,14 @@ def edited(file: SourceFile, changes: Mapping[Spelling, tuple[str, str]]) -> Sou
     meant = [unquote(changes[each][0] if each in changes else each.href) for each in file.spellings]
     has_same_lines = after.content.count(b"\n") == file.content.count(b"\n")
     return after if has_same_lines and [unquote(each.href) for each in after.spellings] == meant else None
+
+
+def safe_among(file: SourceFile, changes: Changes) -> Changes:
+    """Halves the changes until each part can be made, so that a bad one holds back no other."""
+    if not changes or edited(file, changes):
+        return changes
+    items, middle = list(changes.items()), len(changes) // 2
+    return {**safe_among(file, dict(items[:middle])), **safe_among(file, dict(items[middle:]))} if middle else {}
 
 
 def replace_file(path: Path, content: bytes) -> None:

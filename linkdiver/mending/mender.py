@@ -11,7 +11,7 @@ from linkdiver.crawl.unchanged_files import digest_of
 from linkdiver.detect.generator import names_a_generator
 from linkdiver.errors import InputError
 from linkdiver.mending.certainty import Certainty, differs_in_case, differs_in_scheme
-from linkdiver.mending.edit import edited, spelled
+from linkdiver.mending.edit import Changes, edited, safe_among, spelled
 from linkdiver.mending.faults import Fault, faults_by_file
 from linkdiver.mending.style import HAS_SCHEME, in_true_case, restyled
 from linkdiver.model import urls
@@ -114,14 +114,16 @@ class Mender:
 
     def _change(self, path: Path, faults: list[Fault]) -> Change | None:
         file = self._open(path, faults)
-        changes: dict[Spelling, tuple[str, str]] = {}
+        changes: Changes = {}
         placed = _traced(file, faults) if self._is_built else _checked(file, faults, self._run)
         for spelling, its_faults in placed.items():
             hrefs = {href for fault in its_faults if (href := _new_href(spelling, fault, path))}
             href = hrefs.pop() if len(hrefs) == 1 else None
             if href and href != spelling.href and (text := spelled(file, spelling, href)):
                 changes[spelling] = href, text
-        after = edited(file, changes) if changes else None
+        if not (after := edited(file, changes) if changes else None):
+            changes = safe_among(file, changes)
+            after = edited(file, changes) if changes else None
         mended = {fault.id for spelling in changes if after for fault in placed[spelling]}
         self._leave([fault for fault in faults if fault.id not in mended])
         return after and Change(file.name, path, file.content, after.content, len(changes))

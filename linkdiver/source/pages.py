@@ -17,6 +17,7 @@ SETTING = re.compile(r"""^(url|permalink|slug|id|title)[ \t]*[:=][ \t]*["']?(.*?
 HEADING = re.compile(r"^# +(.+)", re.MULTILINE)
 LANGUAGE = re.compile(r"(.+)\.([a-z]{2}(?:-[a-z]{2,4})?)")
 NUMBERING = re.compile(r"^([0-9]+[-_. ]+)+(?=[^\W0-9])")
+MOST_MOUNTS = 100
 VERSIONS = "versioned_docs"
 
 
@@ -100,16 +101,16 @@ class Pairing:
     def _add_by_mounts(
         self, pages: dict[Route, Route], files: dict[SourceFile, Route], votes: Counter[tuple[Route, Route]]
     ) -> None:
-        folders: dict[Route, Route] = {}
-        for (published, folder), _ in votes.most_common():
-            folders.setdefault(published, folder)
-        folders.setdefault(self._home, ())
+        folders: dict[Route, list[Route]] = defaultdict(list)
+        for published, folder in (*(mount for mount, _ in votes.most_common(MOST_MOUNTS)), (self._home, ())):
+            folders[published].append(folder)
         by_route: dict[Route, list[SourceFile]] = defaultdict(list)
         for file, route in files.items():
             by_route[route].append(file)
         for page, route in pages.items():
-            cuts = (cut for cut in range(len(route), -1, -1) if route[:cut] in folders)
-            found = next(filter(None, (by_route.get(folders[route[:cut]] + route[cut:]) for cut in cuts)), [])
+            cuts = range(len(route), -1, -1)
+            meant = (folder + route[cut:] for cut in cuts for folder in folders.get(route[:cut], ()))
+            found = next(filter(None, map(by_route.get, meant)), [])
             if len(found := [each for each in found if "readme" not in each.name.lower()] or found) == 1:
                 self.files[page] = found[0]
 

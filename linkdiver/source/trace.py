@@ -18,7 +18,7 @@ from linkdiver.source.pages import files_of_pages, is_index
 from linkdiver.source.tree import name_of, sources_in
 from linkdiver.store.links import links_in
 
-DOCUMENTS = "SELECT documents.id, url, kind FROM documents JOIN targets ON targets.id = target WHERE NOT gone"
+DOCUMENTS = "SELECT documents.id, url, kind, title FROM documents JOIN targets ON targets.id = target WHERE NOT gone"
 FLAGGED = "SELECT link, document FROM flagged_links"
 FOUND = """UPDATE flagged_links SET source_file = ?, source_line = ?, source_column = ?, source_shared = ?
            WHERE ref = ? AND link = ?"""
@@ -33,6 +33,12 @@ class Link(NamedTuple):
     url: str
     href: str
     words: str
+    entry: str | None  # the last page before it that a link names by its title, as the entries of a list do
+
+    @property
+    def keys(self) -> set[str]:
+        """Generators encode more or fewer characters than their sources do."""
+        return {unquote(self.url), unquote(self.href)}
 
 
 @lru_cache(2**16)
@@ -56,8 +62,9 @@ class Trace:
     def __init__(self, db: sqlite3.Connection, paths: dict[SourceFile, str], home: str) -> None:
         self._db, self._home, self._files = db, urls.folder_of(home), list(paths)
         documents = db.execute(DOCUMENTS).fetchall()
-        self._pages: dict[int, str] = {id: url for id, url, _ in documents}
-        self._file_of = files_of_pages((url for _, url, kind in documents if kind == "page"), paths, home)
+        self._pages: dict[int, str] = {id: url for id, url, *_ in documents}
+        self._titles = {url: words_of(title) for _, url, _, title in documents if title}
+        self._file_of = files_of_pages((url for _, url, kind, _ in documents if kind == "page"), paths, home)
         self._page_of = {file: page for page, file in sorted(self._file_of.items(), reverse=True)}
         self._mentions = Mentions({file.name: file for file in paths})
         self._ref_urls: dict[int, str] = dict(db.execute("SELECT id, url FROM refs"))
@@ -104,12 +111,14 @@ class Trace:
         resolved = {each.href: self._ref_urls[each.ref] + each.fragment for each in stored}
         groups: dict[str, tuple[list[Link], list[Mention]]]
         groups = {resolved[each.href]: ([], []) for each in stored if each.id in flagged}
+        file, linked, entry = self._file_of.get(page), set(resolved.values()), None
+        if may_list := not file or is_index(file):
+            self._linked[page] = linked
         for each in stored:
             if group := groups.get(url := resolved[each.href]):
-                group[0].append(Link(each.id, each.ref, page, url, each.href, words_of(each.text)))
-        file, linked = self._file_of.get(page), set(resolved.values())
-        if not file or is_index(file):
-            self._linked[page] = linked
+                group[0].append(Link(each.id, each.ref, page, url, each.href, words_of(each.text), entry))
+            if may_list and url in self._titles and (words := words_of(each.text)) and words in self._titles[url]:
+                entry = url
         by_loose: dict[str, set[str]] = defaultdict(set)
         for url in linked if file else ():
             by_loose[_loose(url)].add(url)
@@ -142,7 +151,7 @@ class Trace:
         yield from filter(None, (urls.join(*each) for each in bases))
 
     def _keys(self, place: Place, page: str | None = None) -> set[str]:
-        return {place.spelling.href, *self._readings(place, page)}
+        return set(map(unquote, (place.spelling.href, *self._readings(place, page))))
 
     @cached_property
     def _shared(self) -> dict[str, list[Place]]:
@@ -169,17 +178,17 @@ class Trace:
     def _repeated(self, link: Link, pages: Collection[str]) -> Iterator[Place]:
         """The places in content that may explain a link. `pages` are those on which such a link is unexplained."""
         linked, own = self._linked.get(link.page), self._file_of.get(link.page)
-        for key in {link.url, link.href} if linked is not None or len(pages) == 1 else ():
+        for key in link.keys if linked is not None or len(pages) == 1 else ():
             content = self._content.get((key, link.words), {})
             if len(pages) == 1:  # The page shows one of its own links twice, or we have not found its file.
                 yield from content.get(link.page if own else None, ())
             # A page that lists others repeats their first paragraphs.
-            for page in content.keys() & (linked or set()):
+            for page in [link.entry] if link.entry in content and link.entry else content.keys() & (linked or set()):
                 yield from content[page] if page not in pages else ()
 
     def _elsewhere(self, link: Link) -> Place | None:
         """The one place that explains a link for which its page's source has no mention left."""
-        spelled = [self._shared.get(key, []) for key in {link.url, link.href}]
+        spelled = [self._shared.get(key, []) for key in link.keys]
         if sum(map(len, spelled)) > MOST_TO_CHOOSE_FROM:
             return None
         pages, own = self._unexplained[link.url, link.words], self._file_of.get(link.page)

@@ -55,7 +55,8 @@ def in_configuration(text: str) -> Iterator[Spelling]:
         start, href = value.start(group := value.lastindex or 0), value[group]
         href = href.rstrip(",}]") if group == 3 else href
         before = text[max(0, start - LONGEST_KEY) : start].rpartition("\n")[2]
-        entry = MENU_ENTRY.match(before)
-        if start in found or (PATH.fullmatch(href) and (entry or ASSET.search(href) or LINK_KEY.search(before))):
+        if start in found or (PATH.fullmatch(href) and (ASSET.search(href) or LINK_KEY.search(before))):
             found[start] = Spelling(href, start, start + len(href))
+        elif PATH.fullmatch(href) and (entry := MENU_ENTRY.match(before)):
+            found[start] = Spelling(href, start, start + len(href), text=entry[1])
     return iter(sorted(found.values(), key=lambda each: each.start))
