@@ -37,7 +37,8 @@ def _show(change: "Change") -> None:
 
 def _tell(left: "Leftovers") -> None:
     lines = [f"left {name}: {why}" for name, why in left.files.items()]
-    lines += (with_file_names(f"mend by hand: {place} should lead to {url}") for place, url in left.by_hand)
+    for place, url in left.by_hand:  # CI runners obey `##[` anywhere in a line.
+        lines.append(with_file_names(f"mend by hand: {place} should lead to {url.replace('##', '#%23')}"))
     for line in islice(lines, MOST_LISTED):
         say(line)
     if len(lines) > MOST_LISTED:

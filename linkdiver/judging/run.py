@@ -54,7 +54,7 @@ def judge_run(
         _add_removed(removed, writer, judge, reach.depths, options)
     apply_ignores(db, info, options.ignore, datetime.now(UTC).date(), coverage.is_complete)
     flag_links(db, "SELECT ref FROM findings WHERE state IS NOT NULL")
-    info.source_folders = _trace(db, options) if options.source else []
+    info.source_folders = _trace(db, options) if options.source and not options.sources else []
     info.gaps, info.notes = coverage.sentences(NO_START, GAP), coverage.sentences(ASKED_FOR, MINOR)
     info.start_failed, info.resumable = coverage.start_failed, coverage.is_resumable
     info.causes = sorted(cause.name for cause in coverage.causes)

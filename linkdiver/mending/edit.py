@@ -48,7 +48,7 @@ def replace_file(path: Path, content: bytes) -> None:
     old = path.stat()
     descriptor, name = tempfile.mkstemp(prefix=".linkdiver-", dir=path.parent)
     try:
-        with open(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             with suppress(PermissionError):
                 os.fchown(descriptor, old.st_uid, old.st_gid)
             os.fchmod(descriptor, stat.S_IMODE(old.st_mode))

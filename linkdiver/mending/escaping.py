@@ -9,7 +9,9 @@ HOST = re.compile(r"(?:https?:)?//[^/?#]*|")
 PLAIN_HOST = re.compile(r"((https?:)?//([\w.-]+|\[[0-9a-f:]+\])(:[0-9]+)?)?", re.ASCII)
 # These end a link, or start something else, in one language or another. A server reads them the same when encoded.
 UNSAFE = re.compile(r"[^A-Za-z0-9._~/:?#@!&+,;=%()-]+")
-UNSAFE_IN_TEXT = re.compile(r"[(),;]|[.:!?_~]$")
+UNSAFE_IN_TEXT = re.compile(r"[(),;]|_(?=[.:!-]|$)")  # reStructuredText takes `name_` for a reference.
+ENDS_A_SENTENCE = re.compile(r"[.:!?~&@-]$")
+YAML_MARKS = tuple("!&@%")
 BALANCED = re.compile(r"[^()]*(\([^()]*\)[^()]*)*")
 MAY_BE_ENTITY = re.compile(r"&(?=#|\w+;)")
 DELIMITER = re.compile(r"(\\?/|\?|(?<!&)#)")
@@ -26,7 +28,7 @@ def _readable(found: re.Match[str]) -> str:
 
 
 def escaped(href: str, syntax: Syntax, old_href: str = "", old_spelling: str = "") -> str | None:
-    r"""The parts that the old address has too keep their bytes. Returns None if the host cannot be written safely.
+    r"""The parts that the old address has too keep their bytes. Returns None if it cannot be written safely.
 
     >>> [escaped("/a_(b)'?c&d.", syntax) for syntax in Syntax]
     ['/a_(b)%27?c&d.', '/a_(b)%27?c&amp;d.', '/a_%28b%29%27?c&d%2E']
@@ -49,13 +51,15 @@ def escaped(href: str, syntax: Syntax, old_href: str = "", old_spelling: str = "
         else:
             part = _escaped_part(part, syntax, is_last)
             spelled.append(part if old_spelling.isascii() else ENCODED_LETTERS.sub(_readable, part))
-    return "".join(spelled)
+    text = "".join(spelled)
+    return None if syntax is Syntax.PLAIN and text.startswith(YAML_MARKS) else text
 
 
 def _escaped_part(part: str, syntax: Syntax, is_last: bool) -> str:
     part = UNSAFE.sub(_encoded, part)
     if syntax is Syntax.PLAIN:
-        return UNSAFE_IN_TEXT.sub(_encoded, part) if is_last else re.sub(r"[(),;]", _encoded, part)
+        part = UNSAFE_IN_TEXT.sub(_encoded, part)
+        return ENDS_A_SENTENCE.sub(_encoded, part) if is_last else part
     if not BALANCED.fullmatch(part):
         part = re.sub(r"[()]", _encoded, part)
     if syntax is Syntax.HTML:

@@ -57,7 +57,7 @@ class Mender:
         # A run of source files keeps the way from its folder to the repository's root.
         to_root = info.crawl.get("folder")
         checked = Path(info.folder or "", to_root if isinstance(to_root, str) else "")
-        self._roots = [Path(root).resolve() for root in info.source_folders or [checked]]
+        self._roots = [Path(root).resolve() for root in info.source_folders or [str(checked)]]
         self.left = Leftovers()
 
     def changes(self) -> Iterator[Change]:
@@ -126,7 +126,7 @@ class Mender:
             after = edited(file, changes) if changes else None
         mended = {fault.id for spelling in changes if after for fault in placed[spelling]}
         self._leave([fault for fault in faults if fault.id not in mended])
-        return after and Change(file.name, path, file.content, after.content, len(changes))
+        return Change(file.name, path, file.content, after.content, len(changes)) if after else None
 
 
 def _new_href(spelling: Spelling, fault: Fault, path: Path) -> str | None:
@@ -137,13 +137,9 @@ def _new_href(spelling: Spelling, fault: Fault, path: Path) -> str | None:
         return None
     new = fault.cure.url
     # On another page that shows it, a relative link leads somewhere else, and may work there.
-    if (
-        fault.is_shared
-        and not (href.startswith("/") or HAS_SCHEME.match(href))
-        and urls.join(link.page, href) == link.url
-    ):
-        if not (differs_in_case(link.url, new) or differs_in_scheme(href, new)):
-            return None
+    is_relative = not (href.startswith("/") or HAS_SCHEME.match(href)) and urls.join(link.page, href) == link.url
+    if fault.is_shared and is_relative and not (differs_in_case(link.url, new) or differs_in_scheme(href, new)):
+        return None
     return restyled(href, link.page, link.url, new, path, spelling.is_part)
 
 
@@ -171,7 +167,7 @@ def _checked(file: SourceFile, faults: list[Fault], run: Run) -> dict[Spelling, 
     for spelling in file.spellings:
         on_line[spelling.href, file.position(spelling.start)[0]].append(spelling)
     for fault in faults:
-        found = [of_link[fault.id]] if fault.id in of_link else on_line[fault.link.href.strip(), fault.link.line]
+        found = [of_link[fault.id]] if fault.id in of_link else on_line[fault.link.href.strip(), fault.link.line or 0]
         for spelling in found:
             placed[spelling].append(fault)
     return placed

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from linkdiver.detect.spelling import folded
+from linkdiver.crawl.folder import child
 from linkdiver.model import urls
 from linkdiver.source.file import PROSE
 
@@ -26,7 +26,7 @@ def relative(url: str, page: str) -> str:
     """
     address, rest = _cut(url)
     here, (*there, name) = urls.folder_of(urls.up_to_path(page)).split("/")[:-1], address.split("/")
-    shared = len(posixpath.commonprefix([here, there]))  # noqa: RUF071
+    shared = len(posixpath.commonprefix([here, there]))
     path = "/".join([*[".."] * (len(here) - shared), *there[shared:], name])
     needs_dot = not path or path.startswith("/") or ":" in path.partition("/")[0]
     return "./" * needs_dot + path + rest
@@ -87,15 +87,13 @@ def in_true_case(href: str, file: Path) -> str | None:
     path, rest = _cut(href)
     if not path.lower().endswith(PROSE) or path.startswith("/") or HAS_SCHEME.match(path):
         return None
-    here, names = file.parent, []
+    here, names = str(file.parent), []
     for written in path.split("/"):
-        try:
-            listed = {".", "..", *(each.name for each in here.iterdir())}
-        except OSError:
+        if written in (".", ".."):
+            here, real = posixpath.normpath(f"{here}/{written}"), written
+        elif entry := child(here, unquote(written), any_spelling=True):
+            here, real = entry.path, entry.name
+        else:
             return None
-        found = {name := unquote(written)} & listed or {each for each in listed if folded(each) == folded(name)}
-        if len(found) != 1:
-            return None
-        here /= (real := found.pop())
-        names.append(written if real == name else quote(real))
+        names.append(written if real == unquote(written) else quote(real))
     return "/".join(names) + rest if "/".join(names) != path else None

@@ -66,9 +66,10 @@ class Trace:
         self._titles = {url: words_of(title) for _, url, _, title in documents if title}
         self._file_of = files_of_pages((url for _, url, kind, _ in documents if kind == "page"), paths, home)
         self._page_of = {file: page for page, file in sorted(self._file_of.items(), reverse=True)}
+        self._page_at = {_loose(page): page for page in self._page_of.values()}
         self._mentions = Mentions({file.name: file for file in paths})
         self._ref_urls: dict[int, str] = dict(db.execute("SELECT id, url FROM refs"))
-        self._linked: dict[str, set[str]] = {}  # what each page that may list others links to
+        self._linked: dict[str, set[str]] = {}  # for each page that may list others, those that it links to
         self._unexplained: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # pages, by URL and words
 
     def found(self) -> Iterator[tuple[Link, Place, bool]]:
@@ -113,12 +114,13 @@ class Trace:
         groups = {resolved[each.href]: ([], []) for each in stored if each.id in flagged}
         file, linked, entry = self._file_of.get(page), set(resolved.values()), None
         if may_list := not file or is_index(file):
-            self._linked[page] = linked
+            self._linked[page] = set(filter(None, map(self._page_at.get, map(_loose, linked))))
         for each in stored:
             if group := groups.get(url := resolved[each.href]):
                 group[0].append(Link(each.id, each.ref, page, url, each.href, words_of(each.text), entry))
-            if may_list and url in self._titles and (words := words_of(each.text)) and words in self._titles[url]:
-                entry = url
+            listed = self._page_at.get(_loose(url)) if may_list else None
+            if listed and (words := words_of(each.text)) and words in self._titles.get(listed, ""):
+                entry = listed
         by_loose: dict[str, set[str]] = defaultdict(set)
         for url in linked if file else ():
             by_loose[_loose(url)].add(url)

@@ -1,7 +1,6 @@
 """`linkdiver fix`, after a check of sources, of a build with --source, and of hand-written pages."""
 
 import json
-import os
 import shutil
 import subprocess
 from functools import partial
@@ -138,12 +137,13 @@ def test_a_build_is_mended_in_its_sources(mill, check, fix, tmp_path):
 
 
 def test_pages_are_mended_if_a_person_wrote_them(check, fix, tmp_path):
-    html = '<!-- <a href="B.html"> --><a\nhref=B.html?a&amp;b>b</a><img srcset="c.png, C.png 2x"><link rel=stylesheet href=d.css>'
+    html = '<!-- <a href="B.html"> --><a\nhref=B.html?a&amp;b>b</a><img srcset="c.png, C.png 2x">'
+    html += "<link rel=stylesheet href=d.css>"
     write(
         tmp_path / "site", {"index.html": html.encode("utf-16"), "b.html": "", "c.png": "", "d.css": "a{b:url(C.png)}"}
     )
     check("site")
-    os.mkdir(tmp_path / ".git")
+    (tmp_path / ".git").mkdir()
     write(tmp_path, {".gitignore": "site/\n"})
     assert fix("--write").stderr.count("check again with --source") == 2
     write(tmp_path, {".gitignore": "", "site/.buildinfo": ""})

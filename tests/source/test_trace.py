@@ -79,7 +79,7 @@ PAGES = {
     "api/intro/index.html": [("here", "lost.md")],
     "oven.html": [("Heat", "heat.html"), ("Steam", "steam.html"), ("more", "steam.html")],
     "2027/sour/index.html": [("Rye", "/oven.html#crust"), ("Salt", "/salt/")],
-    "posts/index.html": [("Sour", "/2027/sour/"), ("Salt", "/salt/")],
+    "posts/index.html": [("Sour", "/2027/sour"), ("Salt", "/salt/")],
 }
 
 

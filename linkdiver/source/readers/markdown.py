@@ -12,7 +12,8 @@ BEFORE_DESTINATION = re.compile(r"(?:\]\(|(?:^|\n)[ \t>*-]*\[((?:\\.|[^\[\]\\])+
 BEFORE_VALUE = re.compile(r"""<\w[^<>]*=\s*(["'][^"']*)?$""")
 LOOK_BACK = 300
 USE = re.compile(
-    r"""^[ \t]*(?P<fence>`{3,}|~{3,})[^`{\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z) | `[^`\n]+` | ^[ \t>]*\[[^\[\]]+\]:
+    r"""^[ \t]*(?P<fence>`{3,}|~{3,})[^`{\n]*\n(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)
+      | `[^`\n]+` | ^[ \t>]*\[[^\[\]]+\]:
       | \[(?P<words>(?:[^\[\]]|\[[^\[\]]*\])++)\] (?:\[(?P<label>[^\[\]]*)\] | (?!\())""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -25,7 +26,7 @@ PATH_IN_TAG = re.compile(
 BASE_IN_TAG = re.compile(r"(?<=\]\()\{\{\s*site\.(?:base)?url\s*\}\}(?=/)")
 OPEN_TO_MARKDOWN = re.compile(r"^[ \t]*<\w+\s[^<>\n]*\bmarkdown\b[^<>\n]*>[ \t\r]*$", re.MULTILINE)
 ADMONITION = r"note|tip|hint|warning|caution|danger|error|important|attention|seealso|admonition|dropdown"
-DIRECTIVE = re.compile(rf"^(`{{3,}})\{{(?:{ADMONITION})\}}((?s:.*?))^\1[ \t\r]*$", re.MULTILINE)
+DIRECTIVE = re.compile(rf"^(`{{3,}})\{{(?:{ADMONITION})\}}((?s:.*?))(?:^\1[ \t\r]*$|\Z)", re.MULTILINE)
 DESCRIPTION = re.compile(r"^([ \t]*):(?= {3}\S)", re.MULTILINE)
 SHORTCODE = re.compile(r"\{\{[<%](?!/\*)[^{}]*")
 PARAMETER = re.compile(r'\s(?:href|src|link|url)="([^"\s]+)')

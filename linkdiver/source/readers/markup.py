@@ -73,8 +73,9 @@ def _in_templated(text: str, value: str, start: int, words: str) -> Iterator[Spe
     if rest and FILLER not in rest:
         yield Spelling(_decoded(rest), end - len(rest), end, Syntax.HTML, words, is_part=True)
     elif not rest and len(strings := list(STRING.finditer(text, start, end))) == 1:
-        if PATH.fullmatch(href := strings[0][0][1:-1]):
-            yield Spelling(href, strings[0].start() + 1, strings[0].end() - 1, text=words, is_part="//" not in href)
+        (first, last), href = strings[0].span(), strings[0][0][1:-1]
+        if PATH.fullmatch(href):
+            yield Spelling(href, first + 1, last - 1, text=words, is_part="//" not in href)
 
 
 def in_template(text: str) -> Iterator[Spelling]:
