@@ -54,7 +54,7 @@ def _tell(left: "Leftovers") -> None:
 @click.option("--guess", is_flag=True, help="Also mend a broken link with its nearest match. Review these.")
 @click.option("--run", "run_id", metavar="ID", help="Use this run instead of the latest.")
 def command(out: str, words: tuple[str, ...], write: bool, guess: bool, run_id: str | None) -> int:
-    """Mend the links of the latest run in OUT in their sources, and print the diff.
+    """Mend a run's links in their sources, and print the diff.
 
     \b
     linkdiver fix linkdiver-out
@@ -85,5 +85,5 @@ def command(out: str, words: tuple[str, ...], write: bool, guess: bool, run_id: 
     sys.stdout.flush()
     _tell(mender.left)
     total = f"{counted(sum(change.links for change in done), 'link')} in {counted(len(done), 'file')}"
-    say("nothing to mend" if not done else f"mended {total}" if write else f"--write would mend {total}")
+    say("no link can be mended" if not done else f"mended {total}" if write else f"--write would mend {total}")
     return ExitStatus.FAILED if mender.left.files else ExitStatus.PASSED

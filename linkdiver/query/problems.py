@@ -98,13 +98,18 @@ def locate(run: Run, problems: Sequence[Problem], places: int) -> None:
     """Fills in the problems' pages, owners and first few places."""
     gather(run, "SELECT value FROM json_each(?)", json.dumps([ref for problem in problems for ref in problem.refs]))
     its_links = "json_each(?) CROSS JOIN gathered ON ref = value CROSS JOIN documents ON documents.id = document"
+    listed = its_links
+    if run.info.source_folders:  # A template's line is on every page, and is listed once.
+        listed = f"""(SELECT link, min(rank) AS rank FROM (SELECT ref, link, rank FROM {its_links})
+                      LEFT JOIN flagged_links USING (ref, link)
+                      GROUP BY source_file, source_line, iif(source_file IS NULL, link, 0))"""
     firsts: list[tuple[Problem, int]] = []
     for problem in problems:
         refs = json.dumps(problem.refs)
         owners = f"SELECT owner, count(DISTINCT document) FROM {its_links} GROUP BY owner ORDER BY 2 DESC, owner"
         problem.owners = dict(run.db.execute(owners, (refs,)))
         problem.pages, problem.places = sum(problem.owners.values()), []
-        links = run.db.execute(f"SELECT link FROM {its_links} ORDER BY rank, link LIMIT ?", (refs, places))
+        links = run.db.execute(f"SELECT link FROM {listed} ORDER BY rank, link LIMIT ?", (refs, places))
         firsts += [(problem, link) for (link,) in links]
     # Many problems may be on one page, which is then opened once.
     ids = sorted({link for _, link in firsts})

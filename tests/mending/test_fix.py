@@ -57,7 +57,7 @@ def test_only_what_is_sure_is_mended_unless_guesses_are_asked_for(mill, check, f
     assert (tmp_path / "README.md").read_text() == after + unsure + "[g](docs/gide.md)"
 
 
-@pytest.mark.parametrize("tool", [["git", "apply"], ["patch", "--binary", "-p1"]])
+@pytest.mark.parametrize("tool", [["git", "apply"], ["patch", "-p1"]])
 def test_the_diff_gives_the_same_bytes_as_writing(mill, check, fix, tmp_path, tool):
     cells = {"cells": [{"cell_type": "markdown", "source": ["é\n", f"[a]({mill}old)"]}]}
     before = {
@@ -65,6 +65,7 @@ def test_the_diff_gives_the_same_bytes_as_writing(mill, check, fix, tmp_path, to
         'c"é.md': f"[é]({mill}old)\n".encode("latin-1"),
         "d.rst": f"`a <{mill}old>`_\n\n.. _b: {mill}old\n".encode(),
         "e.ipynb": json.dumps(cells, indent=1).replace("/", "\\/").encode(),
+        "utf-16.md": f"[a]({mill}old)\n".encode("utf-16"),
         "f.adoc": f"{mill}old[a]\n".encode(),
         "g.mdx": f"<Tab>\n\n    [a]({mill}old)\n\n</Tab>\n".encode(),
     }
@@ -75,9 +76,10 @@ def test_the_diff_gives_the_same_bytes_as_writing(mill, check, fix, tmp_path, to
     shutil.copytree(tmp_path / "repo", tmp_path / "copy/repo")
     subprocess.run(tool, input=diff, cwd=tmp_path / "copy", check=True)
     fix("--write")
+    after = {name: content.replace(b"old", b"new").replace(b"o\0l\0d", b"n\0e\0w") for name, content in before.items()}
     for folder in (tmp_path / "repo", tmp_path / "copy/repo"):
         found = {file.name: file.read_bytes() for file in folder.iterdir()}
-        assert found == {name: content.replace(b"old", b"new") for name, content in before.items()}
+        assert found == after
     assert (tmp_path / "repo/d.rst").stat().st_mode & 0o777 == 0o754
 
 

@@ -125,7 +125,7 @@ def test_a_doubtful_link_gets_no_place(built):
 
 
 def test_the_summary_the_report_and_the_formats_name_the_source(built):
-    assert "on docs/api/intro.md:2" in built.stdout
+    assert "on docs/api/intro.md:2" in built.stdout and built.stdout.count("on theme/menu.yml:3") == 1
     assert "docs/api/intro.md:2" in (built.out / "report.html").read_text()
     for name, shown in {"junit": 'file="docs/api/intro.md" line="2"', "markdown": "`docs/api/intro.md:2`"}.items():
         assert shown in command.linkdiver("query", built.out, "lost.md", "--format", name).stdout
