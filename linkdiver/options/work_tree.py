@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -24,21 +25,21 @@ def git_root(folder: Path) -> Path | None:
 class WorkTree:
     """Paths are relative to the root. That of a folder ends with a slash, but the root's own is empty."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, has_rules: bool = True) -> None:
+        self.root, self._has_rules = root, has_rules
         self._rules: dict[str, GitIgnoreSpec | None] = {}
         self._ignored = {"": False}
 
     def is_ignored(self, path: str) -> bool:
         """A file that was added in spite of a rule is not."""
-        return self._matches(path) and path not in (self._tracked or ())
+        return self._has_rules and self._matches(path) and path not in (self._tracked or ())
 
     def is_surely_ignored(self, path: str) -> bool:
         """Only Git can tell that a file was not added. An archive of a repository has no other files."""
         return self.is_ignored(path) and self._tracked is not None
 
     def files(self, folder: str) -> Iterator[str]:
-        """Those that are the repository's own. No symbolic link is followed."""
+        """Those below it, outside of ignored and foreign folders. No symbolic link is followed."""
         try:
             with os.scandir(self.root / folder) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name)
@@ -96,7 +97,7 @@ def _parent(path: str) -> str:
 def _lines(file: Path) -> list[str]:
     try:
         is_plain = file.is_file() and not file.is_symlink()  # Git follows no link here either.
-        return file.read_text("utf-8-sig", "surrogateescape").split("\n") if is_plain else []
+        return re.split(r"\r?\n", os.fsdecode(file.read_bytes().removeprefix(BOM_UTF8))) if is_plain else []
     except OSError:
         return []
 
