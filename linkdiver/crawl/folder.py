@@ -63,6 +63,17 @@ def is_a(test: str, entry: os.DirEntry[str] | None) -> bool:
         return False
 
 
+@lru_cache(4096)
+def _descend(here: str, path: str, any_spelling: bool) -> tuple[str, bool] | None:
+    """The folder at a path below another, and whether a symbolic link is on the way."""
+    linked = False
+    for name in filter(None, path.split("/")):
+        if not ((entry := child(here, name, any_spelling)) and is_a("is_dir", entry)):
+            return None
+        here, linked = entry.path, linked or entry.is_symlink()
+    return here, linked
+
+
 class Files(ABC):
     """What a built folder and a repository share: they answer from disk for the URLs below a base."""
 
@@ -225,12 +236,10 @@ class Folder(Files):
         return found
 
     def _find(self, path: str, any_spelling: bool) -> Found | None:
-        *folders, last = path.split("/")
-        here, linked = self._root, False
-        for name in filter(None, folders):
-            if not ((entry := child(here, name, any_spelling)) and is_a("is_dir", entry)):
-                return None
-            here, linked = entry.path, linked or entry.is_symlink()
+        folder, _, last = path.rpartition("/")
+        if not (reached := _descend(self._root, folder, any_spelling)):
+            return None
+        here, linked = reached
         inside, finds_html = len(self._root) + 1, not self._router or self._router.finds_html
         for name in INDEXES if not last else (last, f"{last}.html") if finds_html else (last,):
             if not (entry := child(here, name, any_spelling)):

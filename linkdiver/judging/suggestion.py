@@ -108,7 +108,7 @@ class WorkingUrls:
 
 
 def _plain(url: str) -> str:
-    return folded(unquote(url))
+    return folded(unquote(url) if "%" in url else url)
 
 
 def _name(url: str) -> str:

@@ -1,9 +1,10 @@
-"""Keeps the table `fragments` in step with the links, and sorts out those that name an anchor letter for letter."""
+"""Keeps the table `fragments` in step with the links, and sorts out those that plainly name an anchor."""
 
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress
+from urllib.parse import unquote
 
 from msgspec import json
 
@@ -60,7 +61,8 @@ class Fragments:
         self.flush()
         by_ref = defaultdict(set)
         for refs, listed, names in self._db.execute(ASKED_FOR):
-            if missing := set(fragments := json.decode(listed)).difference(json.decode(names or "[]")):
+            fragments, anchors = json.decode(listed), set(json.decode(names or "[]"))
+            if missing := {each for each in set(fragments) - anchors if unquote(each) not in anchors}:
                 for ref, fragment in zip(decode_ids(refs), fragments, strict=True):
                     if fragment in missing:
                         by_ref[ref].add(fragment)
