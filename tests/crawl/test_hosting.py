@@ -34,7 +34,7 @@ def answers(root, paths, base=BASE):
     """The file that each path gives, or else the status and where it leads."""
     folder, origin, found = Folder(root, base), "/".join(base.split("/")[:3]), {}
     for path in paths:
-        status, file, location, _ = folder.reply_for(origin + path)
+        status, file, location, *_ = folder.reply_for(origin + path)
         words = status, location and location.removeprefix(origin), status == 404 and folder.doubt_about(origin + path)
         found[path] = file or " ".join(str(word) for word in words if word)
     return found
@@ -190,7 +190,7 @@ def test_vercel_s_older_routes(build):
 def test_each_page_is_read_at_the_address_that_vercel_gives_it(build, config, about, menu, expected):
     folder = Folder(root := build({"vercel.json": config}), BASE)
     assert {BASE, BASE + about, BASE + menu} < set(pages := folder.pages(root / "report.html"))
-    assert [folder.reply_for(page)[::2] for page in pages] == [(200, None)] * len(PAGES)
+    assert [folder.reply_for(page)[:3:2] for page in pages] == [(200, None)] * len(PAGES)
     assert answers(root, expected) == expected
 
 
