@@ -54,7 +54,7 @@ def test_the_address_rule_holds(serve, check, tmp_path, browser):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/index.html").write_text(reaching_for(private.url))
     arguments = "site", "--base-url", "http://site.invalid/", "--render", "always", "--browser", browser
-    assert check(*arguments).findings[private.url + "fetch"] == "skipped private-address"
+    assert check(*arguments).findings[private.url + "fetch"] == "warning localhost-link"
     assert not private.requests
     check(*arguments, "--allow-private")
     assert {"/fetch", "/worker", "/socket", "/frame", "/image"} <= set(private.hits)

@@ -79,8 +79,8 @@ def test_past_fifty_thousand_pages_the_sitemap_is_split_under_an_index(site, tmp
     db.executescript(
         """INSERT INTO outcomes (target, verdict, reason, need, fetched)
            SELECT id, 'ok', 'ok', 0, 0 FROM targets WHERE id >= 1000;
-           INSERT INTO documents (target, kind, first_link, link_count, rank)
-           SELECT id, 'page', 0, 0, id FROM targets WHERE id >= 1000"""
+           INSERT INTO documents (target, kind, link_count, rank)
+           SELECT id, 'page', 0, id FROM targets WHERE id >= 1000"""
     )
     db.close()
     refused = linkdiver("report", out, "--format", "sitemap-xml")
