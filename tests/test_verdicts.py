@@ -276,7 +276,7 @@ def test_a_link_has_all_its_fields(crawl):
         **{"tag": "a", "attribute": "href", "text": "link", "type": "page", "host": f"127.0.0.1:{crawl.own.port}"},
         **{"internal": True, "depth": 0, "visible": True, "status_code": 200, "content_type": "text/html"},
         **{"final_url": home + "fine", "verdict": "ok", "reason": "moved", "suggestion": home + "fine"},
-        **{"state": None, "first_seen": None, "owner": None, "group": None},
+        **dict.fromkeys(("state", "first_seen", "owner", "group", "source_file", "source_line")),
     }
     in_css = crawl.link("no.css")
     assert (in_css["page"], in_css["line"], in_css["depth"], in_css["type"]) == (home + "s.css", 2, 0, "stylesheet")
