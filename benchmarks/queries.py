@@ -1,4 +1,4 @@
-"""Times `linkdiver query` on stored runs, as whole processes.
+"""Times `linkdiver query` and `linkdiver pages` on stored runs, as whole processes.
 
     python benchmarks/queries.py SMALL_OUT LARGE_OUT
 
@@ -15,8 +15,10 @@ from collections import deque
 from itertools import islice
 from typing import NamedTuple
 
+from linkdiver.reports.site_health import site_health
+
 from linkdiver.query import formats
-from linkdiver.query.fields import BY_KEY
+from linkdiver.query.fields import BY_KEY, MEASURES, PAGE_ROWS
 from linkdiver.store.output_dir import OutputDir
 
 ROWS = 100
@@ -28,6 +30,14 @@ QUERIES = (
     *(f"{{ {key} sort:{sort} }}" for key in ("url", "page", "text") for sort in ("size", "size-desc", "lex-desc")),
     "{ regexp:/java/([a-z]+)/ rewrite:$1 }",
     "verdict:broken { page sort:size-desc }",
+    *("url:/index.html", "final_url:util", "redirects:>0", "health:own-redirect", "{ url min:1000 }"),
+)
+PAGE_QUERIES = (
+    *("", "String", "url:/index.html", "title:map", "depth:>1", "inlinks:<2", "outlinks:>100", "broken:>0"),
+    *("orphan:true", "noindex:true", "canonical:.", "size:>100kB", "time:>10ms", "health:duplicate-title"),
+    *("approx:/java/util/List.html", "{ title min:2 }", "{ regexp:/java/([a-z]+)/ rewrite:$1 }"),
+    *(f"{{ {key} sort:size-desc }}" for key in PAGE_ROWS.by_key),
+    *(f"--sort={key}" for key in MEASURES),
 )
 
 
@@ -58,8 +68,8 @@ def best(*arguments: str, rows: int | None = None) -> Cost:
     return min(cost_of(*arguments, rows=rows) for _ in range(3))
 
 
-def first_rows(out: str, text: str, rounds: int = 3) -> Cost:
-    return min(cost_of("-m", "linkdiver", "query", out, text, rows=ROWS) for _ in range(rounds))
+def first_rows(out: str, text: str, rounds: int = 3, command: str = "query") -> Cost:
+    return min(cost_of("-m", "linkdiver", command, out, text, rows=ROWS) for _ in range(rounds))
 
 
 def main(small: str, large: str) -> bool:
@@ -71,14 +81,24 @@ def main(small: str, large: str) -> bool:
     with OutputDir(large).open() as run:
         goal = start_up.wall + run.info.seconds / 20
         print(f"\nThe first {ROWS} rows of {run.info.links:,} links; the goal is {goal:.2f} s")
-    for text in QUERIES:
-        cost = first_rows(large, text)
-        missed |= cost.wall > goal
-        print(f"{cost}  {text}{'  MISSED' * (cost.wall > goal)}")
+    for command, texts in ("query", QUERIES), ("pages", PAGE_QUERIES):
+        for text in texts:
+            cost = first_rows(large, text, command=command)
+            missed |= cost.wall > goal
+            print(f"{cost}  {command} {text}{'  MISSED' * (cost.wall > goal)}")
+
+    for out in (small, large):
+        with OutputDir(out).open() as run:
+            start = time.process_time()
+            site_health(run)
+            print(f"\n{time.process_time() - start:6.3f} s CPU  Site health of {run.info.pages:,} pages")
 
     print("\nAll links")
     for name in formats.NAMES:
         print(f"{cost_of(*query, large, '--format', name)}  {name}")
+    print("\nAll pages")
+    for name in formats.PLAIN:
+        print(f"{cost_of('-m', 'linkdiver', 'pages', large, '--format', name)}  {name}")
     return missed
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from linkdiver.model.exit_status import ExitStatus as ExitStatus
     from linkdiver.model.link_type import LinkType as LinkType
     from linkdiver.query import LinkRecord as LinkRecord
+    from linkdiver.query import PageRecord as PageRecord
     from linkdiver.query import QueryError as QueryError
 
     __version__: str
@@ -25,7 +26,7 @@ else:
         "exception": "NotExistsError TagNotExists BaseUrlNotExists CheckError NotCheckedWarning",
         "model.exit_status": "ExitStatus",
         "model.link_type": "LinkType",
-        "query": "LinkRecord QueryError",
+        "query": "LinkRecord PageRecord QueryError",
         "library.extract": """
             extract_urls extract_image_urls extract_audio_urls extract_video_urls extract_stylesheet_urls
             extract_javascript_urls extract_script_urls extract_html_urls extract_webpage_urls extract_hyperlink_urls

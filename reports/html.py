@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 from linkdiver.model import Verdict
 from linkdiver.model.urls import origin_of
 from linkdiver.model.verdict import BROKEN
-from linkdiver.query import Results, parse
+from linkdiver.query import PageResults, Results, parse
 from linkdiver.query.problems import count_problems, with_verdict
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Run
@@ -16,6 +16,7 @@ from .page_tree import page_tree
 from .problem_lists import problem_lists, skipped_links
 from .rendering import environment, policy_for, source, template_errors, user_template
 from .saved_queries import answers
+from .site_health import site_health
 
 
 def write(run: Run, file: BinaryIO, template: Path | None = None) -> None:
@@ -24,7 +25,11 @@ def write(run: Run, file: BinaryIO, template: Path | None = None) -> None:
     if template:
         own = user_template(template)
         with template_errors(template):
-            html = own.render(context, query=lambda text: Results(run, parse(text)))
+            html = own.render(
+                context,
+                query=lambda text: Results(run, parse(text)),
+                pages=lambda text="": PageResults(run, parse(text, PageResults.kind)),
+            )
     else:
         html = environment().get_template("report.html").render(context)
     file.write(html.encode(errors="replace"))  # a file's name need not be valid UTF-8
@@ -43,6 +48,7 @@ def contents(run: Run) -> dict[str, Any]:
         lists=problem_lists(run),
         new=count_problems(run, f"{with_verdict(BROKEN)} AND state = 'new'") if run.info.compared_with else 0,
         skipped=skipped_links(run),
+        health=site_health(run),
         queries=queries,
         limits=[(each.title, each.pages) for each in queries if each.pages is not None],
         tree=page_tree(run),

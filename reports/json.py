@@ -1,22 +1,22 @@
-"""One JSON object with the counts, the groups and the links. Its long lists are never in memory."""
+"""One JSON object with the counts, the groups and the rows. Its long lists are never in memory."""
 
 import json
 from collections.abc import Iterator
-from typing import TextIO
+from typing import Any, TextIO
 
 from msgspec.json import encode
 
 from linkdiver.model.printable import UNPRINTABLE
-from linkdiver.query import Results
+from linkdiver.query import Rows
 
 
-def write(results: Results, stream: TextIO) -> None:
+def write(results: Rows[Any], stream: TextIO) -> None:
     answer = {
         "run": results.run.info.id,
         "gaps": results.run.info.gaps,
         "query": results.query.text,
         "count": results.count,
-        "links": (link._asdict() for link in results),
+        f"{results.kind.noun}s": (row._asdict() for row in results),
         "groups": (group._asdict() for group in results.groups()) if results.query.grouping else None,
     }
     dump(answer, stream)

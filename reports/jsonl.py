@@ -1,11 +1,11 @@
-"""One JSON object for each link, a line each."""
+"""One JSON object for each row, a line each."""
 
-from typing import TextIO
+from typing import Any, TextIO
 
-from linkdiver.query import Results
+from linkdiver.query import Rows
 
 from .json import line_of
 
 
-def write(results: Results, stream: TextIO) -> None:
-    stream.writelines(f"{line_of(link._asdict())}\n" for link in results)
+def write(results: Rows[Any], stream: TextIO) -> None:
+    stream.writelines(f"{line_of(row._asdict())}\n" for row in results)

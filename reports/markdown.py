@@ -1,23 +1,27 @@
 """GitHub-flavoured Markdown, cut to fit a CI job's summary."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import TextIO
+from typing import Any, TextIO
 
 from linkdiver.model.pdf_places import line_word
 from linkdiver.model.printable import printable
 from linkdiver.model.source_files import with_file_names
-from linkdiver.query import Group, LinkRecord, Results
+from linkdiver.query import Group, LinkRecord, PageRecord, Rows
 
 from .alert import PARTIAL
+from .page_notes import measures_of, notes_on
 
 MAX_BYTES = 1_000_000  # GitHub drops a summary that is over 1 MiB
 MAX_LINKS = 1000
 LINKS_PER_GROUP = 10  # once there are too many for all, so that the first group does not crowd out the rest
 MAX_CELL = 300
 
-TABLE_HEAD = "\n| Verdict | Status | URL | Where | Text | Suggestion |\n|---|--:|---|---|---|---|\n"
+PAGES_HEAD = (
+    "\n| Page | Title | Depth | Inlinks | Outlinks | Size | Time | Notes |\n|---|---|--:|--:|--:|--:|--:|---|\n"
+)
+LINKS_HEAD = "\n| Verdict | Status | URL | Where | Text | Suggestion |\n|---|--:|---|---|---|---|\n"
 PLAIN_WEB_URL = re.compile(r"https?://[\w.~:/?#@!$&'()*+,;=%\[\]-]+", re.ASCII)
 
 
@@ -35,30 +39,43 @@ def _address(url: str) -> str:
     return f"<{url}>" if len(url) <= MAX_CELL and PLAIN_WEB_URL.fullmatch(url) else _code(url)
 
 
-def _row(link: LinkRecord) -> str:
+def _link_cells(link: LinkRecord) -> tuple[str, ...]:
     verdict = ", ".join(dict.fromkeys(filter(None, (link.verdict, link.reason, link.state))))
     status = "" if link.status_code is None else str(link.status_code)
     line = f" {line_word(link.page)} {link.line}" if link.line else ""
     where = _code(link.place) if link.file else _address(link.page) + line
-    cells = (verdict, status, _address(link.url), where, _code(link.text), _address(link.suggestion or ""))
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
+    return verdict, status, _address(link.url), where, _code(link.text), _address(link.suggestion or "")
 
 
-def _rows(results: Results) -> Iterator[str]:
-    """Yields a row for each link. The first row of a table comes with the table's heading."""
-    sections: Iterable[tuple[Group | None, Iterable[LinkRecord]]] = results.sections()
+def _page_cells(page: PageRecord) -> tuple[str, ...]:
+    counts = ("" if number is None else str(number) for number in (page.depth, page.inlinks, page.outlinks))
+    name = _code(page.file) if page.file else _address(page.url)
+    return name, _code(page.title or ""), *counts, *measures_of(page), _code(", ".join(notes_on(page)))
+
+
+TABLES: dict[str, tuple[str, Callable[[Any], tuple[str, ...]]]] = {
+    "link": (LINKS_HEAD, _link_cells),
+    "page": (PAGES_HEAD, _page_cells),
+}
+
+
+def _rows(results: Rows[Any]) -> Iterator[str]:
+    """Yields a row for each record. The first row of a table comes with the table's heading."""
+    table_head, cells_of = TABLES[results.kind.noun]
+    sections: Iterable[tuple[Group | None, Iterable[Any]]] = results.sections()
     if results.query.grouping and results.shown == results.count > MAX_LINKS:
         sections = results.samples(MAX_LINKS, max(LINKS_PER_GROUP, MAX_LINKS // results.group_count))
-    for group, links in sections:
-        head = (f"\n### {_code(group.label)}: {group.summary}\n" if group else "") + TABLE_HEAD
-        for link in links:
-            yield head + _row(link)
+    for group, records in sections:
+        head = (f"\n### {_code(group.label)}: {group.summary}\n" if group else "") + table_head
+        for record in records:
+            yield head + "| " + " | ".join(cell.replace("|", r"\|") for cell in cells_of(record)) + " |\n"
             head = ""
 
 
-def write(results: Results, stream: TextIO) -> None:
+def write(results: Rows[Any], stream: TextIO) -> None:
     info, query = results.run.info, results.query.text
-    top = f"## {f'⚠️ {PARTIAL}' if info.gaps else 'Links'}: {results.header}\n"
+    title = f"⚠️ {PARTIAL}" if info.gaps else f"{results.kind.noun.title()}s"
+    top = f"## {title}: {results.header}\n"
     top += "".join(f"\n> {_code(gap)}\n" for gap in info.gaps)
     top += f"\nSite: {_code(info.folder) if info.folder else ', '.join(map(_address, info.start[:5]))}"
     top += f" · Query: {_code(query)}\n" if query.strip() else "\n"
@@ -70,4 +87,5 @@ def write(results: Results, stream: TextIO) -> None:
         stream.write(row)
         shown += 1
     if shown < results.count:
-        stream.write(f"\nShowing {shown} of {results.count}. `linkdiver query` with `--format csv` lists them all.\n")
+        command = f"linkdiver {results.kind.command}"
+        stream.write(f"\nShowing {shown} of {results.count}. `{command}` with `--format csv` lists them all.\n")

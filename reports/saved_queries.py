@@ -1,9 +1,9 @@
 """The report's saved queries: the user's own, and those that every report has."""
 
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from linkdiver.query import Group, LinkRecord, Results, parse
+from linkdiver.query import Group, PageResults, Results, Rows, parse
 from linkdiver.store.run import Run
 
 MOST_GROUPS = 50
@@ -17,6 +17,7 @@ class SavedQuery(NamedTuple):
     hide_if_empty: bool = False
     # An inventory matters for its counts. Example links take a few more passes, so a large run leaves them out.
     inventory: bool = False
+    rows: type[Rows[Any]] = Results
 
 
 DEFAULTS = {
@@ -29,21 +30,23 @@ DEFAULTS = {
 
 class QuerySection(NamedTuple):
     title: str
-    results: Results
-    groups: list[tuple[Group, list[LinkRecord]]]  # the first few, each with its first few links
-    links: list[LinkRecord]  # the first few, if the query does not group
+    results: Rows[Any]
+    groups: list[tuple[Group, list[Any]]]  # the first few, each with its first few rows
+    links: list[Any]  # the first few, if the query does not group
     pages: set[int] | None  # the documents where it matches, if it can limit the sitemap
 
 
 def answers(run: Run) -> list[QuerySection]:
     """The user's queries come first, and replace defaults of the same title."""
     queries = {title: SavedQuery(text) for title, text in run.info.queries.items()}
-    queries |= {title: saved for title, saved in DEFAULTS.items() if title not in queries}
-    return [answer for title, saved in queries.items() if (answer := _answer(run, title, saved))]
+    of_pages = {title: SavedQuery(text, rows=PageResults) for title, text in run.info.page_queries.items()}
+    defaults = {title: saved for title, saved in DEFAULTS.items() if title not in queries | of_pages}
+    every = *queries.items(), *of_pages.items(), *defaults.items()
+    return [answer for title, saved in every if (answer := _answer(run, title, saved))]
 
 
 def _answer(run: Run, title: str, saved: SavedQuery) -> QuerySection | None:
-    results = Results(run, parse(saved.text), limit=MOST_LINKS)
+    results = saved.rows(run, parse(saved.text, saved.rows.kind), limit=MOST_LINKS)
     if not results.count:
         return None if saved.hide_if_empty else QuerySection(title, results, [], [], set())
     pages = None if saved.inventory else results.documents()

@@ -12,7 +12,9 @@ from linkdiver.model.pdf_places import line_word
 from linkdiver.model.printable import printable
 from linkdiver.model.source_files import REPOSITORY_URL, with_file_names
 from linkdiver.model.urls import is_web
-from linkdiver.query import LinkRecord
+from linkdiver.query import LinkRecord, PageRecord
+
+from .page_notes import measures_of
 
 SHOWN_LENGTH = 240
 LINKED_LENGTH = 4096  # a longer URL is shown cut, and is not a link
@@ -158,9 +160,14 @@ def _by_number(char: str) -> str:
     return rf"\x{ord(char):02x}" if ord(char) < 256 else rf"\U{ord(char):08x}"
 
 
-def command(query: str, out: str) -> str:
-    """
+def download(page: PageRecord) -> str:
+    return " in ".join(filter(None, measures_of(page)))
+
+
+def command(query: str | tuple[str, ...], out: str, name: str = "query") -> str:
+    """Takes a query, or all the arguments that follow OUT.
+
     >>> print(command("verdict:broken { page }", "my out"))
     linkdiver query 'my out' 'verdict:broken { page }'
     """
-    return shlex.join(["linkdiver", "query", out, query])
+    return shlex.join(["linkdiver", name, out, *filter(None, [query] if isinstance(query, str) else query)])

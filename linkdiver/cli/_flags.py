@@ -8,6 +8,7 @@ from click.shell_completion import CompletionItem
 
 from linkdiver.options import values
 from linkdiver.options.declaration import Declaration, as_flag, declarations, read_options
+from linkdiver.query.fields import LINK_ROWS, RowKind
 from linkdiver.query.vocabulary import completions
 
 T = TypeVar("T")
@@ -18,8 +19,8 @@ def _paths(kind: str) -> Completer:
     return lambda _, __, typed: [CompletionItem(typed, kind)]
 
 
-def queries(_: click.Context, __: click.Parameter, typed: str) -> list[Any]:
-    return [CompletionItem(query, help=meaning) for query, meaning in completions(typed)]
+def queries(_: click.Context, __: click.Parameter, typed: str, kind: RowKind = LINK_ROWS) -> list[Any]:
+    return [CompletionItem(query, help=meaning) for query, meaning in completions(typed, kind)]
 
 
 files, folders = _paths("file"), _paths("dir")

@@ -52,7 +52,8 @@ def _baseline(options: Options, start: list[str]) -> Run | None:
 def _new_info(options: Options, path: Path, started: str, secrets: Secrets) -> RunInfo:
     folder = str(options.folder) if options.folder else None
     start, queries, shape = secrets.mask_within([options.start_urls, options.queries or {}, shape_of(options)])
-    return RunInfo(path.stem, start, started, VERSION, folder, queries=queries, crawl=shape)
+    of_pages = secrets.mask_within(options.page_queries or {})
+    return RunInfo(path.stem, start, started, VERSION, folder, queries=queries, page_queries=of_pages, crawl=shape)
 
 
 def _can_build_on(run: Run, options: Options, secrets: Secrets) -> bool:

@@ -29,6 +29,8 @@ def expectations(node: Node, visible: bool) -> str:
         if "stylesheet" in rels and lowered(node, "type").partition(";")[0].strip() not in ("", "text/css"):
             return Expects.NOTHING.value  # Browsers leave it to a script, such as that of Less.
         is_module = "modulepreload" in rels and lowered(node, "as") in ("", "script")
+    elif tag == "link" and lowered(node, "hreflang") not in ("", "x-default") and lowered(node, "rel") == "alternate":
+        return Expects.TRANSLATION.value
     else:
         return ""
     hashes = [

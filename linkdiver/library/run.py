@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Sequence
 from pathlib import Path
 from types import NoneType
-from typing import Any
+from typing import Any, TypeVar
 
 from linkdiver.errors import InputError
 from linkdiver.exception import NotCheckedWarning
@@ -17,11 +17,12 @@ from linkdiver.model.printable import printable
 from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.options.config import load_options
-from linkdiver.query import LinkRecord, Results, parse
+from linkdiver.query import LinkRecord, PageRecord, PageResults, Results, Rows, parse
 from linkdiver.query.failing import exit_status
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Run as StoredRun
 
+_Rows = TypeVar("_Rows", bound=Rows[Any])
 _Place = str | os.PathLike[str]
 
 
@@ -49,21 +50,25 @@ class Run(StoredRun):
 
     def query(self, query: str = "", *, sort: str | None = None, limit: int | None = None) -> list[LinkRecord]:
         """The links that a query keeps, as `linkdiver query` gives them."""
-        return list(self._results(query, sort, limit))
+        return list(self._results(Results, query, sort, limit))
 
     def results(self, query: str = "", *, sort: str | None = None, limit: int | None = None) -> Results:
         """The same links, read only as they are iterated over, with their `count` and `groups()`."""
-        return self._results(query, sort, limit)
+        return self._results(Results, query, sort, limit)
 
-    def _results(self, query: str, sort: str | None, limit: int | None) -> Results:
+    def pages(self, query: str = "", *, sort: str | None = None, limit: int | None = None) -> list[PageRecord]:
+        """The pages that a query keeps, as `linkdiver pages` gives them."""
+        return list(self._results(PageResults, query, sort, limit))
+
+    def _results(self, rows: type[_Rows], query: str, sort: str | None, limit: int | None) -> _Rows:
         require("query", query, str)
         require("limit", limit, int, NoneType)
-        parsed = parse(query)
+        parsed = parse(query, rows.kind)
         for doubt in parsed.doubts:
             warnings.warn(str(doubt), stacklevel=3)
         if not self.path.exists():
             raise InputError(f"{self.path} has been deleted; a later check keeps only the last `keep` runs")
-        return Results(self, parsed, sort, limit)
+        return rows(self, parsed, sort, limit)
 
 
 def check(url_or_folder: _Place | Sequence[_Place], **options: Any) -> Run:

@@ -32,6 +32,7 @@ class Expects(StrEnum):
     QUIRKS = auto()  # It is a stylesheet of a page in quirks mode.
     HIDDEN = auto()  # It is an image that the markup hides, so it may be there to count visits.
     NOTHING = auto()  # No reply could trouble a visitor, as with an image of one pixel.
+    TRANSLATION = auto()  # It is an alternate whose hreflang names a language.
 
 
 class Content(Struct, frozen=True, omit_defaults=True):

@@ -151,6 +151,7 @@ class Options:
 
     # Tables of the configuration file
     queries: dict[str, str] | None = option(None, values.saved_queries)
+    page_queries: dict[str, str] | None = option(None, values.saved_page_queries)
     owners: list[tuple[re.Pattern[str], str]] | None = option(None, values.owners)
     ignore: tuple[Ignore, ...] = option((), Ignore.read)
     headers: dict[str, dict[str, str]] | None = option(None, values.headers_by_origin)

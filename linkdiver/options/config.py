@@ -54,8 +54,8 @@ def _beside(file: Path, key: str, value: Any) -> Any:
 def _refuse_misplaced(table: dict[str, Any]) -> None:
     for key in ADVICE.keys() & table.keys():
         raise InputError(f"unknown option '{key}'; {ADVICE[key]}")
-    # In TOML, a line added at the end of the file belongs to the last table, and these two take any name.
-    for name in ("queries", "owners"):
+    # In TOML, a line added at the end of the file belongs to the last table, and these take any name.
+    for name in ("queries", "page-queries", "owners"):
         for key in table[name] if isinstance(table.get(name), dict) else ():
             if "-" in key and key in map(as_key, declarations(Options)):
                 raise InputError(f"{key} is inside [{name}]; move it above the first table")

@@ -187,10 +187,11 @@ def owners(value: Any) -> list[tuple[re.Pattern[str], str]]:
     return [(regexp(pattern), text(owner)) for pattern, owner in table(value).items()]
 
 
-def query(value: Any) -> str:
-    from linkdiver.query import parse
+def query(value: Any, of_pages: bool = False) -> str:
+    from linkdiver.query import PageResults, Results, parse
 
-    if doubts := parse(text(value)).doubts:  # `verdict:borken` would match nothing, and so pass every run
+    # `verdict:borken` would match nothing, and so pass every run.
+    if doubts := parse(text(value), (PageResults if of_pages else Results).kind).doubts:
         raise doubts[0]
     return str(value)
 
@@ -204,8 +205,12 @@ def fail_on(value: Any) -> str:
     return str(value)
 
 
-def saved_queries(value: Any) -> dict[str, str]:
+def saved_queries(value: Any, of_pages: bool = False) -> dict[str, str]:
     for title, saved in table(value).items():
         with prefix_errors(f"'{title}'"):
-            query(saved)
+            query(saved, of_pages)
     return dict(value)
+
+
+def saved_page_queries(value: Any) -> dict[str, str]:
+    return saved_queries(value, of_pages=True)

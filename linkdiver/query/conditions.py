@@ -1,16 +1,22 @@
 """Reads each kind of filter value into an SQL condition, whose values are bound, or a test of a link's own text."""
 
 import re
+import sqlite3
 import warnings
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from linkdiver.errors import did_you_mean
+from linkdiver.model import urls
 from linkdiver.query.tokens import Token
 
 BOOLEANS = {"true": 1, "t": 1, "1": 1, "false": 0, "f": 0, "0": 0}
 COMPARISON = re.compile(r"(>=|<=|>|<|)([0-9]{1,9})")
+QUANTITY = re.compile(r"(>=|<=|>|<|)([0-9]{1,12}(?:\.[0-9]{1,9})?|\.[0-9]{1,9})([a-z]*)", re.IGNORECASE)
+BYTES = {"": 1, "b": 1, "k": 10**3, "kb": 10**3, "m": 10**6, "mb": 10**6, "kib": 2**10, "mib": 2**20}
+MILLISECONDS = {"": 1000, "s": 1000, "ms": 1}
+ANY_ORIGIN = "https://site.invalid"
 STATUS = re.compile(r"([1-5])xx|[0-9]{1,9}", re.IGNORECASE)
 # JavaScript's (?<name>…), which Python spells (?P<name>…). Escapes and classes are matched so as to pass over them.
 NAMED_GROUP = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]|(\(\?<)(?=\w+>)")
@@ -20,7 +26,7 @@ Test = Callable[[str], object]  # It keeps a link if its result is true.
 
 class Condition(NamedTuple):
     sql: str
-    values: tuple[str | int, ...] = ()
+    values: tuple[str | float, ...] = ()
 
 
 def joined(operator: str, conditions: Iterable[Condition]) -> Condition:
@@ -70,6 +76,23 @@ def number(column: str, token: Token) -> Condition:
     return Condition(f"{column} {match[1] or '='} ?", (int(match[2]),))
 
 
+def _quantity(token: Token, units: dict[str, int], examples: str) -> tuple[str, float]:
+    match = QUANTITY.fullmatch(token.value)
+    if not match or match[3].lower() not in units:
+        raise token.error(f"bad number '{token.value}'; write it as in {examples}")
+    return match[1] or "=", round(float(match[2]) * units[match[3].lower()], 6)
+
+
+def size(column: str, token: Token) -> Condition:
+    operator, amount = _quantity(token, BYTES, ">100000, >=200kB or <1.5MB")
+    return Condition(f"{column} {operator} ?", (amount,))
+
+
+def time(column: str, token: Token) -> Condition:
+    operator, milliseconds = _quantity(token, MILLISECONDS, ">2, >=0.5s or <300ms")
+    return Condition(f"round({column} * 1000) {operator} ?", (milliseconds,))
+
+
 def status(column: str, token: Token) -> Condition:
     if not (match := STATUS.fullmatch(token.value)):
         raise token.error(f"bad number '{token.value}'; write a status such as 404, or a class from 1xx to 5xx")
@@ -84,6 +107,30 @@ def url(column: str, token: Token) -> Test:
     return pattern_of(token).search
 
 
+def exact_url(column: str, token: Token) -> Condition | Test:
+    """An address is read as a browser would read it. Without a fragment, it stands for its target with any."""
+    typed = token.value
+    is_path = typed.startswith("/") and not typed.startswith("//")
+    if not is_path and not re.match("[a-z][a-z0-9+.-]*:", typed, re.IGNORECASE):
+        raise token.error(f"'url:' takes a whole URL, or a path from '/'; for a part of one, write regexp:{typed}")
+    spelled = (urls.join(ANY_ORIGIN, typed) if is_path else urls.join(typed, typed)) or typed
+    if "#" in typed:
+        if is_path:
+            raise token.error("a fragment needs the whole URL before it, not only the path")
+        return {typed, spelled}.__contains__
+    target = f"substr({column}, 1, instr({column} || '#', '#') - 1)"
+    if is_path:
+        after_scheme = f"substr({target}, instr({column}, '//') + 2)"
+        path = f"substr({after_scheme}, instr({after_scheme}, '/'))"
+        return Condition(f"internal AND {path} = ?", (spelled.removeprefix(ANY_ORIGIN),))
+    return Condition(f"{target} IN (?, ?)", (typed, spelled))
+
+
+def words(column: str, token: Token) -> Condition:
+    """As `text`, for a column."""
+    return Condition(f"instr(casefold({column}), ?) > 0", (token.value.casefold(),))
+
+
 def text(column: str, token: Token) -> Test:
     wanted = token.value.casefold()
     return lambda text: wanted in text.casefold()
@@ -96,6 +143,11 @@ def name(column: str, token: Token) -> Condition:
 def code(column: str, token: Token) -> Condition:
     """Compares with a column that holds our own codes, which are all in lower case."""
     return Condition(f"{column} = ?", (token.value.lower(),))
+
+
+def among_codes(column: str, token: Token) -> Condition:
+    """As `code`, for a column that may hold several with commas between them."""
+    return Condition(f"instr(',' || {column} || ',', ?) > 0", (f",{token.value.lower()},",))
 
 
 def tag(column: str, token: Token) -> Condition:
@@ -118,3 +170,15 @@ FUNCTIONS: dict[str, Callable[..., str | bool | None]] = {
     "casefold": lambda text: text and text.casefold(),
     "has_tag": has_tag,
 }
+
+
+def fetch(db: sqlite3.Connection, sql: str, values: tuple[str | float, ...]) -> list[Any]:
+    """Runs SQL that has conditions in it."""
+    for name, function in FUNCTIONS.items():
+        db.create_function(name, -1, function)
+    try:
+        return db.execute(sql, values).fetchall()
+    except sqlite3.OperationalError as error:
+        if "user-defined function" in str(error):  # ours do not fail, but sqlite3 swallows a Ctrl-C in them
+            raise KeyboardInterrupt from None
+        raise

@@ -2,15 +2,16 @@
 
 from io import TextIOWrapper
 from pkgutil import resolve_name
-from typing import TextIO
+from typing import Any, TextIO
 
-from linkdiver.query import Results
+from linkdiver.query import Rows
 
-NAMES = ("text", "json", "jsonl", "csv", "markdown", "junit", "sarif", "github")
+PLAIN = ("text", "json", "jsonl", "csv", "markdown")  # These take any kind of row, and the others only links.
+NAMES = (*PLAIN, "junit", "sarif", "github")
 LINKS_ONLY = ("jsonl", "csv")  # these have no place to say that a run was partial
 
 
-def write(name: str, results: Results, stream: TextIO) -> None:
+def write(name: str, results: Rows[Any], stream: TextIO) -> None:
     if isinstance(stream, TextIOWrapper):
         # Text is for the terminal, whatever its encoding. The programs that read the other formats expect UTF-8.
         # With PYTHONUNBUFFERED, which many containers set, each line would be a system call.

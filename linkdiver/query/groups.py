@@ -30,6 +30,7 @@ class Grouping(NamedTuple):
     sort: Sort | None = None
     pattern: re.Pattern[str] | None = None  # if set, the key is made from its first match in the URL
     rewrite: str | None = None
+    least: int = 0  # A group with fewer rows is dropped.
 
     def key_of(self, url: str) -> str | None:
         """

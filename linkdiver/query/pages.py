@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, finalize
@@ -17,15 +17,15 @@ from linkdiver.store.run import Run
 # A subquery for FROM, with the columns of `documents` and each page's `url`.
 PAGES = """(SELECT documents.*, url FROM documents CROSS JOIN targets ON targets.id = target
             WHERE kind = 'page' AND NOT gone)"""
-WITH_OUTCOMES = f"{PAGES} AS page LEFT JOIN outcomes USING (target)"
-OUTLINKS = """SELECT target, targets, needs FROM leads CROSS JOIN documents ON id = document
+WITH_OUTCOMES = f"(SELECT *, TRUE AS internal FROM {PAGES}) AS page LEFT JOIN outcomes USING (target)"
+OUTLINKS = """SELECT target, targets, needs FROM documents CROSS JOIN leads ON document = id
               WHERE kind = 'page' AND NOT gone"""
 BROKEN = f"""SELECT document, count(*) FROM findings CROSS JOIN flagged_links USING (ref)
              WHERE {with_verdict(Verdict.BROKEN)} GROUP BY document"""
 SITEMAP_ELEMENTS = "SELECT id FROM elements WHERE tag = 'url' AND attribute = 'loc'"
 LISTED = f"""SELECT final FROM refs CROSS JOIN findings ON ref = id CROSS JOIN destinations USING (target)
              WHERE element IN ({SITEMAP_ELEMENTS}) AND NOT gone"""
-IDS = f"SELECT id FROM {PAGES} ORDER BY rank"
+IDS = f"SELECT id, NULL FROM {PAGES} ORDER BY rank"
 RECORDS = f"""SELECT url, file, title, depth, inlinks(target), outlinks(target), broken(page.id), depth IS NULL,
                      noindex, canonical, in_sitemap(target), size, round(seconds, 3), owner
               FROM json_each(?) AS wanted CROSS JOIN {WITH_OUTCOMES} WHERE page.id = wanted.value
@@ -95,19 +95,22 @@ class PageFacts:
         """By the id of the page's target. None if no sitemap was read."""
         return Counter({final for (final,) in self.db.execute(LISTED)}) if self._has_sitemap else None
 
-    def execute(self, sql: str, values: Iterable[object] = ()) -> sqlite3.Cursor:
-        """Runs SQL that may call each fact as a function."""
+    def define(self, sql: str) -> sqlite3.Connection:
+        """A connection on which this SQL can call each fact that it names as a function."""
         for name in set(COUNTED.findall(sql)) - self._defined:
             counts = getattr(self, name)
             self.db.create_function(name, 1, (lambda _: None) if counts is None else counts.__getitem__)
             self._defined.add(name)
-        return self.db.execute(sql, tuple(values))
+        return self.db
 
-    def records(self, ids: Iterable[int]) -> Iterator[PageRecord]:
-        """The pages with these `documents.id`, in the same order."""
-        for *first, orphan, noindex, canonical, listed, size, time, owner in self.execute(RECORDS, [as_json([*ids])]):
+    def records(self, keys: Mapping[int, str | None]) -> Iterator[PageRecord]:
+        """The record for each `documents.id`, with the key of its group."""
+        rows = self.define(RECORDS).execute(RECORDS, (as_json([*keys]),)).fetchall()
+        for (*first, orphan, noindex, canonical, listed, size, time, owner), key in zip(
+            rows, keys.values(), strict=True
+        ):
             flags = bool(orphan), bool(noindex), canonical, None if listed is None else bool(listed)
-            yield PageRecord._make((*first, *flags, size, time, owner, None))
+            yield PageRecord._make((*first, *flags, size, time, owner, key))
 
 
 _facts: WeakKeyDictionary[Run, PageFacts] = WeakKeyDictionary()
@@ -123,4 +126,4 @@ def facts_of(run: Run) -> PageFacts:
 def page_records(run: Run) -> Iterator[PageRecord]:
     """Every page of a run, by depth and then by URL."""
     facts = facts_of(run)
-    yield from facts.records(id for (id,) in facts.db.execute(IDS))
+    yield from facts.records(dict(facts.db.execute(IDS)))

@@ -7,21 +7,22 @@ from typing import cast
 
 from linkdiver.errors import did_you_mean
 from linkdiver.query.conditions import Condition, Test, joined, pattern_of, unknown
-from linkdiver.query.fields import BY_KEY, BY_MODIFIER, STATE, URL, Field
+from linkdiver.query.fields import LINK_ROWS, PAGE_ROWS, STATE, URL, Field, RowKind
 from linkdiver.query.groups import SORTS, Grouping
 from linkdiver.query.tokens import QueryError, Token, tokenize
 
 MAX_VALUES = 500  # in all filters together; SQLite refuses an expression twice as long
 
 SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel", "data", "javascript", "localhost"})
-IN_GROUPING = ("regexp", "rewrite", "sort")
+IN_GROUPING = ("regexp", "rewrite", "sort", "min")
 # People guess these names, and the right ones are spelled too differently for `did_you_mean` to find.
-MEANT = {"url": "regexp", "href": "regexp", "status": "status_code"}
+MEANT = {"href": "regexp", "status": "status_code"}
 
 
 @dataclass
 class Query:
     text: str
+    kind: RowKind = LINK_ROWS
     filters: list[tuple[Field, Condition]] = field(default_factory=list)
     tests: list[tuple[Field, Test]] = field(default_factory=list)  # These filters are on a link's own URL or text.
     grouping: Grouping | None = None
@@ -30,9 +31,10 @@ class Query:
     # These parts are valid but surely mistaken: they name a type, verdict or reason that no link can have.
     doubts: list[QueryError] = field(default_factory=list)
 
-    @property
-    def names_state(self) -> bool:
-        return any(named is STATE for named, _ in self.filters) or bool(self.grouping and self.grouping.field is STATE)
+    def names(self, *keys: str) -> bool:
+        """Whether it filters or groups by one of these fields."""
+        fields = [named for named, _ in self.filters] + ([self.grouping.field] if self.grouping else [])
+        return any(named.key in keys for named in fields)
 
     def marks(self, url: str) -> list[tuple[int, int]]:
         """The start and end of each stretch of a URL that the URL filters match, in order and apart.
@@ -49,19 +51,19 @@ class Query:
         return spans
 
 
-def parse(text: str) -> Query:
+def parse(text: str, kind: RowKind = LINK_ROWS) -> Query:
     """
     >>> parse("stauts_code:404")
     Traceback (most recent call last):
     linkdiver.query.tokens.QueryError: query, position 1: unknown modifier 'stauts_code:'; did you mean 'status_code:'?
     """
-    query, tokens = Query(text), tokenize(text)
+    query, tokens = Query(text, kind), tokenize(text)
     has_grouping, values = False, 0
     for token in tokens:
         if token.source == "{":
             if has_grouping:
                 raise token.error("a query can have only one grouping")
-            query.grouping, has_grouping = _grouping(token, tokens), True
+            query.grouping, has_grouping = _grouping(token, tokens, kind), True
         elif token.source == "}":
             raise token.error("this brace closes nothing; a grouping starts with '{' after a space")
         elif token.modifier == "approx":
@@ -80,7 +82,7 @@ def _add_filter(token: Token, query: Query) -> int:
     negated = False
     while token.modifier == "not":
         negated, token = not negated, token.after_modifier()
-    named, value = _field_and_value(token)
+    named, value = _field_and_value(token, query.kind)
     parts = list(_alternatives(value)) if named.any_of else [value]
     for part in parts:
         if named.words and part.value.lower() not in named.words:
@@ -102,18 +104,26 @@ def _add_filter(token: Token, query: Query) -> int:
     return len(parts)
 
 
-def _field_and_value(token: Token) -> tuple[Field, Token]:
+def _field_and_value(token: Token, kind: RowKind) -> tuple[Field, Token]:
     word = token.modifier
-    if word in BY_MODIFIER:
-        return BY_MODIFIER[word], token.after_modifier()
+    if word in kind.by_modifier:
+        return kind.by_modifier[word], token.after_modifier()
     if word is None or word.lower() in SCHEMES or token.source.startswith(f"{word}://"):
         return URL, token
     if word == "approx":
         raise token.error("'approx:' is not a filter, so 'not:' cannot apply to it")
     if word in IN_GROUPING:
-        raise token.error(f"'{word}:' belongs inside a grouping, as in {{ regexp:(.*)/ rewrite:$1 sort:size }}")
-    hint = did_you_mean(f"{MEANT.get(word, word)}:", (f"{known}:" for known in (*BY_MODIFIER, "not", "approx")))
+        example = "{ url min:2 }" if word == "min" else "{ regexp:(.*)/ rewrite:$1 sort:size }"
+        raise token.error(f"'{word}:' belongs inside a grouping, as in {example}")
+    _refuse_other_kind(token, word, kind)
+    hint = did_you_mean(f"{MEANT.get(word, word)}:", (f"{known}:" for known in (*kind.by_modifier, "not", "approx")))
     raise token.error(f"unknown modifier '{word}:'" + (hint or f"; to find it in URLs, write regexp:{token.source}"))
+
+
+def _refuse_other_kind(token: Token, word: str, kind: RowKind) -> None:
+    other = PAGE_ROWS if kind is LINK_ROWS else LINK_ROWS
+    if word in other.by_key:
+        raise token.error(f"'{word}' is a field of {other.noun}s, which `linkdiver {other.command}` asks about")
 
 
 def _alternatives(token: Token) -> Iterator[Token]:
@@ -125,12 +135,12 @@ def _alternatives(token: Token) -> Iterator[Token]:
         position += len(value) + 1
 
 
-def _grouping(brace: Token, tokens: Iterator[Token]) -> Grouping | None:
+def _grouping(brace: Token, tokens: Iterator[Token], kind: RowKind) -> Grouping | None:
     """Reads up to the closing brace."""
     parts: dict[str, Token] = {}
     for token in tokens:
         if token.source == "}":
-            return _grouping_of(parts)
+            return _grouping_of(parts, kind)
         if token.source == "{":
             raise token.error("a query can have only one grouping")
         if token.modifier and token.modifier not in IN_GROUPING:
@@ -144,17 +154,29 @@ def _grouping(brace: Token, tokens: Iterator[Token]) -> Grouping | None:
     raise brace.error("this brace is never closed")
 
 
-def _grouping_of(parts: dict[str, Token]) -> Grouping | None:
+def _grouping_of(parts: dict[str, Token], kind: RowKind) -> Grouping | None:
     key, sort = parts.get("key"), None
-    if key and key.value not in (*BY_KEY, "none"):
-        raise key.error(unknown("group key", key.value, (*BY_KEY, "none")))
+    if key and key.value not in (*kind.by_key, "none"):
+        _refuse_other_kind(key, key.value, kind)
+        raise key.error(unknown("group key", key.value, (*kind.by_key, "none")))
     if "sort" in parts:
         name = parts["sort"].after_modifier()
         if (sort := SORTS.get(name.value)) is None:
             raise name.error(unknown("sort", name.value, SORTS))
+    least = _least(parts["min"].after_modifier()) if "min" in parts else 0
     if "regexp" in parts:
         rewrite = parts["rewrite"].after_modifier().value if "rewrite" in parts else None
-        return Grouping(URL, sort, pattern_of(parts["regexp"].after_modifier()), rewrite)
+        return Grouping(URL, sort, pattern_of(parts["regexp"].after_modifier()), rewrite, least)
     if "rewrite" in parts:
         raise parts["rewrite"].error("'rewrite:' needs a 'regexp:' in the same grouping")
-    return Grouping(BY_KEY[key.value], sort) if key and key.value != "none" else None
+    if key and key.value != "none":
+        return Grouping(kind.by_key[key.value], sort, least=least)
+    if "min" in parts:
+        raise parts["min"].error("'min:' needs a key to group by, as in { url min:2 }")
+    return None
+
+
+def _least(token: Token) -> int:
+    if not re.fullmatch("[0-9]{1,9}", token.value):
+        raise token.error(f"bad number '{token.value}'; write the least size of a group, as in min:2")
+    return int(token.value)

@@ -7,7 +7,6 @@ from typing import Any
 from linkdiver.model import Placement
 from linkdiver.model.placement import Box, exported
 from linkdiver.query import LinkRecord, Results
-from linkdiver.query.record import records
 from linkdiver.store.run import Run
 
 
@@ -23,7 +22,7 @@ class PlacedRecord(LinkRecord):
 class PlacedResults(Results):
     def __iter__(self) -> Iterator[PlacedRecord]:
         window, ids = tee(self._window())
-        for record, (link, _) in zip(records(self._selection.db, window), ids, strict=True):
+        for record, (link, _) in zip(self._selection.records(window), ids, strict=True):
             placed = PlacedRecord(*record)
             placed.placement = placement_of(self.run, link)
             yield placed

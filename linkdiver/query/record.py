@@ -1,5 +1,6 @@
 """A link as a query gives it."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Iterator
 from itertools import groupby
@@ -49,6 +50,8 @@ class LinkRecord(NamedTuple):
     group: str | None
     source_file: str | None = None  # where a person wrote the link, from the working directory of the check
     source_line: int | None = None
+    redirects: int | None = None  # None if the link was not requested
+    chain: tuple[tuple[int, str], ...] | None = None  # each redirect's status, and where it led
 
     @property
     def place(self) -> str:
@@ -60,7 +63,7 @@ class LinkRecord(NamedTuple):
 OF_DOCUMENTS = """SELECT documents.id, url, file, depth, owner FROM json_each(?)
                   CROSS JOIN documents ON documents.id = value CROSS JOIN targets ON targets.id = target"""
 OF_REFS = """SELECT judged_refs.id, url, tag, attribute, judged_refs.type, host, internal, visible, status_code,
-                    content_type, final_url, verdict, reason, suggestion, state, first_seen
+                    content_type, final_url, verdict, reason, suggestion, state, first_seen, chain
              FROM json_each(?) CROSS JOIN judged_refs ON judged_refs.id = value"""
 SOURCES = """SELECT link, source_file, source_line FROM json_each(?)
              CROSS JOIN flagged_links ON ref = value AND link = CAST(key AS INTEGER) WHERE source_file IS NOT NULL"""
@@ -82,6 +85,13 @@ def _chunks(found: Iterator[tuple[int, str | None]]) -> Iterator[dict[int, str |
         yield chunk
 
 
+def _redirects(status_code: int | None, chain: str | None) -> tuple[int | None, tuple[tuple[int, str], ...] | None]:
+    if chain is None:
+        return None if status_code is None else 0, None
+    hops = tuple((status, url) for status, url in json.loads(chain))
+    return len(hops), hops
+
+
 def records(db: sqlite3.Connection, found: Iterator[tuple[int, str | None]]) -> Iterator[LinkRecord]:
     """The record for each pair of a link's id and its group's key."""
 
@@ -96,7 +106,8 @@ def records(db: sqlite3.Connection, found: Iterator[tuple[int, str | None]]) -> 
         for id, key in keys.items():
             _, ref, fragment, line, text, href = links[id]
             page, file, depth, owner = documents[document_of(id)]
-            url, tag, attribute, type, host, internal, visible, *judged = refs[ref]
+            url, tag, attribute, type, host, internal, visible, *judged, chain = refs[ref]
             written = page, line, file, href, url + fragment, tag, attribute, text, type
             facts = host, bool(internal), depth, bool(visible), *judged
-            yield LinkRecord._make((*written, *facts, owner, key, *sources.get(id, (None, None))))
+            last = *sources.get(id, (None, None)), *_redirects(judged[0], chain)
+            yield LinkRecord._make((*written, *facts, owner, key, *last))

@@ -8,8 +8,9 @@ from typing import Any
 
 from msgspec import json
 
-from linkdiver.query.conditions import FUNCTIONS, Condition, joined
+from linkdiver.query.conditions import Condition, fetch, joined
 from linkdiver.query.fields import DOCUMENT, REF, WHOLE_URL, FieldScope
+from linkdiver.query.health import link_health
 from linkdiver.query.parser import Query
 
 TABLES = {DOCUMENT: "documents CROSS JOIN targets ON targets.id = target", REF: "judged_refs"}
@@ -24,12 +25,13 @@ class Sieve:
 
     def __init__(self, db: sqlite3.Connection, query: Query, ignored: bool, rank_of: Rank | None) -> None:
         self._db, self._grouping, self._rank_of = db, query.grouping, rank_of
-        for name, function in FUNCTIONS.items():
-            db.create_function(name, -1, function)
-        self._present = [] if query.names_state else [Condition("NOT gone")]
+        if query.names("health"):
+            db.create_function("health", 1, link_health(db).get)
+        self._present = [] if query.names("state") else [Condition("NOT gone")]
         self._filters: dict[FieldScope, list[Condition]] = {}
         for field, condition in query.filters:
-            self._filters.setdefault(field.scope, []).append(condition)
+            # A condition on a URL leaves its fragment aside, so the ref decides.
+            self._filters.setdefault(REF if field.scope is WHOLE_URL else field.scope, []).append(condition)
         if not ignored:
             self._filters.setdefault(REF, []).append(Condition("state IS NOT 'ignored'"))
         self._url_tests = [test for field, test in query.tests if field.scope is WHOLE_URL]
@@ -82,9 +84,4 @@ class Sieve:
         where = joined("AND", self._present + self._filters.get(scope, []))
         key = self._grouping.field.key_sql if self._grouping and scope is self.key_scope else "''"
         sql = f"SELECT {key}, {columns} FROM {TABLES[scope]} WHERE {where.sql} {rest}"
-        try:
-            return self._db.execute(sql, where.values).fetchall()
-        except sqlite3.OperationalError as error:
-            if "user-defined function" in str(error):  # ours do not fail, but sqlite3 swallows a Ctrl-C in them
-                raise KeyboardInterrupt from None
-            raise
+        return fetch(self._db, sql, where.values)

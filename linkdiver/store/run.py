@@ -46,6 +46,7 @@ class RunInfo:
     start_failed: bool = False  # a start page gave no HTML to crawl
     resumable: bool = False
     queries: dict[str, str] = field(default_factory=dict)  # saved queries by title
+    page_queries: dict[str, str] = field(default_factory=dict)
     compared_with: str | None = None  # when the run that `state` compares with started
     trend: list[Night] = field(default_factory=list)  # oldest first, ending with this run
     ignored: dict[str, list[int]] = field(default_factory=dict)  # the refs that are ignored, by why

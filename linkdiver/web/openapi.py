@@ -33,6 +33,8 @@ def schema_of(shape: Any) -> Schema:
     origin, inner = (list, shape) if isinstance(shape, list) else (get_origin(shape), get_args(shape))
     if origin is UnionType:
         return {"anyOf": list(map(schema_of, inner))}
+    if origin is tuple:
+        return {"type": "array", "items": {"anyOf": [schema_of(each) for each in inner if each is not ...]}}
     if origin:
         kind, key = CONTAINERS[origin]
         return {"type": kind, key: schema_of(inner[-1])}

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from linkdiver.query import LinkRecord, formats
-from linkdiver.query.fields import FIELDS
+from linkdiver.query.fields import FIELDS, PAGE_FIELDS
 from tests.command import LINKDIVER, ROOT, environment, linkdiver
 from tests.query.stored import BROKEN, link, store
 
@@ -85,15 +85,18 @@ def test_a_query_loads_nothing_heavy(out):
     assert loaded & {"sqlite3", "scrapy", "jinja2", "rich", "rapidfuzz", "turbohtml"} == {"sqlite3"}
 
 
-def test_the_help_has_every_filter():
-    text = " ".join(linkdiver("query", "--help").stdout.split()).replace("- ", "-")
-    assert [field.key for field in FIELDS if f"{field.usage} {field.meaning}" not in text] == []
+@pytest.mark.parametrize(("command", "fields"), [("query", FIELDS), ("pages", PAGE_FIELDS)])
+def test_the_help_has_every_filter(command, fields):
+    text = " ".join(linkdiver(command, "--help").stdout.split()).replace("- ", "-")
+    assert [field.key for field in fields if f"{field.usage} {field.meaning}" not in text] == []
 
 
-def test_the_docs_have_the_codes_table_of_fields():
+def test_the_docs_have_the_codes_tables_of_fields():
     docs = (ROOT / "docs/queries.md").read_text()
-    rows = [f"| `{f.usage}` | {f.meaning} | {'yes' * f.any_of} | `{f.key}` |".replace("<", "&lt;") for f in FIELDS]
-    assert docs.partition("| Group key |\n|---|---|---|---|\n")[2].partition("\n\n")[0].split("\n") == rows
+    tables = docs.split("| Group key |\n|---|---|---|---|\n")[1:]
+    for table, fields in zip(tables, (FIELDS, PAGE_FIELDS), strict=True):
+        rows = [f"| `{f.usage}` | {f.meaning} | {'yes' * f.any_of} | `{f.key}` |".replace("<", "&lt;") for f in fields]
+        assert table.partition("\n\n")[0].split("\n") == rows
     assert [name for name in (*formats.NAMES, *LinkRecord._fields) if f"`{name}`" not in docs] == []
 
 

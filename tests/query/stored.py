@@ -4,6 +4,7 @@ import json
 import sqlite3
 from itertools import groupby
 
+from linkdiver.model import Need
 from linkdiver.model.columns import Columns
 from linkdiver.model.urls import host_of
 from linkdiver.query import LinkRecord
@@ -26,7 +27,8 @@ UNCHECKED = {"status_code": None, "content_type": None, "verdict": "skipped", "r
 def link(url, **fields):
     url = SITE + url[1:] if url.startswith("/") else url
     derived = {"url": url, "href": url, "host": host_of(url), "internal": url.startswith(SITE)}
-    return LinkRecord(**DEFAULTS | derived | fields)
+    record = LinkRecord(**DEFAULTS | derived | fields)
+    return record._replace(redirects=len(record.chain) if record.chain else None if record.status_code is None else 0)
 
 
 def store(out, links, gone=(), **info):
@@ -48,7 +50,8 @@ def store(out, links, gone=(), **info):
         target = insert("targets", url=record.url)
         element = insert("elements", role="plain", **some(record, "tag attribute visible"))
         ref = insert("refs", url=record.url, target=target, element=element)
-        insert("destinations", target=target, **some(record, "host internal type status_code content_type final_url"))
+        reply = some(record, "host internal type status_code content_type final_url")
+        insert("destinations", target=target, chain=record.chain and json.dumps(record.chain), **reply)
         insert("findings", ref=ref, uses=0, gone=is_gone, **some(record, "verdict reason suggestion state first_seen"))
         return ref
 
@@ -87,3 +90,45 @@ def store(out, links, gone=(), **info):
     db.commit()
     db.close()
     return Run(path)
+
+
+def store_pages(out, pages, links):
+    """A run with these pages in this order, each with links to the URLs that `links` has for it.
+
+    A URL with `dead` in it is broken, and one below `/old/` redirects to the same path without that.
+    """
+    with store(out, [], sitemap=any(page.in_sitemap is not None for page in pages)) as empty:
+        db = sqlite3.connect(empty.path)
+    listed = [page.url for page in pages if page.in_sitemap]
+    urls = sorted({page.url for page in pages}.union(*links.values()))
+    ids = {url: id for id, url in enumerate(urls, 1)}
+    db.executemany("INSERT INTO targets VALUES (?, ?)", enumerate(urls, 1))
+    elements = (1, "a", "href"), (2, "url", "loc")
+    db.executemany("INSERT INTO elements (id, tag, attribute, role, visible) VALUES (?, ?, ?, 'plain', 1)", elements)
+    for url, id in ids.items():
+        sql = "INSERT INTO destinations (target, internal, type, final) VALUES (?, 1, 'page', ?)"
+        db.execute(sql, (id, ids[url.replace("/old/", "/")]))
+        for ref, element in [(id, 1), *[(-id, 2)] * (url in listed)]:
+            db.execute("INSERT INTO refs VALUES (?, ?, ?, ?)", (ref, url, id, element))
+            verdict = "broken" if "dead" in url else "ok"
+            db.execute("INSERT INTO findings (ref, uses, verdict, reason) VALUES (?, 1, ?, 'ok')", (ref, verdict))
+    for rank, page in enumerate(pages):
+        id, refs = 100 - rank, [ids[url] for url in links[page.url]]
+        db.execute(
+            """INSERT INTO documents (id, target, kind, link_count, rank, file, title, depth, noindex, canonical, owner)
+               VALUES (?, ?, 'page', ?, ?, ?, ?, ?, ?, ?, ?)""",
+            (id, ids[page.url], len(refs), rank, *page[1:4], page.noindex, page.canonical, page.owner),
+        )
+        db.execute(
+            """INSERT INTO outcomes (target, verdict, reason, need, fetched, size, seconds)
+               VALUES (?, 'ok', 'ok', 0, 0, ?, ?)""",
+            (ids[page.url], page.size, page.time and page.time + 0.0001),
+        )
+        targets = [*dict.fromkeys(refs), 999]  # The last stands for an image.
+        needs = [Need.PAGE] * (len(targets) - 1) + [Need.LOADED]
+        db.execute("INSERT INTO leads VALUES (?, ?, ?)", (id, json.dumps(targets), json.dumps(needs)))
+        db.execute("INSERT INTO links VALUES (?, ?, NULL, '', '', '')", (id, json.dumps(refs)))
+    flag_links(db, "SELECT ref FROM findings WHERE verdict = 'broken'")
+    db.commit()
+    db.close()
+    return Run(empty.path)
