@@ -59,7 +59,7 @@ class HealthRow(NamedTuple):
 class HealthPart(NamedTuple):
     title: str
     advice: str
-    count: str  # empty for a ranking, which is no finding
+    total: str  # empty for a ranking, which is no finding
     rows: list[HealthRow]
     more: int
     command: tuple[str, ...]  # its name, and what follows OUT

@@ -92,6 +92,7 @@ def test_jsonl_has_the_fields_of_a_link(run):
         **{"depth": 0, "visible": True, "status_code": 404, "content_type": "text/html", "final_url": None},
         **{"verdict": "broken", "reason": "not-found", "suggestion": SITE + "cake", "state": "new"},
         **{"first_seen": None, "owner": None, "group": "404", "source_file": None, "source_line": None},
+        **{"redirects": 0, "chain": None},
     }
 
 

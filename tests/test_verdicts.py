@@ -277,6 +277,7 @@ def test_a_link_has_all_its_fields(crawl):
         **{"internal": True, "depth": 0, "visible": True, "status_code": 200, "content_type": "text/html"},
         **{"final_url": home + "fine", "verdict": "ok", "reason": "moved", "suggestion": home + "fine"},
         **{"state": None, "first_seen": None, "owner": None, "group": None},
+        **{"source_file": None, "source_line": None, "redirects": 1, "chain": [[301, home + "fine"]]},
     }
     in_css = crawl.link("no.css")
     assert (in_css["page"], in_css["line"], in_css["depth"], in_css["type"]) == (home + "s.css", 2, 0, "stylesheet")

@@ -8,9 +8,10 @@ from linkdiver.model.urls import origin_of
 CODES = """af am ar az be bg bn bs ca cs cy da de el en eo es et eu fa fi fil fr ga gl gu he hi hr hu hy id is it ja ka
            kk km kn ko ky lb lo lt lv mk ml mn mr ms mt my nb ne nl nn no pa pl pt ro ru si sk sl sq sr sv sw ta te th
            tl tr uk ur uz vi zh zu"""
-LANGUAGE = rf"(?:{'|'.join(CODES.split())})(?:[-_](?:hans|hant|latn|cyrl))?(?:[-_](?:[a-z]{{2}}|419))?"
+LANGUAGES = frozenset(CODES.split())  # A regexp of them all would take milliseconds of every check to compile.
+LANGUAGE = r"([a-z]{2,3})(?:[-_](?:hans|hant|latn|cyrl))?(?:[-_](?:[a-z]{2}|419))?"
 IN_PATH = rf"(?i)/{LANGUAGE}(?=/|$)|\.{LANGUAGE}(?=\.html?$)"
-IN_HOST = rf"(?<=//)(?:www|{LANGUAGE})\.(?=[^.]+\.)"
+IN_HOST = rf"(?<=//){LANGUAGE}\.(?=[^./]+\.)"
 IN_QUERY = r"(?i)(?:lang|language|locale|hl|lng)="
 INDEX = r"/(?:index\.(?:html?|php))?$|\.html?$"
 PAGE_IN_PATH = r"(?i)/(?:(?:page|seite|pagina)[-_/]?[0-9]+|index[-_]?[0-9]+)$|(?<=index)-\w+$"
@@ -29,10 +30,14 @@ def _joined(origin: str, path: str, parameters: list[str], dropped: str) -> str:
     return "?".join([origin + path.rstrip("/"), *(each for each in parameters if not re.match(dropped, each))])
 
 
+def _without_codes(pattern: str, text: str) -> str:
+    return re.sub(pattern, lambda match: "" if match[match.lastindex or 0].lower() in LANGUAGES else match[0], text)
+
+
 def without_language(url: str) -> str:
     """A form to compare addresses in. It has no last slash either."""
     origin, path, parameters = _parts(url)
-    return _joined(origin, re.sub(IN_PATH, "", path), parameters, IN_QUERY)
+    return _joined(origin, _without_codes(IN_PATH, path), parameters, IN_QUERY)
 
 
 def site_of(url: str) -> str:
@@ -40,7 +45,7 @@ def site_of(url: str) -> str:
     >>> {site_of(url) for url in ("http://a.test/", "https://www.a.test/x", "https://fr.a.test/")}
     {'a.test'}
     """
-    return re.sub(IN_HOST, "", _parts(url)[0]).partition("//")[2]
+    return _without_codes(IN_HOST, _parts(url)[0]).partition("//")[2].removeprefix("www.")
 
 
 def is_routine_redirect(url: str, location: str) -> bool:
@@ -48,9 +53,13 @@ def is_routine_redirect(url: str, location: str) -> bool:
 
     >>> [is_routine_redirect("https://a.test/docs", f"https://a.test/{to}") for to in ("docs/", "pt-BR/docs/", "doc")]
     [True, True, False]
+    >>> [is_routine_redirect("https://www.a.test/", f"https://{to}a.test/") for to in ("fr.", "", "go.")]
+    [True, False, False]
     """
-    if re.sub(rf"(?<=//){LANGUAGE}\.", "", location) != location:
-        url, location = (re.sub(IN_HOST, "", each) for each in (url, location))
+    if location == f"{url}/":  # Some sites have this on every link.
+        return True
+    if (bare := _without_codes(IN_HOST, location)) != location:
+        url, location = _without_codes(IN_HOST, url).replace("//www.", "//", 1), bare
     return without_language(url) == without_language(location)
 
 
@@ -66,9 +75,9 @@ def first_page_of(url: str) -> str:
 
 def subject_of(url: str) -> tuple[str, str]:
     """What the translations, pages and views of one page have in common."""
-    origin, path, parameters = _parts(url)
+    _, path, parameters = _parts(url)
     kept = "&".join(each for each in parameters if not re.match(IN_QUERY, each))
-    return site_of(origin), first_page_of(f"{re.sub(IN_PATH, '', path)}?{kept}")
+    return site_of(url), first_page_of(f"{_without_codes(IN_PATH, path)}?{kept}")
 
 
 def list_above(subject: tuple[str, str]) -> tuple[str, str] | None:

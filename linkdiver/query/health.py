@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from linkdiver.detect.login import is_login, leads_to_login
+from linkdiver.detect.login import leads_to_login
 from linkdiver.detect.same_page import first_page_of, is_routine_redirect, list_above, names_itself, site_of, subject_of
 from linkdiver.model.content import Expects
 from linkdiver.model.outcome import PERMANENT_REDIRECTS
@@ -65,9 +65,11 @@ def _needless(hops: list[Hop]) -> list[Hop]:
 
 
 def _of_redirect(hops: list[Hop], is_in_sitemap: bool) -> LinkHealth | None:
+    if all(is_routine_redirect(hop.url, hop.location) for hop in hops):
+        return None
     if is_in_sitemap:
-        return None if all(is_routine_redirect(hop.url, hop.location) for hop in hops) else LinkHealth.IN_SITEMAP
-    if any(leads_to_login(hop.url, hop.location) for hop in hops) or is_login(hops[0].url):
+        return LinkHealth.IN_SITEMAP
+    if any(leads_to_login(hop.url, hop.location) for hop in hops):
         return None
     if len(_needless(hops)) > 1:
         return LinkHealth.CHAIN
@@ -79,7 +81,10 @@ def link_health(db: sqlite3.Connection) -> dict[int, LinkHealth]:
     """By the id of the ref."""
     chains = dict(db.execute(REDIRECTED))
     refs = db.execute(WORKING_REFS, (as_json([*chains]),)) if chains else ()
-    found = ((ref, _of_redirect(_hops(url, chains[target]), is_listed)) for ref, url, target, is_listed in refs)
+    found = (
+        (ref, _of_redirect(_hops(url.partition("#")[0], chains[target]), is_listed))
+        for ref, url, target, is_listed in refs
+    )
     return {ref: health for ref, health in found if health}
 
 
@@ -159,6 +164,10 @@ class PageCheckup:
             for document, refs in documents_with(self._db, wanted)
         }
 
+    @cached_property
+    def _alternate_targets(self) -> dict[int, set[int | None]]:
+        return {document: {each.final for each in named} for document, named in self._alternates.items()}
+
     def _translations(self, page: Page) -> Iterator[Page]:
         """Those that were crawled. Nothing is known of the others."""
         for each in self._alternates.get(page.id, ()):
@@ -167,10 +176,9 @@ class PageCheckup:
 
     def _names(self, other: Page, page: Page) -> bool:
         """Whether the other page has this one among its alternates, or the first page of the same list."""
-        named = self._alternates.get(other.id, ())
-        if any(each.final == page.target for each in named):
+        if page.target in self._alternate_targets.get(other.id, ()):
             return True
-        first = first_page_of(page.url)
+        first, named = first_page_of(page.url), self._alternates.get(other.id, ())
         return any(first_page_of(each.url) == first or names_itself(page.url, each.url) for each in named)
 
     def _one_way(self) -> Iterator[tuple[Page, str]]:

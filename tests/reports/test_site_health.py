@@ -116,7 +116,7 @@ def faulty(tmp_path_factory):
 
 
 def test_a_healthy_site_draws_no_hint(healthy, tab):
-    assert len(pages(healthy.out)) == 30
+    assert len(pages(healthy.out)) == 31
     assert pages(healthy.out, "health:sitemap-noindex,sitemap-canonical,one-way-hreflang,duplicate-title") == []
     assert query(healthy.out, "health:redirect-chain,own-redirect,sitemap-redirect") == []
     report = tab(healthy.out / "report.html")

@@ -37,7 +37,7 @@ def test_each_documented_block_and_value_is_there(site, check, tmp_path):
     replaced = "".join(f"{{% block {name} %}}[{name}]{{% include 'part.html' %}}{{% endblock %}}" for name in blocks)
     (tmp_path / "t.html").write_text('{% extends "report.html" %}' + replaced)
     result = linkdiver("report", check(site.url).out, "--template", tmp_path / "t.html", "--output", "-")
-    assert len(blocks) == 11 and all(f"[{name}]" in result.stdout for name in blocks), result.stderr
+    assert len(blocks) == 12 and all(f"[{name}]" in result.stdout for name in blocks), result.stderr
     assert "&lt;b&gt;Rye" in result.stdout and "<b>Rye" not in result.stdout
 
 
