@@ -47,6 +47,7 @@ class RunInfo:
     resumable: bool = False
     source_folders: list[str] = field(default_factory=list)  # those that --source named
     queries: dict[str, str] = field(default_factory=dict)  # saved queries by title
+    page_queries: dict[str, str] = field(default_factory=dict)
     compared_with: str | None = None  # when the run that `state` compares with started
     trend: list[Night] = field(default_factory=list)  # oldest first, ending with this run
     ignored: dict[str, list[int]] = field(default_factory=dict)  # the refs that are ignored, by why
