@@ -1,15 +1,12 @@
 """The site's pages as a tree of folders, for the report's sitemap."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from msgspec import json
-
 from linkdiver.model.verdict import BROKEN, WARNING
-from linkdiver.query.pages import PAGES
+from linkdiver.query.pages import PAGES, facts_of
 from linkdiver.query.problems import PROBLEM, gather, with_verdict
 from linkdiver.store.run import Run
 
@@ -62,7 +59,7 @@ class Tree:
 def page_tree(run: Run, most: int = MOST_PAGES) -> Tree:
     top, tree = Branch(""), Tree([], 0, [], 0)
     characters = 0
-    inbound = _inbound(run)
+    inbound = facts_of(run).inlinks
     gather(run, f"SELECT ref FROM findings WHERE {TO_FIX}")
     run.db.executescript(PROBLEMS_BY_PAGE)
     for index, (id, url, title, depth, target, problems) in enumerate(run.db.execute(ROWS)):
@@ -77,19 +74,6 @@ def page_tree(run: Run, most: int = MOST_PAGES) -> Tree:
                 tree.orphans.append(page)
     tree.roots = [_tidy(root) for root in top.children.values()]
     return tree
-
-
-def _inbound(run: Run) -> Counter[int]:
-    """How many other pages lead to each target, directly or through redirects, by the target's id."""
-    counts: Counter[int] = Counter()
-    finals = dict(run.db.execute("SELECT target, final FROM destinations WHERE final != target"))
-    for page, listed in run.db.execute(f"SELECT target, targets FROM leads JOIN {PAGES} ON id = document"):
-        targets = set(json.decode(listed))
-        if redirected := finals.keys() & targets:
-            targets = targets - redirected | {finals[target] for target in redirected}
-        targets.discard(page)
-        counts.update(targets)
-    return counts
 
 
 def _names(url: str) -> list[str]:

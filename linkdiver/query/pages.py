@@ -1,5 +1,126 @@
-"""The pages that a run has crawled and that are still on the site."""
+"""The pages that a run has crawled and that are still on the site, and what is known of each."""
+
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary, finalize
+
+from linkdiver.model import Need, Verdict
+from linkdiver.query.problems import with_verdict
+from linkdiver.store.batch import as_json
+from linkdiver.store.links import decode_ids
+from linkdiver.store.run import Run
 
 # A subquery for FROM, with the columns of `documents` and each page's `url`.
 PAGES = """(SELECT documents.*, url FROM documents CROSS JOIN targets ON targets.id = target
             WHERE kind = 'page' AND NOT gone)"""
+WITH_OUTCOMES = f"{PAGES} AS page LEFT JOIN outcomes USING (target)"
+OUTLINKS = """SELECT target, targets, needs FROM leads CROSS JOIN documents ON id = document
+              WHERE kind = 'page' AND NOT gone"""
+BROKEN = f"""SELECT document, count(*) FROM findings CROSS JOIN flagged_links USING (ref)
+             WHERE {with_verdict(Verdict.BROKEN)} GROUP BY document"""
+SITEMAP_ELEMENTS = "SELECT id FROM elements WHERE tag = 'url' AND attribute = 'loc'"
+LISTED = f"""SELECT final FROM refs CROSS JOIN findings ON ref = id CROSS JOIN destinations USING (target)
+             WHERE element IN ({SITEMAP_ELEMENTS}) AND NOT gone"""
+IDS = f"SELECT id FROM {PAGES} ORDER BY rank"
+RECORDS = f"""SELECT url, file, title, depth, inlinks(target), outlinks(target), broken(page.id), depth IS NULL,
+                     noindex, canonical, in_sitemap(target), size, round(seconds, 3), owner
+              FROM json_each(?) AS wanted CROSS JOIN {WITH_OUTCOMES} WHERE page.id = wanted.value
+              ORDER BY wanted.key"""
+COUNTED = re.compile(r"\b(inlinks|outlinks|broken|in_sitemap)\(")
+
+
+class PageRecord(NamedTuple):
+    url: str
+    file: str | None
+    title: str | None
+    depth: int | None
+    inlinks: int  # how many other pages link to it, directly or through redirects
+    outlinks: int  # how many other addresses its hyperlinks name
+    broken: int  # how many of its links are broken and not ignored
+    orphan: bool
+    noindex: bool
+    canonical: str | None
+    in_sitemap: bool | None  # None if no sitemap was read
+    size: int | None  # in bytes
+    time: float | None  # in seconds
+    owner: str | None
+    group: str | None = None
+
+
+class PageFacts:
+    """What takes a pass over the run to tell. Each fact is counted when it is first needed, and then kept."""
+
+    def __init__(self, run: Run) -> None:
+        # It has a connection of its own, since records may be read after the run has been closed.
+        self.db = Run(run.path).db
+        finalize(self, self.db.close)
+        self._has_sitemap = run.info.sitemap
+        self._defined: set[str] = set()
+
+    @cached_property
+    def inlinks(self) -> Counter[int]:
+        """By the id of the page's target."""
+        counts: Counter[int] = Counter()
+        finals = dict(self.db.execute("SELECT target, final FROM destinations WHERE final != target"))
+        for page, listed, _ in self.db.execute(OUTLINKS):
+            targets = set(decode_ids(listed))
+            if redirected := finals.keys() & targets:
+                targets = targets - redirected | {finals[target] for target in redirected}
+            targets.discard(page)
+            counts.update(targets)
+        return counts
+
+    @cached_property
+    def outlinks(self) -> Counter[int]:
+        """By the id of the page's target."""
+        counts: Counter[int] = Counter()
+        for page, listed, wanted in self.db.execute(OUTLINKS):
+            targets, needs = decode_ids(listed), decode_ids(wanted)
+            if page in targets:
+                del needs[targets.index(page)]
+            counts[page] = sum(needs.count(need) for need in set(needs) if need & Need.PAGE)
+        return counts
+
+    @cached_property
+    def broken(self) -> Counter[int]:
+        """By the id of the page's document."""
+        return Counter(dict(self.db.execute(BROKEN)))
+
+    @cached_property
+    def in_sitemap(self) -> Counter[int] | None:
+        """By the id of the page's target. None if no sitemap was read."""
+        return Counter({final for (final,) in self.db.execute(LISTED)}) if self._has_sitemap else None
+
+    def execute(self, sql: str, values: Iterable[object] = ()) -> sqlite3.Cursor:
+        """Runs SQL that may call each fact as a function."""
+        for name in set(COUNTED.findall(sql)) - self._defined:
+            counts = getattr(self, name)
+            self.db.create_function(name, 1, (lambda _: None) if counts is None else counts.__getitem__)
+            self._defined.add(name)
+        return self.db.execute(sql, tuple(values))
+
+    def records(self, ids: Iterable[int]) -> Iterator[PageRecord]:
+        """The pages with these `documents.id`, in the same order."""
+        for *first, orphan, noindex, canonical, listed, size, time, owner in self.execute(RECORDS, [as_json([*ids])]):
+            flags = bool(orphan), bool(noindex), canonical, None if listed is None else bool(listed)
+            yield PageRecord._make((*first, *flags, size, time, owner, None))
+
+
+_facts: WeakKeyDictionary[Run, PageFacts] = WeakKeyDictionary()
+
+
+def facts_of(run: Run) -> PageFacts:
+    """All who ask about one open run share what has been counted."""
+    if run not in _facts:
+        _facts[run] = PageFacts(run)
+    return _facts[run]
+
+
+def page_records(run: Run) -> Iterator[PageRecord]:
+    """Every page of a run, by depth and then by URL."""
+    facts = facts_of(run)
+    yield from facts.records(id for (id,) in facts.db.execute(IDS))
