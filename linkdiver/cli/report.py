@@ -1,5 +1,7 @@
-"""`linkdiver report`: writes a stored run as a report, a sitemap or a graph."""
+"""`linkdiver report`: writes a stored run as a report, a workbook, a sitemap or a graph."""
 
+import re
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
@@ -11,41 +13,72 @@ from linkdiver.errors import InputError
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Run
 
-FORMATS = ("html", "sitemap-xml", "sitemap-json", "graphml")
+FORMATS = ("html", "xlsx", "sitemap-xml", "sitemap-json", "graphml")
+FOR_PEOPLE = ("html", "xlsx")  # These go to a file in OUT by default, and can be limited to one owner.
+LONGEST_OWNER = 50  # characters of a file's name
 
 
-@click.command(context_settings={"show_default": True})
+@click.command()
 @click.argument("out", type=ANY_PATH)
-@click.option("--format", "format_", type=click.Choice(FORMATS, case_sensitive=False), default="html")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="[default: html, or xlsx if --output ends in .xlsx]",
+)
 @click.option(
     "--output",
     type=OUTPUT_FILE,
-    help="Where to write; - is standard output. By default html goes to OUT/report.html, the rest to standard output.",
+    help="Where to write; - is standard output. By default html goes to OUT/report.html, xlsx to OUT/report.xlsx, "
+    "and the rest to standard output.",
 )
 @click.option("--run", "run_id", metavar="ID", help="An earlier run in OUT, instead of the latest.")
+@click.option("--owner", metavar="NAME", help="Limit html or xlsx to the pages that [owners] gives to NAME.")
 @click.option("--template", type=ANY_PATH, metavar="FILE", help="Write html from this Jinja template.")
-def command(out: Path, format_: str, output: Path | None, run_id: str | None, template: Path | None) -> None:
-    """Write a stored run as a report, a sitemap or a graph.
+def command(
+    out: Path, format_: str | None, output: Path | None, run_id: str | None, owner: str | None, template: Path | None
+) -> None:
+    """Write a stored run as a report, a workbook for editors, a sitemap or a graph.
 
     Nothing is crawled. For lists of links as CSV, JUnit and so on, see `linkdiver query`.
     """
+    format_ = format_ or ("xlsx" if output and output.suffix.lower() == ".xlsx" else "html")
     if template and format_ != "html":
         raise InputError(f"--template is for the format html, not {format_}")
-    with OutputDir(out).open(run_id) as run:
-        # Only the latest run's report is report.html.
-        name = f"report-{run.path.stem}.html"
-        report = out.with_name(name) if out.is_file() else out / name if run_id else OutputDir(out).report
-        output = output or (report if format_ == "html" else STANDARD_OUTPUT)
-        if output.resolve() == run.path.resolve():
+    if owner is not None and format_ not in FOR_PEOPLE:
+        raise InputError(f"--owner is for the formats {' and '.join(FOR_PEOPLE)}, not {format_}")
+    with OutputDir(out).open(run_id) as whole, _limited(whole, owner) as run:
+        output = output or _default_output(out, run, format_, is_named=bool(run_id))
+        if output.resolve() == whole.path.resolve():
             raise InputError(f"{output} is the run's own file; pass another --output")
         if format_ == "sitemap-xml":
             _write_sitemaps(run, output)
         else:
             write = resolve_name(f"linkdiver.reports.{format_.replace('-', '_')}:write")
             with opened(output) as file:
+                if format_ == "xlsx" and file.isatty():
+                    raise InputError("a terminal cannot show a workbook; pass --output FILE.xlsx")
                 write(run, file, *filter(None, [template]))
         for gap in run.info.gaps:
             say(f"warning: this run is partial. {gap}")
+
+
+def _limited(run: Run, owner: str | None) -> AbstractContextManager[Run]:
+    if owner is None:
+        return nullcontext(run)
+    from linkdiver.store.owners_part import owners_part
+
+    return owners_part(run, owner)
+
+
+def _default_output(out: Path, run: Run, format_: str, is_named: bool) -> Path:
+    """Only the whole of the latest run is report.html."""
+    if format_ not in FOR_PEOPLE:
+        return STANDARD_OUTPUT
+    parts = ["report", run.path.stem] if is_named or out.is_file() else ["report"]
+    if run.owner:
+        parts.append(re.sub(r"[^\w.]+", "-", run.owner).strip("-")[:LONGEST_OWNER])
+    return (out.parent if out.is_file() else out) / f"{'-'.join(parts)}.{format_}"
 
 
 def _write_sitemaps(run: Run, output: Path) -> None:

@@ -75,6 +75,9 @@ class RunInfo:
 class Run:
     """A stored run. `db` has the tables of `schema.sql`, read-only; temporary tables may be added."""
 
+    owner: str | None = None  # These two are set if this is only one owner's part of a run.
+    whole: "Run | None" = None
+
     def __init__(self, path: Path, mode: str = "ro") -> None:
         self.path = path
         with self._unless_damaged():
