@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, count, islice
+from shutil import copyfileobj
 from typing import Any, BinaryIO, NamedTuple
 
 import xlsxwriter
@@ -108,9 +109,13 @@ class Workbook:
 @contextmanager
 def workbook(file: BinaryIO) -> Iterator[Workbook]:
     with Scratch() as folder:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": str(folder), "use_zip64": True})
+        # The archive is made apart, since one that is cut off by a closed pipe would complain as Python exits.
+        archive = folder / "book.xlsx"
+        book = xlsxwriter.Workbook(archive, {"constant_memory": True, "tmpdir": str(folder), "use_zip64": True})
         yield Workbook(book)
         try:
             book.close()
         except FileCreateError as error:  # The caller has words for a full disk, if it gets the OSError.
             raise error.args[0] from None
+        with archive.open("rb") as made:
+            copyfileobj(made, file)

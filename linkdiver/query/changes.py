@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from linkdiver.model import Reason
+from linkdiver.model import HTML_TYPES, Reason
 from linkdiver.query.site_paths import loosely, matching_bases
 from linkdiver.query.snapshot import Entry, Snapshot
 from linkdiver.store.run import Run
@@ -38,7 +38,7 @@ class Side(NamedTuple):
 
 
 class Comparison:
-    """`changes` is sorted by path. `bases` are the folders whose contents were taken for the same."""
+    """`changes` is sorted by path."""
 
     def __init__(self, old: Run, new: Run) -> None:
         self.old, self.new = before, after = Snapshot(old), Snapshot(new)
@@ -51,6 +51,17 @@ class Comparison:
         self._unreached = _unreached(self._new, self._old), _unreached(self._old, self._new)
         paths = sorted(self._old.entries.keys() | self._new.entries.keys())
         self.changes = [record for path in paths for record in self._changes_at(path)]
+
+    @property
+    def gaps(self) -> list[str]:
+        """Why either run is partial, as sentences."""
+        return [f"{name} run: {gap}" for name, each in (("Old", self.old), ("New", self.new)) for gap in each.info.gaps]
+
+    @property
+    def notes(self) -> list[str]:
+        if self.old.base == self.new.base:
+            return []
+        return [f"Paths begin at {self.old.base} in the old run, and at {self.new.base} in the new one."]
 
     def _changes_at(self, path: str) -> Iterator[ChangeRecord]:
         old, new = self._old.entries.get(path), self._new.entries.get(path)
@@ -82,6 +93,8 @@ class Comparison:
     def _is_same_answer(self, old: Entry, new: Entry) -> bool:
         if old.succeeded and new.succeeded:
             return _sort_of(old) == _sort_of(new)
+        if self._is_loose and _is_served(old, self.old) and _is_served(new, self.new):
+            return True
         if not (old.status or new.status):
             return old.reason == new.reason
         return old.status == new.status and self._is_same_place(old.redirect, new.redirect)
@@ -94,11 +107,18 @@ class Comparison:
         return before == after or (self._is_loose and loosely(before) == loosely(after))
 
 
+def _is_served(entry: Entry, snapshot: Snapshot) -> bool:
+    """Whether it works, or only redirects to the host's own spelling of the same file."""
+    if not entry.redirect:
+        return entry.succeeded
+    return loosely(snapshot.path_of(entry.url)) == loosely(snapshot.path_of(entry.redirect))
+
+
 def _sort_of(entry: Entry) -> str:
     """What a successful reply is."""
     if entry.reason == Reason.SOFT_404:
         return entry.reason
-    return "page" if entry.is_page or entry.is_unread_page else "file"
+    return "page" if entry.is_page or entry.content_type in HTML_TYPES else "file"
 
 
 def _answer(entry: Entry, other: Entry) -> str:

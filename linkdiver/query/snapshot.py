@@ -19,7 +19,7 @@ ENTRIES = f"""
     WITH skipped AS (SELECT target, min(reason) AS why FROM findings CROSS JOIN refs ON id = ref
                      WHERE verdict = 'skipped' AND NOT gone GROUP BY target),
          pages AS MATERIALIZED (SELECT * FROM {PAGES})
-    SELECT targets.id, targets.url, status, coalesce(reason, why), verdict, content_type, location, final,
+    SELECT targets.id, targets.url, status, coalesce(reason, why), verdict, outcomes.content_type, location, final,
            pages.id, depth, title, canonical, noindex
     FROM targets LEFT JOIN destinations ON destinations.target = targets.id
     LEFT JOIN outcomes ON outcomes.target = targets.id LEFT JOIN pages ON pages.target = targets.id
@@ -67,7 +67,8 @@ class Entry(NamedTuple):
 
     @property
     def is_unread_page(self) -> bool:
-        return not self.is_page and self.succeeded and self.content_type in HTML_TYPES
+        """A success with a location is another address of a file, which was read under its main one."""
+        return self.succeeded and self.content_type in HTML_TYPES and not (self.is_page or self.location)
 
     @property
     def may_hide_links(self) -> bool:
