@@ -29,7 +29,6 @@ class Address(NamedTuple):
 class Column(NamedTuple):
     title: str
     width: int  # in characters
-    wraps: bool = False
 
 
 Cell = str | int | float | Address | None
@@ -48,13 +47,12 @@ class Workbook:
     def __init__(self, book: Any) -> None:
         self._book = book
         # With the prefix, a text such as =1+1 stays a text even after someone has edited its cell.
-        text = {"valign": "top", "quote_prefix": True}
-        self._number = book.add_format({"valign": "top"})
-        self._texts = {wraps: book.add_format(text | {"text_wrap": wraps}) for wraps in (False, True)}
-        link = text | {"font_color": "#14629C", "underline": 1}
-        self._links = {wraps: book.add_format(link | {"text_wrap": wraps}) for wraps in (False, True)}
+        text = {"valign": "top", "text_wrap": True, "quote_prefix": True}
+        self._plain = book.add_format(text)
+        self._link = book.add_format(text | {"font_color": "#14629C", "underline": 1})
+        self._number = book.add_format({"valign": "top", "align": "center"})
         self._header = book.add_format({"bold": True, "font_color": "#FFFFFF", "bg_color": "#16517A"})
-        self._banner = book.add_format(text | {"bold": True, "bg_color": "#FCE9C2", "text_wrap": True})
+        self._banner = book.add_format(text | {"bold": True, "bg_color": "#FCE9C2"})
         self._hyperlinks = 0
 
     def add_table(self, name: str, columns: Sequence[Column], rows: Iterable[Sequence[Cell]], banner: str = "") -> int:
@@ -65,7 +63,7 @@ class Workbook:
             sheet = self._add_sheet(name if number == 1 else f"{name} {number}", columns, banner)
             last = header
             for last, row in enumerate(islice(rest, MOST_ROWS - header - 1), header + 1):
-                self._write_row(sheet, last, columns, row)
+                self._write_row(sheet, last, row)
             sheet.autofilter(header, 0, last, len(columns) - 1)
             total += last - header
             if (following := next(rest, None)) is None:
@@ -75,6 +73,8 @@ class Workbook:
 
     def _add_sheet(self, name: str, columns: Sequence[Column], banner: str) -> Any:
         sheet, header = self._book.add_worksheet(name), 1 if banner else 0
+        sheet.set_default_row(2 * LINE_HEIGHT)  # LibreOffice does not fit a row to its text when it opens a file.
+        sheet.set_row(header, LINE_HEIGHT + 5)
         if banner:
             under_it = columns[:4]  # A wider banner would run off the screen.
             lines = 1 + len(banner) // sum(column.width for column in under_it)
@@ -90,18 +90,18 @@ class Workbook:
         sheet.fit_to_pages(1, 0)
         return sheet
 
-    def _write_row(self, sheet: Any, number: int, columns: Sequence[Column], row: Sequence[Cell]) -> None:
+    def _write_row(self, sheet: Any, number: int, row: Sequence[Cell]) -> None:
         # The sheet's own `write` guesses a value's type, so it would make formulas and links of a site's text.
-        for index, (column, value) in enumerate(zip(columns, row, strict=True)):
+        for index, value in enumerate(row):
             if isinstance(value, Address):
                 if self._hyperlinks < MOST_HYPERLINKS and _can_be_opened(value.url):
                     self._hyperlinks += 1
-                    sheet.write_url(number, index, value.url, self._links[column.wraps], _text(value.text))
+                    sheet.write_url(number, index, value.url, self._link, _text(value.text))
                     continue
                 value = value.text
             if isinstance(value, str):
                 if value:
-                    sheet.write_string(number, index, _text(value), self._texts[column.wraps])
+                    sheet.write_string(number, index, _text(value), self._plain)
             elif value is not None:
                 sheet.write_number(number, index, value, self._number)
 

@@ -30,27 +30,27 @@ TO_FIX = with_verdict(BROKEN, WARNING)
 REDIRECTING = f"chain NOT NULL AND {with_verdict(*Verdict)}"
 UNVERIFIED_LINKS = f"SELECT total(uses) FROM findings WHERE {with_verdict(UNVERIFIED)}"
 
-PAGE = Column("Page title", 28, True), Column("Page", 36, True)
-LINK = Column("Link text", 22, True), Column("Link", 36, True)
-PLACE = Column("Where", 20, True), Column("Times on page", 16), Column("Owner", 16)
+PAGE = Column("Page title", 28), Column("Page", 40)
+LINK = Column("Link text", 22), Column("Link", 40)
+PLACE = Column("Where", 24), Column("Times on page", 16), Column("Owner", 16)
 TO_FIX_COLUMNS = (
     *PAGE,
     *LINK,
     Column("Severity", 11),
-    Column("What to do", 44, True),
-    Column("Suggestion", 36, True),
+    Column("What to do", 60),
+    Column("Suggestion", 36),
     Column("Kind", 12),
-    Column("Redirects to", 30, True),
+    Column("Redirects to", 30),
     *PLACE,
 )
 REDIRECT_COLUMNS = (
     *PAGE,
     *LINK,
-    Column("Redirects to", 36, True),
+    Column("Redirects to", 36),
     Column("Redirect", 12),
     Column("Steps", 9),
-    Column("What to do", 44, True),
-    Column("Suggestion", 36, True),
+    Column("What to do", 60),
+    Column("Suggestion", 36),
     *PLACE,
 )
 PAGE_COLUMNS = (
@@ -61,12 +61,12 @@ PAGE_COLUMNS = (
     Column("Links out", 12),
     Column("Hidden from search", 21),
     Column("In the sitemap", 17),
-    Column("Canonical address", 36, True),
+    Column("Canonical address", 36),
     Column("Size in kB", 13),
     Column("Seconds", 11),
     Column("Owner", 16),
 )
-ABOUT_COLUMNS = Column("Subject", 22), Column("This run", 100, True)
+ABOUT_COLUMNS = Column("Subject", 22), Column("This run", 140)
 KIND_NAMES: dict[str, str] = {LinkType.PAGE: "Link", LinkType.OTHER: "Link", LinkType.CONTACT: "Mail or phone"}
 YES_OR_NO = {True: "Yes", False: "No", None: None}
 

@@ -81,11 +81,11 @@ class Snapshot:
     def __init__(self, run: Run) -> None:
         self.run, self.info = run, run.info
         self.start = start = run.info.start[0]
-        (end,) = run.db.execute(END_OF_START, (start,)).fetchone() or (None,)
+        (end,) = run.db_without_links.execute(END_OF_START, (start,)).fetchone() or (None,)
         self._ends = [*run.info.start, *filter(None, [end])]
         self._origin = origin_of(end or start)
         self._hosts = {split(url)[0] for url in (start, end or start)}
-        self.entries = list(map(Entry._make, run.db.execute(ENTRIES)))
+        self.entries = list(map(Entry._make, run.db_without_links.execute(ENTRIES)))
         self.base = "/"
 
     def whole_paths(self) -> list[str]:
@@ -115,7 +115,7 @@ class Snapshot:
 
     def linked_from(self, page: Entry) -> Iterator[Entry]:
         """What a page's links end at, on the own site."""
-        for (listed,) in self.run.db.execute("SELECT targets FROM leads WHERE document = ?", (page.document,)):
+        for (listed,) in self.run.db_without_links.execute("SELECT targets FROM leads WHERE document = ?", (page.document,)):
             for entry in filter(None, map(self._by_target.get, decode_ids(listed))):
                 yield self._by_target.get(entry.final or entry.target, entry)
 

@@ -96,6 +96,11 @@ class Run:
                 self._file = format_1.connect(self._uri, self.path.stat().st_mtime_ns)
         return self._file
 
+    @property
+    def db_without_links(self) -> sqlite3.Connection:
+        """For the tables and columns that every format has, which need no conversion."""
+        return self._file
+
     def verify(self) -> Self:
         """Checks the whole file before the next run builds on it, which would otherwise copy its damage."""
         with self._unless_damaged():
