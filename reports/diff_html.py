@@ -3,7 +3,8 @@
 from typing import BinaryIO, NamedTuple
 
 from linkdiver.model.readable import readable
-from linkdiver.query.changes import Change, ChangeRecord, Comparison
+from linkdiver.query.change_record import Change, ChangeRecord
+from linkdiver.query.changes import Comparison
 
 from .rendering import environment, policy_for, source
 
@@ -23,7 +24,9 @@ KINDS = {
     Change.CANONICAL: ChangeKind("Canonical", "plain", "These pages name another address as their main one."),
     Change.TITLE: ChangeKind("Title", "plain", "These pages have another title."),
     Change.ADDED: ChangeKind("Added", "ok", "The old site had no such page, or no link led to it."),
-    Change.UNREACHED: ChangeKind("Unreached", "unverified", "Only one run read these pages, so they were not compared."),
+    Change.UNREACHED: ChangeKind(
+        "Unreached", "unverified", "Only one run read these pages, so they were not compared."
+    ),
 }
 
 
@@ -31,13 +34,17 @@ def write(comparison: Comparison, file: BinaryIO) -> None:
     rows: dict[Change, list[ChangeRecord]] = {change: [] for change in Change}
     for record in comparison.changes:
         rows[record.change].append(record)
-    html = environment().get_template("diff.html").render(
-        style=source("style.css") + source("diff.css"),
-        script=source("controls.js"),
-        policy_for=policy_for,
-        comparison=comparison,
-        sections=[(change, KINDS[change], records) for change, records in rows.items() if records],
-        most=MOST_ROWS,
-        readable=lambda path: readable(f"http://host{path}").removeprefix("http://host"),
+    html = (
+        environment()
+        .get_template("diff.html")
+        .render(
+            style=source("style.css") + source("diff.css"),
+            script=source("controls.js"),
+            policy_for=policy_for,
+            comparison=comparison,
+            sections=[(change, KINDS[change], records) for change, records in rows.items() if records],
+            most=MOST_ROWS,
+            readable=lambda path: readable(f"http://host{path}").removeprefix("http://host"),
+        )
     )
     file.write(html.encode(errors="replace"))

@@ -17,6 +17,7 @@ from .problem_lists import problem_lists, skipped_links
 from .rendering import environment, policy_for, source, template_errors, user_template
 from .saved_queries import answers
 from .site_health import site_health
+from .wording import OwnersOut
 
 
 def write(run: Run, file: BinaryIO, template: Path | None = None) -> None:
@@ -41,7 +42,8 @@ def contents(run: Run) -> dict[str, Any]:
     return dict(  # noqa: C408
         info=run.info,
         home=origin_of(run.info.start[0]),
-        out=_name_for_queries(run),
+        out=OwnersOut(_name_for_queries(run.whole), run.owner) if run.whole and run.owner else _name_for_queries(run),
+        owner=run.owner,
         verdicts=[charts.Bar(verdict, run.info.verdicts.get(verdict, 0), verdict) for verdict in Verdict],
         status_codes=charts.status_codes(run),
         depths=charts.depths(run),

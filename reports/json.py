@@ -13,7 +13,7 @@ from linkdiver.query import Rows
 def write(results: Rows[Any], stream: TextIO) -> None:
     answer = {
         "run": results.run.info.id,
-        "gaps": results.run.info.gaps,
+        "gaps": results.gaps,
         "query": results.query.text,
         "count": results.count,
         f"{results.kind.noun}s": (row._asdict() for row in results),

@@ -9,6 +9,7 @@ from linkdiver.model.pdf_places import line_word
 from linkdiver.model.printable import printable
 from linkdiver.model.source_files import with_file_names
 from linkdiver.query import Group, LinkRecord, PageRecord, Rows
+from linkdiver.query.change_record import ChangeRecord
 
 from .alert import PARTIAL
 from .page_notes import measures_of, notes_on
@@ -53,9 +54,14 @@ def _page_cells(page: PageRecord) -> tuple[str, ...]:
     return name, _code(page.title or ""), *counts, *measures_of(page), _code(", ".join(notes_on(page)))
 
 
+def _change_cells(row: ChangeRecord) -> tuple[str, ...]:
+    return _code(row.path), row.change, *map(_code, row.in_words)
+
+
 TABLES: dict[str, tuple[str, Callable[[Any], tuple[str, ...]]]] = {
     "link": (LINKS_HEAD, _link_cells),
     "page": (PAGES_HEAD, _page_cells),
+    "change": ("\n| Path | Change | Old | New |\n|---|---|---|---|\n", _change_cells),
 }
 
 
@@ -74,11 +80,12 @@ def _rows(results: Rows[Any]) -> Iterator[str]:
 
 def write(results: Rows[Any], stream: TextIO) -> None:
     info, query = results.run.info, results.query.text
-    title = f"⚠️ {PARTIAL}" if info.gaps else f"{results.kind.noun.title()}s"
+    title = f"⚠️ {PARTIAL}" if results.gaps else f"{results.kind.noun.title()}s"
     top = f"## {title}: {results.header}\n"
-    top += "".join(f"\n> {_code(gap)}\n" for gap in info.gaps)
+    top += "".join(f"\n> {_code(gap)}\n" for gap in results.gaps)
     top += f"\nSite: {_code(info.folder) if info.folder else ', '.join(map(_address, info.start[:5]))}"
     top += f" · Query: {_code(query)}\n" if query.strip() else "\n"
+    top += "".join(f"\n{_code(note)}\n" for note in results.notes)
     stream.write(top)
     size, shown = len(top.encode()), 0
     for row in islice(_rows(results), MAX_LINKS):

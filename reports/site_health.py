@@ -72,8 +72,9 @@ def site_health(run: Run) -> list[HealthPart]:
     for ref, health in link_health(run.db).items():
         refs[health].append(ref)
     parts = [_of_links(run, health, refs[health]) for health in LinkHealth if health in refs]
-    for name, pages in PageCheckup(run.db).findings().items():
-        if pages:
+    shown = {id for (id,) in run.db.execute("SELECT id FROM documents")}
+    for name, found in PageCheckup((run.whole or run).db).findings().items():
+        if pages := {page: detail for page, detail in found.items() if page.id in shown}:
             parts.append(_of_titles(pages) if name is PageHealth.TITLE else _of_pages(name, pages))
     return parts + [part for part in (_ranking(run, "time"), _ranking(run, "size")) if len(part.rows) > 1]
 

@@ -1,4 +1,4 @@
-"""For a terminal: the count, then one line for each link or page."""
+"""For a terminal: the count, then one line for each link, page or change."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from linkdiver.model import Reason, Verdict
 from linkdiver.model.printable import printable
 from linkdiver.model.source_files import with_file_names
 from linkdiver.query import LinkRecord, PageRecord, Rows
-from linkdiver.query.fields import LINK_ROWS
+from linkdiver.query.change_record import ChangeRecord
 
 from .alert import partial_message
 from .page_notes import measures_of, notes_on
@@ -23,6 +23,7 @@ COLOURS: dict[str, str] = {
     Verdict.SKIPPED: "bright_black",
     Verdict.OK: "green",
 }
+CHANGE_COLOURS = {"removed": "red", "status": "yellow", "noindex": "yellow", "added": "green", "unreached": "magenta"}
 # CI runners obey these anywhere in a line of a job's output.
 RUNNER_COMMAND = re.compile(r"(##(?:vso)?)\[", re.IGNORECASE)
 
@@ -71,12 +72,25 @@ def _link_line(link: LinkRecord, results: Rows[Any], pen: Pen) -> str:
     return "  ".join(parts)
 
 
+def _change_line(row: ChangeRecord, results: Rows[Any], pen: Pen) -> str:
+    values = " -> ".join(filter(None, row.in_words))
+    return f"{pen(f'{row.change:10}', CHANGE_COLOURS.get(row.change, 'cyan'))} {pen(row.path)}  {pen(values)}".rstrip()
+
+
+LINES: dict[str, Callable[[Any, Rows[Any], Pen], str]] = {
+    "link": _link_line,
+    "page": _page_line,
+    "change": _change_line,
+}
+
+
 def write(results: Rows[Any], stream: TextIO) -> None:
     pen = Pen(stream)
-    line: Callable[[Any, Rows[Any], Pen], str] = _link_line if results.kind is LINK_ROWS else _page_line
+    line = LINES[results.kind.noun]
     print(pen(results.header, bold=True), file=stream)
-    for gap in results.run.info.gaps:
+    for gap in results.gaps:
         print(pen(partial_message(gap), "yellow"), file=stream)
+    stream.writelines(f"{pen(note)}\n" for note in results.notes)
     for group, rows in results.sections():
         if group:  # The "#" keeps a site's text from the start of a line, where "::" is a command to a CI runner.
             print(f"\n{pen(f'# {group.label}', 'blue', bold=True)}  {group.summary}", file=stream)

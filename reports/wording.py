@@ -5,6 +5,7 @@ import shlex
 from datetime import datetime
 from itertools import chain, pairwise
 from os.path import commonprefix
+from typing import Self
 
 from linkdiver.detect.spelling import differ_in_case, differ_in_normal_form
 from linkdiver.model import Reason, counted
@@ -164,10 +165,22 @@ def download(page: PageRecord) -> str:
     return " in ".join(filter(None, measures_of(page)))
 
 
+class OwnersOut(str):
+    """The name of a run in one owner's report. Each command with it asks only about that owner's pages."""
+
+    filter: str
+
+    def __new__(cls, out: str, owner: str) -> Self:
+        named = super().__new__(cls, out)
+        named.filter = 'owner:"' + owner.replace('"', r"\"") + '"'
+        return named
+
+
 def command(query: str | tuple[str, ...], out: str, name: str = "query") -> str:
     """Takes a query, or all the arguments that follow OUT.
 
     >>> print(command("verdict:broken { page }", "my out"))
     linkdiver query 'my out' 'verdict:broken { page }'
     """
-    return shlex.join(["linkdiver", name, out, *filter(None, [query] if isinstance(query, str) else query)])
+    words = filter(None, [query] if isinstance(query, str) else query)
+    return shlex.join(["linkdiver", name, out, *([out.filter] if isinstance(out, OwnersOut) else ()), *words])

@@ -11,7 +11,8 @@ BASE = "https://a.test/"
 
 
 @pytest.mark.parametrize(
-    "url", ["https://bücher.test/café?q=größe#ü", "https://www.пример.рф:81/хлеб", BASE + "パン/हिन्दी", BASE + "a%2Fb%25"]
+    "url",
+    ["https://bücher.test/café?q=größe#ü", "https://www.пример.рф:81/хлеб", BASE + "パン/हिन्दी", BASE + "a%2Fb%25"],
 )
 def test_letters_are_shown(url):
     assert readable(join(BASE, url)) == url

@@ -11,12 +11,20 @@ import click
 from linkdiver.cli._output import ANY_PATH, OUTPUT_FILE, STANDARD_OUTPUT, opened, say
 from linkdiver.errors import InputError
 from linkdiver.query import formats
+from linkdiver.query.change_results import ChangeResults
 from linkdiver.query.changes import Comparison
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Run
 from linkdiver.store.run_history import RunHistory
 
-FORMAT_BY_SUFFIX = {".txt": "text", ".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown", ".html": "html"}
+FORMAT_BY_SUFFIX = {
+    ".txt": "text",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".csv": "csv",
+    ".md": "markdown",
+    ".html": "html",
+}
 
 
 @click.command()
@@ -65,11 +73,11 @@ def _previous(out: Path, latest: Run) -> Run:
 
 def _write(comparison: Comparison, format_: str, output: Path) -> None:
     if format_ != "html" and output == STANDARD_OUTPUT:
-        formats.write(format_, comparison, sys.stdout)
+        formats.write(format_, ChangeResults(comparison), sys.stdout)
         return
     with opened(output) as file:
         if format_ == "html":
             resolve_name("linkdiver.reports.diff_html:write")(comparison, file)
         else:
-            formats.write(format_, comparison, text := TextIOWrapper(file, "utf-8", newline=""))
+            formats.write(format_, ChangeResults(comparison), text := TextIOWrapper(file, "utf-8", newline=""))
             text.detach()

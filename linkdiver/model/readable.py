@@ -12,7 +12,7 @@ WEB_URL = re.compile(r"(https?://(?:[^/?#]*@)?)([^/?#:]*)(.*)", re.DOTALL)
 ESCAPED_TEXT = re.compile("(?:%[89a-f][0-9a-f])+", re.IGNORECASE)
 # Unicode calls these letters or marks, but they show nothing.
 BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
-# The marks of these letters are hard to overlook. Those of í, ı or ạ are not.
+# The marks of these letters are hard to overlook. An acute on an i, or a dot below, is not.
 PLAINLY_LATIN = re.compile("[-a-z0-9àáâãäåæçèéêëñòóôõöøùúûüýÿßăąćčđęěğłńňőœřśşšůűźżž]+")
 
 

@@ -2,34 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from enum import StrEnum, auto
 from typing import NamedTuple
 
 from linkdiver.model import HTML_TYPES, Reason
+from linkdiver.model.urls import origin_of
+from linkdiver.query.change_record import Change, ChangeRecord
 from linkdiver.query.site_paths import loosely, matching_bases
 from linkdiver.query.snapshot import Entry, Snapshot
 from linkdiver.store.run import Run
-
-
-class Change(StrEnum):
-    """The gravest comes first."""
-
-    REMOVED = auto()
-    STATUS = auto()
-    NOINDEX = auto()
-    CANONICAL = auto()
-    TITLE = auto()
-    ADDED = auto()
-    UNREACHED = auto()  # One run has the page, and the other cannot tell what became of it.
-
-
-class ChangeRecord(NamedTuple):
-    path: str
-    change: Change
-    old: str | bool | None
-    new: str | bool | None
-    old_url: str | None  # None if that run did not come to the path
-    new_url: str | None
 
 
 class Side(NamedTuple):
@@ -51,6 +31,7 @@ class Comparison:
         self._unreached = _unreached(self._new, self._old), _unreached(self._old, self._new)
         paths = sorted(self._old.entries.keys() | self._new.entries.keys())
         self.changes = [record for path in paths for record in self._changes_at(path)]
+        self.unreached = sum(record.change is Change.UNREACHED for record in self.changes)
 
     @property
     def gaps(self) -> list[str]:
@@ -103,6 +84,8 @@ class Comparison:
         """Whether both name one address, or each names the same path of its own site."""
         if old == new or not (old and new):
             return old == new
+        if self.old.origin == self.new.origin and origin_of(old) != origin_of(new):
+            return False  # The site has not moved, so nothing explains another scheme or a www.
         before, after = self.old.path_of(old), self.new.path_of(new)
         return before == after or (self._is_loose and loosely(before) == loosely(after))
 

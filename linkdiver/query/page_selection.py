@@ -38,7 +38,7 @@ class PageSelection(Selection[PageRecord]):
         sql = f"SELECT id, url, {key} FROM {WITH_OUTCOMES} WHERE {where.sql} ORDER BY {most_first} rank"
         db = self._facts.define(sql)
         if query.names("health"):
-            db.create_function("health", 1, page_health(db).get)
+            db.create_function("health", 1, page_health(self._facts.site_db).get)
         rows = fetch(db, sql, where.values)
         for _, test in query.tests:
             rows = [row for row in rows if test(row[1])]

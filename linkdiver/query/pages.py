@@ -58,6 +58,8 @@ class PageFacts:
         # It has a connection of its own, since records may be read after the run has been closed.
         self.db = Run(run.path).db
         finalize(self, self.db.close)
+        # What other pages say of a page is read from the whole site, even if the run is one owner's part of it.
+        self.site_db: sqlite3.Connection = facts_of(run.whole).db if run.whole else self.db
         self._has_sitemap = run.info.sitemap
         self._defined: set[str] = set()
 
@@ -65,8 +67,8 @@ class PageFacts:
     def inlinks(self) -> Counter[int]:
         """By the id of the page's target."""
         counts: Counter[int] = Counter()
-        finals = dict(self.db.execute("SELECT target, final FROM destinations WHERE final != target"))
-        for page, listed, _ in self.db.execute(OUTLINKS):
+        finals = dict(self.site_db.execute("SELECT target, final FROM destinations WHERE final != target"))
+        for page, listed, _ in self.site_db.execute(OUTLINKS):
             targets = set(decode_ids(listed))
             if redirected := finals.keys() & targets:
                 targets = targets - redirected | {finals[target] for target in redirected}
@@ -93,7 +95,7 @@ class PageFacts:
     @cached_property
     def in_sitemap(self) -> Counter[int] | None:
         """By the id of the page's target. None if no sitemap was read."""
-        return Counter({final for (final,) in self.db.execute(LISTED)}) if self._has_sitemap else None
+        return Counter({final for (final,) in self.site_db.execute(LISTED)}) if self._has_sitemap else None
 
     def define(self, sql: str) -> sqlite3.Connection:
         """A connection on which this SQL can call each fact that it names as a function."""

@@ -1,6 +1,6 @@
 """The answer to a query. Nothing is computed until it is asked for, and only the ids of rows are kept in memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice, repeat
 from operator import attrgetter
@@ -28,6 +28,7 @@ class Rows(Generic[Record]):
     kind: RowKind
     columns: tuple[str, ...]
     unit: str  # what the header counts
+    notes: Sequence[str] = ()  # what else a reader should know, as sentences
     _select: Callable[[Run, Query, Order | str | None, bool], Selection[Record]]
 
     def __init__(
@@ -42,6 +43,7 @@ class Rows(Generic[Record]):
         if offset < 0 or (limit or 0) < 0:
             raise ValueError("limit and offset cannot be negative")
         self.run, self.query, self.limit, self.offset = run, query, limit, offset
+        self.gaps = run.info.gaps
         self._selection = type(self)._select(run, query, order, ignored)
 
     @cached_property

@@ -83,7 +83,7 @@ class Snapshot:
         self.start = start = run.info.start[0]
         (end,) = run.db_without_links.execute(END_OF_START, (start,)).fetchone() or (None,)
         self._ends = [*run.info.start, *filter(None, [end])]
-        self._origin = origin_of(end or start)
+        self.origin = origin_of(end or start)
         self._hosts = {split(url)[0] for url in (start, end or start)}
         self.entries = list(map(Entry._make, run.db_without_links.execute(ENTRIES)))
         self.base = "/"
@@ -102,7 +102,7 @@ class Snapshot:
 
     def url_of(self, path: str) -> str:
         """Where this run would have found a page."""
-        return self._origin.partition("//")[0] + path if path.startswith("//") else self._origin + self.base + path[1:]
+        return self.origin.partition("//")[0] + path if path.startswith("//") else self.origin + self.base + path[1:]
 
     def by_path(self) -> dict[str, Entry]:
         """Of several addresses with one path, such as / and /index.html, the one that tells most stands for all."""
@@ -115,14 +115,16 @@ class Snapshot:
 
     def linked_from(self, page: Entry) -> Iterator[Entry]:
         """What a page's links end at, on the own site."""
-        for (listed,) in self.run.db_without_links.execute("SELECT targets FROM leads WHERE document = ?", (page.document,)):
+        for (listed,) in self.run.db_without_links.execute(
+            "SELECT targets FROM leads WHERE document = ?", (page.document,)
+        ):
             for entry in filter(None, map(self._by_target.get, decode_ids(listed))):
                 yield self._by_target.get(entry.final or entry.target, entry)
 
     @cached_property
     def is_cut_short(self) -> bool:
         """Whether a limit or a failure has ended the crawl before it had followed every link."""
-        return self.info.is_dive or not HIDE_NO_PAGE.issuperset(self.info.causes)
+        return self.info.is_dive or "list" in self.info.crawl or not HIDE_NO_PAGE.issuperset(self.info.causes)
 
     @cached_property
     def _folders(self) -> tuple[str, ...]:
@@ -140,9 +142,10 @@ class Snapshot:
             is_in_scope = f"{host}{whole_path}/".startswith(self._folders)
         else:
             is_in_scope = crawl["scope"] == "domain" or host in self._hosts
+        is_left_out = excluded.first(url) or (crawl.get("include") and not included.first(url))
         reasons = {
             "outside the crawl's scope": not is_in_scope,
-            "left out by --exclude or --include": excluded.first(url) or crawl.get("include") and not included.first(url),
+            "left out by --exclude or --include": is_left_out,
             "the run is partial" if self.info.gaps else "the crawl was limited": self.is_cut_short,
             "no link leads here, and no sitemap was read": is_orphan and not (self.info.folder or self.info.sitemap),
         }

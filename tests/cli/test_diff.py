@@ -88,7 +88,9 @@ def test_the_other_way_round_gives_the_opposite(moved):
 
 
 def test_a_site_s_text_stays_text_in_each_format(moved):
-    said = {name: linkdiver("diff", *moved[:2], "--format", name).stdout for name in ("text", "json", "csv", "markdown")}
+    said = {
+        name: linkdiver("diff", *moved[:2], "--format", name).stdout for name in ("text", "json", "csv", "markdown")
+    }
     assert not any("\x1b" in text for text in said.values())
     assert "/pr/7/" in said["text"].split("/below")[0] and "/dropped" in said["markdown"]
     assert json.loads(said["json"])["count"] == len(json.loads(said["json"])["changes"]) == 11
@@ -139,19 +141,22 @@ def test_one_folder_gives_its_last_two_runs(check, serve):
     def unchanged(request):
         return Reply(status=304) if "if-none-match" in request.headers else Reply(page("A"), headers={"ETag": '"a"'})
 
-    site = serve({"/": page("Monday", "/a"), "/a": unchanged})
-    out = check(site.url).out
+    site = serve({"/a": unchanged})
+    site.routes["/"] = page("Monday", "/a", canonical=site.url)
+    out = check(site.url, "--no-external").out
     alone = linkdiver("diff", out)
     assert alone.returncode == 2 and "no earlier run" in alone.stderr
-    site.routes["/"] = page("Tuesday", "/a")
-    check(site.url)
-    assert changes(out) == {("/", "title"): ("Monday", "Tuesday")}
+    site.routes["/"] = page("Tuesday", "/a", canonical=(secure := site.url.replace("http", "https")))
+    check(site.url, "--no-external")
+    assert changes(out) == {("/", "title"): ("Monday", "Tuesday"), ("/", "canonical"): (site.url, secure)}
     assert "the same run" in linkdiver("diff", out, out).stderr
     latest = max((out / "runs").glob("*.sqlite"))
     assert linkdiver("diff", out, "--output", latest).returncode == 2 and changes(out)
 
 
 def test_a_run_of_format_1_can_be_compared(moved, tmp_path):
-    (file := tmp_path / "old.sqlite").write_bytes(gzip.decompress((ROOT / "tests/store/format-1.sqlite.gz").read_bytes()))
+    (file := tmp_path / "old.sqlite").write_bytes(
+        gzip.decompress((ROOT / "tests/store/format-1.sqlite.gz").read_bytes())
+    )
     assert changes(file, file) == {}
     assert ("/dropped", "added") in changes(file, moved[0])

@@ -8,9 +8,9 @@ from io import BytesIO
 
 import openpyxl
 import pytest
-
 from linkdiver.reports import workbook as sheets
 from linkdiver.reports.workbook import Address, Column, workbook
+
 from tests import command
 from tests.command import LINKDIVER, ROOT, linkdiver
 from tests.server import Reply, Server, links, redirect
@@ -105,7 +105,7 @@ def test_an_owner_s_report_counts_only_their_links(site, tab):
     assert page.locator("#query-1 > header .badge, #query-2 > header .badge").all_inner_texts() == ["2 URLs", "3 URLs"]
     text = page.text_content("main")
     assert [word for word in ("/secret", "410", "302", "caf", "/known", "Manual") if word in text] == []
-    assert page.inner_text("footer .command") == f"linkdiver query {site.out} 'owner:\"Shop/Team\" QUERY'"
+    assert page.inner_text("footer .command") == f"linkdiver query {site.out} 'owner:\"Shop/Team\"' QUERY"
 
 
 @pytest.mark.parametrize(
@@ -175,3 +175,13 @@ def test_rows_beyond_a_limit_are_kept(monkeypatch, number, sizes):
     cells = [cell for sheet in book for (cell,) in sheet.iter_rows(min_row=2)]
     assert [sheet.max_row - 1 for sheet in book] == sizes
     assert [(cell.value, bool(cell.hyperlink)) for cell in cells] == [(str(n), n < 2) for n in range(number)]
+
+
+def test_an_owner_s_pages_are_held_against_the_whole_site(check, build, tmp_path, tab):
+    (tmp_path / "linkdiver.toml").write_text('[owners]\n"/a" = "ann"\n"/b" = "bob"')
+    files = {"a.html": "Rye", "b.html": "Rye", "b2.html": "Oats", "b3.html": "Oats"}
+    site = build({name: f"<title>{title}</title>" for name, title in files.items()} | {"index.html": links(*files)})
+    out = check(site).out
+    assert linkdiver("report", out, "--owner", "ann").returncode == 0
+    health = tab(out / "report-ann.html").text_content("#health")
+    assert "Rye" in health and "/a.html" in health and "/b" not in health and "Oats" not in health
