@@ -58,7 +58,7 @@ class Comparison:
             yield Change.UNREACHED, f"not read: {why}", new.title
         elif old and new:
             if old.is_answered and new.is_answered and not self._is_same_answer(old, new):
-                yield Change.STATUS, _answer(old, new), _answer(new, old)
+                yield Change.STATUS, _answer(old, new, self.old), _answer(new, old, self.new)
             elif old.is_page and new.is_page:
                 if old.noindex != new.noindex:
                     yield Change.NOINDEX, bool(old.noindex), bool(new.noindex)
@@ -104,10 +104,11 @@ def _sort_of(entry: Entry) -> str:
     return "page" if entry.is_page or entry.content_type in HTML_TYPES else "file"
 
 
-def _answer(entry: Entry, other: Entry) -> str:
-    """As in `404`, `301 to URL` or `timeout`. Two successes are told apart by what they are."""
+def _answer(entry: Entry, other: Entry, snapshot: Snapshot) -> str:
+    """As in `404`, `301 to /new` or `timeout`. Two successes are told apart by what they are."""
     if entry.redirect:
-        return f"{entry.status} to {entry.redirect}"
+        rest = entry.redirect.removeprefix(snapshot.origin + snapshot.base)
+        return f"{entry.status} to {rest if rest == entry.redirect else f'/{rest}'}"
     if entry.succeeded and (other.succeeded or entry.reason == Reason.SOFT_404):
         return f"{entry.status} {entry.reason if entry.reason == Reason.SOFT_404 else entry.content_type}"
     return str(entry.status or entry.reason)
@@ -137,6 +138,8 @@ def _unreached(has: Side, lacks: Side) -> dict[str, str]:
         if entry := lacks.entries.get(path):
             if not entry.is_answered:
                 why[path] = entry.reason
+            elif lacks.snapshot.is_of_sources and entry.succeeded and not entry.is_page:
+                why[path] = "it exists, but is not among the files that were checked"
             elif entry.is_unread_page and entry.reason != Reason.SOFT_404:
                 why[path] = "it works, but was not crawled"
             if entry.may_hide_links:

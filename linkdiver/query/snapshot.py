@@ -87,6 +87,8 @@ class Snapshot:
         self._hosts = {split(url)[0] for url in (start, end or start)}
         self.entries = list(map(Entry._make, run.db_without_links.execute(ENTRIES)))
         self.base = "/"
+        # A run of source files reads those that were named, and does not record whether they were all.
+        self.is_of_sources = isinstance(run.info.crawl.get("folder"), str)
 
     def whole_paths(self) -> list[str]:
         """Of the pages on the start URL's host."""
@@ -144,6 +146,7 @@ class Snapshot:
             is_in_scope = crawl["scope"] == "domain" or host in self._hosts
         is_left_out = excluded.first(url) or (crawl.get("include") and not included.first(url))
         reasons = {
+            "it is not among the files that were checked": self.is_of_sources,
             "outside the crawl's scope": not is_in_scope,
             "left out by --exclude or --include": is_left_out,
             "the run is partial" if self.info.gaps else "the crawl was limited": self.is_cut_short,

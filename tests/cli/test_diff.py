@@ -74,7 +74,7 @@ def test_runs_are_compared_by_path(moved):
         ("/hub", "status"): ("200", "400"),
         ("/lost", "status"): ("200", "404"),
         ("/menu.pdf", "status"): ("200", "404"),
-        ("/moved", "status"): ("200", f"301 to {new_url}fresh"),
+        ("/moved", "status"): ("200", "301 to /fresh"),
         ("/orphaned", "removed"): ("orphaned", None),
         ("/other", "canonical"): (f"{old_url}other", f"{new_url}own"),
         ("/title", "title"): ("title", HOSTILE),
@@ -135,6 +135,13 @@ def test_a_page_that_a_run_did_not_reach_is_not_removed(check, serve):
     assert {change for _, change in changes(whole, failed)} == {"status", "unreached"}
     assert "New run: The start page" in linkdiver("diff", whole, failed, "--format", "csv").stderr
     assert "New run: The start page" in linkdiver("diff", whole, failed).stdout
+
+
+def test_a_source_file_that_was_not_named_is_not_removed(check, tmp_path):
+    for name, text in ("a.md", "[b](b.md)"), ("b.md", "# B"), ("c.md", "# C"):
+        (tmp_path / name).write_text(text)
+    whole, one = check("a.md", "b.md", "c.md", out="whole").out, check("a.md", out="one").out
+    assert set(changes(whole, one)) == {("/b.md", "unreached"), ("/c.md", "unreached")}
 
 
 def test_one_folder_gives_its_last_two_runs(check, serve):
