@@ -38,7 +38,7 @@ LONGEST_OWNER = 50  # characters of a file's name
 def command(
     out: Path, format_: str | None, output: Path | None, run_id: str | None, owner: str | None, template: Path | None
 ) -> None:
-    """Write a stored run as a report, a workbook for editors, a sitemap or a graph.
+    """Write a run as a report, a workbook, a sitemap or a graph.
 
     Nothing is crawled. For lists of links as CSV, JUnit and so on, see `linkdiver query`.
     """
