@@ -77,6 +77,9 @@ class RunInfo:
 class Run:
     """A stored run. `db` has the tables of `schema.sql`, read-only; temporary tables may be added."""
 
+    owner: str | None = None  # These two are set if this is only one owner's part of a run.
+    whole: "Run | None" = None
+
     def __init__(self, path: Path, mode: str = "ro") -> None:
         self.path = path
         with self._unless_damaged():
@@ -93,6 +96,11 @@ class Run:
 
             with self._unless_damaged(), closing(self._file):
                 self._file = format_1.connect(self._uri, self.path.stat().st_mtime_ns)
+        return self._file
+
+    @property
+    def db_without_links(self) -> sqlite3.Connection:
+        """For the tables and columns that every format has, which need no conversion."""
         return self._file
 
     def verify(self) -> Self:
