@@ -31,7 +31,7 @@ Exit status:
 # The option that each section of the help begins with.
 SECTIONS = {
     "scope": "What to crawl",
-    "base_url": "Folders",
+    "list": "Lists and folders",
     "timeout": "Requests",
     "render": "The browser",
     "redis": "Many machines",
@@ -79,12 +79,13 @@ NOT_FOR_A_HOOK = ("baseline", "min_pages", "redis", "resume", "sitemap", "templa
 
 @click.command("check", cls=CheckCommand, params=[START, *flags(Options), NO_STORE], epilog=EPILOG)
 def command(no_store: bool, **given: Any) -> int:
-    """Crawl a live site or a built folder, or read source files, and judge every link.
+    """Crawl a live site or a built folder, or read source files or a list, and judge every link.
 
     \b
     linkdiver check https://docs.bakery.test/ --fail-on state:new
     linkdiver check public/ --base-url https://docs.bakery.test/ --no-external
     linkdiver check README.md docs/
+    linkdiver check --list redirects.csv --base-url https://staging.bakery.test/
 
     Stores the run and writes report.html in OUT. Each option but --no-store is also a key of linkdiver.toml.
     """

@@ -39,7 +39,7 @@ def shape_of(options: Options) -> dict[str, Any]:
         "user-agent": options.user_agent,
         "accept": sorted(options.accept or ()),
         "allow-private": options.allow_private,
-    }
+    } | ({"list": "run" if options.listed.is_run else "file"} if options.listed else {})
 
 
 def _baseline(options: Options, start: list[str]) -> Run | None:
@@ -51,7 +51,7 @@ def _baseline(options: Options, start: list[str]) -> Run | None:
 
 def _new_info(options: Options, path: Path, started: str, secrets: Secrets) -> RunInfo:
     folder = str(options.folder) if options.folder else None
-    start, queries, shape = secrets.mask_within([options.start_urls, options.queries or {}, shape_of(options)])
+    start, queries, shape = secrets.mask_within([options.identity, options.queries or {}, shape_of(options)])
     return RunInfo(path.stem, start, started, VERSION, folder, queries=queries, crawl=shape)
 
 
@@ -62,7 +62,7 @@ def _can_build_on(run: Run, options: Options, secrets: Secrets) -> bool:
 def open_run(options: Options, secrets: Secrets = NO_SECRETS) -> tuple[WritableRun, PreviousOutcomes]:
     """Raises InputError if OUT, or a run in it, cannot be used."""
     out = OutputDir(options.out)
-    start, shape = secrets.mask_within([options.start_urls, shape_of(options)])
+    start, shape = secrets.mask_within([options.identity, shape_of(options)])
     lock, history = out.lock(), RunHistory(out, start)
     interrupted = history.interrupted() if options.resume else None
     last = history.latest(besides=interrupted.path if interrupted else None)

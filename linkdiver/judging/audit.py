@@ -53,6 +53,8 @@ class Audit:
             if not coverage.is_resumable:
                 coverage.add(Cause.INTERRUPTED)
             return
+        if self._options.listed:  # Its rows tell what was not checked, once they are judged.
+            return
         if isinstance(self._files, Repository):
             note_unread_sources(coverage, self._files, self.outcomes, reach.depths)
         elif self._options.folder and not reach.pages:
@@ -87,6 +89,8 @@ class Audit:
 
     def accounts_for(self, page: str) -> bool:
         """Whether a page of the previous run was crawled in this one, or has gone."""
+        if self._options.listed:
+            return self._options.listed.accounts_for(page)
         if outcome := self.outcomes.get(page):
             return outcome.reason in GONE or (page in self._reach.depths and not _was_seen_in_part(outcome))
         if isinstance(self._files, Repository):  # A file that was not named this time may still hold its links.

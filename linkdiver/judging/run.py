@@ -13,6 +13,7 @@ from linkdiver.judging.gaps import note_actions
 from linkdiver.judging.history import History
 from linkdiver.judging.ignores import apply_ignores
 from linkdiver.judging.judge import Judge
+from linkdiver.judging.listed import ListJudge, with_list
 from linkdiver.judging.memory import Holder
 from linkdiver.judging.owners import Owners
 from linkdiver.model import Cause, Coverage, Document, Kind, Links, Verdict
@@ -35,6 +36,7 @@ def judge_run(
 ) -> None:
     info, writer, db = run.info, run.writer, run.writer.db
     writer.commit()
+    reach = with_list(reach, options.listed) if options.listed else reach
     # An interrupted run may yet come to the documents that it has not reached, but it must not show them.
     for url in writer.documents.keys() - reach.depths.keys():
         for_links = READERS[writer.documents[url].kind].links
@@ -46,12 +48,14 @@ def judge_run(
     judge = Judge(writer, audit.outcomes, audit.destinations, scope, options.rewrites, unconfirmed)
     history = History(run, audit.accounts_for, may_fix=not coverage.doubts_the_site)
     judge.judge_all(history.remembered)
+    if options.listed:
+        ListJudge(options.listed, run, options, scope, audit).judge(coverage)
     flag_links(db, NOTEWORTHY)
     note_actions(coverage, db)
     _rank(writer, reach.depths, owners := Owners(options.owners))
     if options.folder and not options.sources:
         note_folder(db, coverage, options.folder, options)
-    elif not (info.is_dive or options.sources):
+    elif not (info.is_dive or options.sources or options.listed):
         note_other_origin(db, coverage)
     if removed := history.compare():
         _add_removed(removed, writer, judge, reach.depths, options, owners)

@@ -66,14 +66,15 @@ class Run(StoredRun):
         return Results(self, parsed, sort, limit)
 
 
-def check(url_or_folder: _Place | Sequence[_Place], **options: Any) -> Run:
+def check(url_or_folder: _Place | Sequence[_Place] = (), **options: Any) -> Run:
     """Does what `linkdiver check` does, in a child process, and waits for it.
 
     Each flag is a keyword (`max_pages=50`), as is each table of `linkdiver.toml`. None stands for the default.
+    With `list="addresses.csv"`, nothing else is named.
     """
     require("url_or_folder", url_or_folder, str, os.PathLike, list, tuple)
     given = {name: value for name, value in options.items() if value is not None}
-    checked = load_options(given | {"start": url_or_folder}, spell=str)
+    checked = load_options(given | {"start": url_or_folder} if url_or_folder != () else given, spell=str)
     with ChildCheck(checked) as child:
         return Run(child.wait(), checked.fail_on)
 

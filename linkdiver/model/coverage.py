@@ -99,11 +99,15 @@ class Cause(Enum):
         "The site says that it lives at {there}, and many of its links lead there. "
         "To check them here, pass --remap {remap}",
     )
+    ROWS_UNCHECKED = GAP, "{rows}, such as {url}, went unchecked ({why}). {advice}"
     SHELL_FAILED = GAP, _SHELL
     LOOKALIKE_FAILED = GAP, _LOOKALIKE
     RENDERING_FAILED = GAP, _HTML_ONLY
     ROUTES_LEFT = GAP, "Not all #/ routes of {pages} were opened: {why}." + _SEE
 
+    ROWS_LEFT_OUT = MINOR, "Of the list, {rows} named no single address, and went unchecked. See {first}"
+    PARTIAL_LIST = MINOR, "The run in {name} was partial, so the old site may have more pages than were asked for."
+    SUCCESSORS = MINOR, "Lost addresses with a likely successor: {count}. They are in {file}, as a redirect map."
     TRAP_OF_COPIES = MINOR, _TRAP
     NO_SITEMAP_FOUND = MINOR, _SITEMAP
     SOME_WALLED = MINOR, _WALL

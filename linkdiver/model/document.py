@@ -34,6 +34,7 @@ class Kind(StrEnum):
     FEED = auto()
     MANIFEST = auto()
     PDF = auto()
+    LIST = auto()
 
 
 class Role(StrEnum):

@@ -58,6 +58,7 @@ class Names:
         self._start_hosts, self._allow_private, self._look_up = set(start_hosts), allow_private, look_up
         self._answers: dict[str, asyncio.Future[list[str]]] = {}
         self._rule = rule
+        self.listed: set[str] = set()  # A list's hosts may be private, but open the private network to no other host.
         self._threads = ThreadPoolExecutor(32, "dns")
 
     async def permitted(self, hostname: str) -> list[str]:
@@ -65,7 +66,10 @@ class Names:
         addresses = await self.addresses(hostname)
         if hostname in self._start_hosts:
             return addresses
-        rule = self._rule = self._rule or await self.rule_of_start()
+        if hostname in self.listed:
+            rule = AddressRule.for_start((), allow_private=True)
+        else:
+            rule = self._rule = self._rule or await self.rule_of_start()
         if permitted := list(filter(rule.permits, addresses)):
             return permitted
         raise FetchError(Reason.PRIVATE_ADDRESS)

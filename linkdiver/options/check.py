@@ -1,5 +1,6 @@
 """The options of a check."""
 
+import builtins
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,6 +13,7 @@ from linkdiver.model.source_files import REPOSITORY_URL, source_type_of
 from linkdiver.options import values
 from linkdiver.options.declaration import option
 from linkdiver.options.ignore import Ignore
+from linkdiver.options.lists.url_list import UrlList
 from linkdiver.options.sources import PAGE_EXTENSIONS, Sources, find_sources, matches_of
 from linkdiver.query import formats
 from linkdiver.store.output_dir import OutputDir
@@ -82,8 +84,14 @@ class Options:
     sitemap: str | None = option(None, _sitemap, "URL|auto", "Also check a sitemap's entries, and find orphan pages.")
     strip_param: tuple[str, ...] = option((), values.text, "NAME", "Drop this query parameter from URLs. Repeatable.")
 
+    list: Path | None = option(
+        None, values.path, "FILE", "Check the addresses or the redirect map in this text, CSV, workbook, OUT or -."
+    )
     base_url: str | None = option(
-        None, values.web_url, "URL", f"Where the folder will be deployed.  [default: {DEFAULT_BASE_URL}]"
+        None,
+        values.web_url,
+        "URL",
+        f"Where a list's paths lie, or where the folder will be deployed.  [default: {DEFAULT_BASE_URL}]",
     )
     remap: tuple[tuple[re.Pattern[str], str], ...] = option(
         (), values.remap, "'RE REPLACEMENT'", "Check matching URLs at another address; $1 is a group. Repeatable."
@@ -151,11 +159,12 @@ class Options:
 
     # Tables of the configuration file
     queries: dict[str, str] | None = option(None, values.saved_queries)
-    owners: list[tuple[re.Pattern[str], str]] | None = option(None, values.owners)
+    owners: builtins.list[tuple[re.Pattern[str], str]] | None = option(None, values.owners)
     ignore: tuple[Ignore, ...] = option((), Ignore.read)
     headers: dict[str, dict[str, str]] | None = option(None, values.headers_by_origin)
 
     given: frozenset[str] = field(default=frozenset(), compare=False)  # the names of those that the user set
+    listed: UrlList | None = None  # What `list` names is read only once, since it may be a pipe.
 
     # Set by the commands that are built on a check
     trust_start: bool = True  # if false, the address rule holds for the start URLs too, and they do not widen it
@@ -177,13 +186,21 @@ class Options:
         return next((start for start in self.start if isinstance(start, Path)), None)
 
     @cached_property
-    def start_urls(self) -> list[str]:
+    def start_urls(self) -> builtins.list[str]:
+        """A list starts nowhere, so for it these only say which site is the own one."""
+        if self.listed:
+            return self.listed.own_roots or [REPOSITORY_URL]
         if self.sources:
             return [REPOSITORY_URL]
         if self.folder:
             base = urls.split_login(self.base_url or DEFAULT_BASE_URL)[0]
             return [re.split(r"[?#]", base)[0].removesuffix("/") + "/"]
         return list(dict.fromkeys(urls.split_login(str(url))[0].partition("#")[0] for url in self.start))
+
+    @property
+    def identity(self) -> builtins.list[str]:
+        """Runs that have the same are compared with each other."""
+        return self.listed.identity if self.listed else self.start_urls
 
     @cached_property
     def rewrites(self) -> urls.Rewrites:
@@ -193,7 +210,10 @@ class Options:
     def origin_headers(self) -> dict[str, dict[str, str]]:
         """Every header that the user gave, under the one origin that may see it."""
         by_origin = {origin: dict(headers) for origin, headers in (self.headers or {}).items()}
-        for start in self.start if not self.folder else self.start_urls:
+        named = self.start if not self.folder else self.start_urls
+        if self.listed:  # Without a base, a header is accepted only for a list of one origin.
+            named = [self.base_url] if self.base_url else [origin + "/" for origin in self.listed.origins]
+        for start in named:
             url, login = urls.split_login(str(start))
             if headers := dict(self.header) | ({"Authorization": login} if login else {}):
                 by_origin.setdefault(urls.origin_of(url), {}).update(headers)

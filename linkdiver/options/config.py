@@ -2,10 +2,12 @@
 
 import tomllib
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from linkdiver.errors import InputError, prefix_errors
+from linkdiver.model import urls
 from linkdiver.options import values
 from linkdiver.options.check import Options, looks_like_host
 from linkdiver.options.declaration import as_flag, as_key, declarations, field_name, read_options
@@ -17,6 +19,8 @@ ADVICE = {
     "url": "what to check is called `start`",
     "linkdiver": "options stand at the top of the file, or under [tool.linkdiver]",
 }
+# What a configuration file says of these is meant for the crawl of its `start`.
+NOT_FOR_A_LIST = ("baseline", "max_depth", "max_pages", "min_pages", "sitemap")
 
 
 def read_toml(file: Path) -> dict[str, Any]:
@@ -44,7 +48,7 @@ def _beside(file: Path, key: str, value: Any) -> Any:
     declared = declarations(Options).get(field_name(key))
     if isinstance(value, list):
         return [_beside(file, key, each) for each in value]
-    if isinstance(value, str) and value and declared:
+    if isinstance(value, str) and value and declared and (key, value) != ("list", "-"):
         path = file.parent / Path(value).expanduser()
         if declared.read is values.path or (field_name(key) == "start" and _is_path(value, path)):
             return path
@@ -84,6 +88,39 @@ def _is_source(start: str | Path) -> bool:
     return isinstance(start, Path) and not any((start / index).exists() for index in INDEXES)
 
 
+def _for_a_list(configured: dict[str, Any]) -> dict[str, Any]:
+    """A list takes the place of the file's `start`, whose headers stay with the origins that they were meant for."""
+    if "start" not in configured:
+        return configured
+    kept = {name: value for name, value in configured.items() if name not in ("start", "header", *NOT_FOR_A_LIST)}
+    return kept | {"headers": Options(**configured).origin_headers}
+
+
+def _with_list(options: Options, file: Path, given: Collection[str], spell: Callable[[str], str]) -> Options:
+    from linkdiver.options.lists.read import read_list
+
+    if options.start or options.sitemap:
+        other = "a URL, a folder or files" if options.start else spell("sitemap")
+        raise InputError(f"{spell('list')} is checked alone, without {other}; name its site with {spell('base_url')}")
+    if file.resolve() == options.out.resolve():
+        raise InputError(f"{file} is the list, and would hold this run as well; pass another {spell('out')}")
+    listed = read_list(file, options.base_url, options.rewrites)
+    if options.header and not listed.base and len(listed.origins) > 1:
+        raise InputError(
+            f"the list has several origins; name the one that may see {spell('header')} with {spell('base_url')}, "
+            "or give each its own in the table [headers]"
+        )
+    # Otherwise the published site would be checked in place of the one that was named, and pass for it.
+    base = urls.origin_of(options.rewrites.hop(listed.base or ""))
+    if "base_url" in given and listed.origins and base not in listed.origins + listed.expected_origins:
+        [(there, _)] = listed.origins.most_common(1)
+        raise InputError(
+            f"no address of the list is a path or lies at {base}; "
+            f"to check them there, add {spell('remap')} '^{there}/ {listed.base}', or else leave out {spell('base_url')}"
+        )
+    return replace(options, listed=listed)
+
+
 def load_options(
     given: Mapping[str, Any], spell: Callable[[str], str] = as_flag, unwanted: Collection[str] = ()
 ) -> Options:
@@ -91,10 +128,15 @@ def load_options(
     read = _read_given(given, spell)
     usual = (file for file in map(Path, ("linkdiver.toml", "pyproject.toml")) if file.is_file())
     if file := read.get("config") or next(usual, None):
-        read = _from_file(file, left_out={*read, *unwanted}) | read
+        configured = _from_file(file, left_out={*read, *unwanted, *["list"] * ("start" in read)})
+        read = (_for_a_list(configured) if "list" in read else configured) | read
     options = Options(**read, given=frozenset(read))
+    if options.list:
+        return _with_list(options, options.list, given, spell)
     if not options.start:
-        raise InputError("nothing to check: name a URL, a folder or files, or set `start` in linkdiver.toml")
+        raise InputError(
+            "nothing to check: name a URL, a folder or files, pass --list, or set `start` in linkdiver.toml"
+        )
     if options.folder and len(options.start) > 1 and not all(map(_is_source, options.start)):
         raise InputError("a folder is checked alone: name one built folder, any number of URLs, or any sources")
     if "base_url" in given and (options.sources or not options.folder):

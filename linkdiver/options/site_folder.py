@@ -13,7 +13,7 @@ def site_folder(options: Options) -> str:
     'docs.bakery.test-v2-fb0bbf51'
     """
     folder = options.sources.tree.root if options.sources else options.folder
-    places = [str(folder.resolve())] if folder else sorted(options.start_urls)
+    places = [str(folder.resolve())] if folder else sorted(options.identity)
     words = re.findall(r"[\w.]+", places[0].partition("?")[0].split("://")[-1], re.ASCII)
     digest = sha256("\n".join(places).encode(errors="replace")).hexdigest()
     return f"{'-'.join(words).lstrip('.')[:80]}-{digest[:8]}"

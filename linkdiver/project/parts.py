@@ -13,6 +13,7 @@ from linkdiver.browser.render.browsing import Browsing
 from linkdiver.crawl.cookie_jar import Jar
 from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.frontier import Frontier
+from linkdiver.crawl.listed import add_list
 from linkdiver.crawl.network import Network
 from linkdiver.crawl.opening import open_run
 from linkdiver.crawl.pacer import Pacer
@@ -38,6 +39,7 @@ from linkdiver.reading.anchor_search import AnchorSearch
 from linkdiver.reading.body import load_unchanged, parse
 from linkdiver.reading.date_check import DateCheckStep
 from linkdiver.reading.evidence import Evidence
+from linkdiver.reading.listed import ListedPageStep
 from linkdiver.reading.outline import outline
 from linkdiver.reading.reader import Reader, Step
 from linkdiver.reading.render import RenderStep
@@ -76,6 +78,10 @@ def share_run(crawler: Crawler, options: Options) -> None:
         else:
             frontier.starts = list(folder.source_urls)
         shared(crawler, RequestSource).unchanged = build(crawler, UnchangedFiles).reading
+    elif options.listed:
+        add_list(
+            options.listed, options.rewrites, shared(crawler, WritableRun).writer, shared(crawler, Scope), frontier
+        )
     elif options.sitemap == "auto":
         shared(crawler, Robots).on_sitemaps = frontier.add_sitemaps
 
@@ -94,6 +100,7 @@ def share_reader(crawler: Crawler, options: Options, rendering: type[RenderStep]
     steps += [] if options.folder else [build(crawler, Soft404Step), build(crawler, TwinStep)]
     steps += [] if options.redis else [build(crawler, rendering)]
     steps += [outline] if options.outline else []
+    steps += [build(crawler, ListedPageStep)] if options.listed else []
     steps += [build(crawler, DateCheckStep)]
     share(crawler, Reader(*steps))
     if options.render != "never":

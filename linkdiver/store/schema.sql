@@ -46,7 +46,7 @@ CREATE TABLE script_answers (
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY,
     target INTEGER NOT NULL REFERENCES targets,
-    kind TEXT NOT NULL,        -- page, stylesheet, sitemap, feed, manifest or pdf
+    kind TEXT NOT NULL,        -- page, stylesheet, sitemap, feed, manifest, pdf or list
     link_count INTEGER NOT NULL,
     file TEXT,                 -- its path in a checked folder
     title TEXT,

@@ -51,6 +51,8 @@ def options_like(info: RunInfo, allowed: Mapping[str, str]) -> Options:
     """The options that repeat a stored run. Its credentials and limits were not stored, and are left out."""
     if info.folder:
         raise InputError("a request cannot check a folder; run `linkdiver check` again")
+    if "list" in info.crawl:
+        raise InputError("a request cannot check a list; run `linkdiver check` again")
     shape = {field_name(key): value for key, value in info.crawl.items() if value and key != "header"}
     url = info.start if allowed is FOR_A_SITE else info.start[0]
     return options_of({name: shape[name] for name in shape.keys() & allowed.keys()} | {"url": url}, allowed)

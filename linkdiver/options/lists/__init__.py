@@ -1,0 +1,1 @@
+"""Reads what `--list` names: a text file, a workbook or an earlier run."""
