@@ -38,7 +38,9 @@ def add_list(listed: UrlList, rewrites: Rewrites, writer: Writer, scope: Scope, 
     by_need = defaultdict(list)
     for row in listed:
         target = rewrites.target(row.url)
-        by_need[need_of(target) | Need.ANCHORS * ("#" in row.url)].append(target)
+        # Any host may redirect with a <meta refresh>, which is read along with the anchors.
+        may_refresh = bool(row.expected) and not scope.is_own(target)
+        by_need[need_of(target) | Need.ANCHORS * ("#" in row.url or may_refresh)].append(target)
         if row.expected and scope.is_own(target := rewrites.target(row.expected)):  # It may have another spelling.
             by_need[need_of(target)].append(target)
     for need in sorted(by_need, reverse=True):

@@ -43,7 +43,7 @@ class Arrivals:
 
     def of(self, url: str) -> Arrival:
         finding, target, outcome, chain = self._destinations.of(self._rewrites.target(url))
-        while (refresh := self._refreshes.get(target)) and self._rewrites.target(refresh) != target:
+        while outcome and (refresh := self._refreshes.get(target)) and self._rewrites.target(refresh) != target:
             if len(chain) > limits.REDIRECTS:
                 finding = Finding(Verdict.BROKEN, Reason.REDIRECT_LOOP)
                 break

@@ -105,7 +105,7 @@ class Cause(Enum):
     RENDERING_FAILED = GAP, _HTML_ONLY
     ROUTES_LEFT = GAP, "Not all #/ routes of {pages} were opened: {why}." + _SEE
 
-    ROWS_LEFT_OUT = MINOR, "Of the list, {rows} named no single address, and went unchecked. See {first}"
+    ROWS_LEFT_OUT = MINOR, "Words or a pattern stand for an address in {rows}, and were not checked. See {first}"
     PARTIAL_LIST = MINOR, "The run in {name} was partial, so the old site may have more pages than were asked for."
     SUCCESSORS = MINOR, "Lost addresses with a likely successor: {count}. They are in {file}, as a redirect map."
     TRAP_OF_COPIES = MINOR, _TRAP

@@ -25,7 +25,7 @@ class ListedPageStep:
         if self._names and reading.need & Need.PAGE:
             self._scope.learn(reading.url, document)  # It must see which links log out or change something.
             for url, need in document.outlinks.items():
-                if self._scope.is_own(url):
+                if self._scope.is_own(url) and not self._scope.reason_to_skip(url):
                     if need & Need.PAGE and type_of_target(url) is LinkType.PAGE:
                         outlinks[url] = Need.PAGE
                     elif name_of(url) in self._names:

@@ -50,7 +50,7 @@ def test_each_row_of_a_map_is_judged_by_where_it_arrives(serve, check, tmp_path)
         "/accent,/café,": "ok moved",
         "/stub,/new,": "ok moved",
         "/dead,/gone,": "broken not-found",
-        "/home,,": "warning lands-on-home",
+        "/emptied,,": "warning lands-on-home",
         "/new#top2,,": "ok ok",
         "/new#nowhere,,": "broken missing-anchor",
         "htp://a.test/,,": "broken bad-scheme",

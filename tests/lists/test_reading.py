@@ -59,6 +59,10 @@ SAVED = {
     "_redirects": ("/a  /b  301\n/c/*  /d/:splat\n/e /f 200\n/g /h", ["1 /a /b", "4 /g /h"]),
     "Apache": ("Redirect 301 /a /b\nRedirect /c https://a.test/d", ["1 /a /b", "2 /c /d"]),
     "nginx": ("/a /b;\n/c /d;", ["1 /a /b", "2 /c /d"]),
+    "Cloudflare": ("a.test/a,https://a.test/b,301", ["1 /a /b"]),
+    "new names without a slash": ("Old,New\n/a,b.html\n/c,shop/d", ["2 /a /b.html", "3 /c /shop/d"]),
+    "curl's columns": ("/a,200,text/html\n/b,404,text/html; charset=utf-8", ["1 /a", "2 /b"]),
+    "regexps": ("RewriteRule ^a$ /b [R=301]\nRedirect /c /d", ["2 /c /d"]),
     "arrows": ("/a -> /b\n/c → /d", ["1 /a /b", "2 /c /d"]),
     "Markdown": ("| Old | New |\n|---|---|\n| /a | /b |", ["3 /a /b"]),
     "words for no destination": ("Old,New\n/a,n/a\n/b,gone\n/c,/d", ["2 /a", "3 /b", "4 /c /d"]),
@@ -112,12 +116,14 @@ def test_a_workbook_gives_its_visible_sheets_and_the_addresses_behind_its_words(
         pages.write_url(3, 1, SITE + "/a#top", string="Rye")
         pages.write_formula(3, 2, f'=HYPERLINK("{SITE}/b", "Oat")', value="Oat")
         pages.write_url(4, 1, SITE + "/stale", string="/c")
+        pages.write_column(5, 1, ["/e", "/f"])
+        pages.merge_range(5, 2, 6, 2, "/g")
         book.add_worksheet("Files").write(0, 0, "/d.pdf")
         (hidden := book.add_worksheet("Draft")).write(0, 0, "/hidden")
         hidden.hide()
     listed = read_list(tmp_path / "move.xlsx", SITE + "/", Rewrites())
     assert list(listed.files) == ["move.xlsx (Pages)", "move.xlsx (Files)"]
-    assert rows_of(listed) == ["4 /a#top /b", "5 /c", "1 /d.pdf"]
+    assert rows_of(listed) == ["4 /a#top /b", "5 /c", "6 /e /g", "7 /f /g", "1 /d.pdf"]
 
 
 def test_the_own_site_is_the_base_or_has_most_addresses(read):

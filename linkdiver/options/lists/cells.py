@@ -6,7 +6,8 @@ import re
 PLAIN_ADDRESS = re.compile(r"https?://|/(?![\s/])|//\w|www\.[\w-]+\.\w", re.IGNORECASE)
 # These may be addresses too: bakery.test/menu, shop/rye, menu.html and htp://bakery.test.
 LIKELY_ADDRESS = re.compile(
-    r"(?!n/a$|[^/]*@)((?i:[a-z]+:/|https?[:/]|(mailto|tel):|[\w.-]+:[0-9]+/).*|\S*\.[a-z]{2,}[0-9]?([/?#:]\S*)?"
+    r"(?!n/a$|[^/]*@|(text|image|application|font)/[\w+-]+$)"
+    r"((?i:[a-z]+:/|https?[:/]|(mailto|tel):|[\w.-]+:[0-9]+/).*|\S*\.[a-z]{2,}[0-9]?([/?#:]\S*)?"
     r"|(?=.*[a-z])[a-z0-9.][^\s/]*/\S*)"
 )
 SLUG = re.compile(r"[a-z][\w-]*")

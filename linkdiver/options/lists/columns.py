@@ -36,6 +36,7 @@ class Entry(NamedTuple):
     address: str  # empty if the row has something else in its place, or is a rule for many addresses
     expected: str = ""
     may_be_temporary: bool = False
+    has_remark: bool = False  # Words stand in place of its new address.
 
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
@@ -60,14 +61,22 @@ def layout_of(rows: Iterable[Row], takes_guesses: bool = True) -> Layout | None:
     """None if no column has an address. `rows` is read several times."""
     for is_one in (PLAIN_ADDRESS.match, is_address)[: 1 + takes_guesses]:
         line, header = _header(list(islice(_filled(rows), ROWS_ABOVE_HEADER)), is_one)
-        counts, statuses = Counter[int](), Counter[int]()
+        counts, likely, statuses = Counter[int](), Counter[int](), Counter[int]()
+        # Under a heading for something else, a dot or a slash makes no address.
+        others = {
+            column for column, name in enumerate(header) if not (HEADING.search(name) or NEW.search(name.lower()))
+        }
         for cells in (cells for number, cells in rows if number > line):
             for column, cell in enumerate(map(tidy, cells)):
                 if is_one(cell):
                     counts[column] += 1
+                elif column not in others and is_address(cell):
+                    likely[column] += 1
                 elif STATUS.fullmatch(cell):
                     statuses[column] += 1
         if counts:
+            most = max(counts.values())
+            counts.update({column: count for column, count in likely.items() if column in counts or 2 * count >= most})
             address, expected = _choose(counts, header)
             named = (each for each in statuses if not header[each:] or re.search("(?i)status|code|type", header[each]))
             return Layout(line, header, address, expected, next(named, None))
@@ -81,7 +90,9 @@ def _choose(counts: Counter[int], header: list[str]) -> tuple[int, int | None]:
     """
     words = [re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_", " ", name).lower() for name in header]
     names = {column: "".join(words[column : column + 1]) for column in sorted(counts)}
-    names = {column: name for column, name in names.items() if not ASIDE.search(name)} or names
+    names = {
+        column: name for column, name in names.items() if name[:4] in ("old ", "new ") or not ASIDE.search(name)
+    } or names
     new = [column for column, name in names.items() if NEW.search(name) and not OLD.search(name)]
     if len(new) == 1 and "anchor" in words:  # A crawler's export of links has their pages beside their targets.
         return new[0], None
@@ -113,11 +124,12 @@ def entries_of(rows: Iterable[Row], layout: Layout, takes_slugs: bool) -> Iterat
         is_slug = takes_slugs and SLUG.fullmatch(address) and not (address == heading and HEADING.search(address))
         if line <= layout.header_line and (len(cells) > 1 or not (is_slug or is_address(address))):
             continue
-        expected = expected if is_address(expected) else ""
+        has_remark = expected and not is_address(expected)
+        expected = "" if has_remark else expected
         status = cell(cells, layout.status)[:3]
         # A rewrite or a page for errors is no redirect.
         is_rule = expected and (PATTERN.search(address) or (not layout.header and status in ("200", "404", "410")))
         if (is_slug or is_address(address)) and not is_rule:
-            yield Entry(line, address, expected, status in TEMPORARY)
+            yield Entry(line, address, expected, status in TEMPORARY, bool(has_remark))
         elif cells != layout.header and (address or expected or any(map(PLAIN_ADDRESS.match, cells))):
             yield Entry(line, "")

@@ -64,7 +64,7 @@ def _read_file(content: bytes, listed: UrlList) -> None:
         if full and sheet not in full:
             listed.left_out += [f"{file}:{entry.line}" for entry in entries if entry.address]
             continue
-        listed.left_out += [f"{file}:{entry.line}" for entry in entries if not entry.address]
+        listed.left_out += [f"{file}:{entry.line}" for entry in entries if not entry.address or entry.has_remark]
         with prefix_errors(f"sheet {sheet}" * (len(tables) > 1)):
             if resolved := _resolved([entry for entry in entries if entry.address], listed):
                 listed.files[file] = resolved
@@ -103,7 +103,7 @@ def _resolved(entries: list[Entry], listed: UrlList) -> list[Listed]:
         return url if url == written else written if shown == (whole or path) else shown, url
 
     rows = []
-    for line, address, expected, may_be_temporary in entries:
+    for line, address, expected, may_be_temporary, _ in entries:
         href, url = resolve(line, address, base)
         # Without a base, a new path lies on the site of its old address.
         expected = expected and resolve(line, expected, base or urls.parse(url))[1]

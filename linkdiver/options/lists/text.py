@@ -62,8 +62,9 @@ def _words(line: str) -> list[str]:
     status = next((word for word in words if STATUS.fullmatch(word)), "")
     if not any(map(PLAIN_ADDRESS.match, words[1:])) and not (status and words[1:] == [status]):
         return [re.split(r"\s{2,}|\t", line)[0]]
-    addresses = [word for word in words if PLAIN_ADDRESS.match(word.removeprefix("^"))]
-    if len(words) > len(addresses) + 3 and not PLAIN_ADDRESS.match(words[0]):  # A sentence mentions an address.
+    addresses = list(filter(PLAIN_ADDRESS.match, words))
+    is_sentence = len(words) > len(addresses) + 3 and not PLAIN_ADDRESS.match(words[0])
+    if is_sentence or any(word.startswith(("^", "~")) for word in words):  # The marks begin a server's regexp.
         return [line]
     return [*addresses, "", ""][: max(2, len(addresses))] + [status]
 
@@ -86,6 +87,8 @@ def separator_of(lines: list[str], is_table: bool) -> str | None:
         is_one = PLAIN_ADDRESS.match if any(PLAIN_ADDRESS.match(cell) for row in rows for cell in row) else is_address
         if not (data := [row for row in rows if any(map(is_one, row))]):
             continue
+        if all(any(map(PLAIN_ADDRESS.match, cell.split()[1:])) for row in data for cell in row if is_one(cell)):
+            continue  # Spaces stand between the addresses, as in a rule of nginx's.
         header = rows[first - 1] if (first := rows.index(data[0])) else []
         cut = [row for row in data if len(row) > 1]
         later = sum(any(map(is_one, row[1:])) for row in cut)

@@ -22,10 +22,14 @@ def read_sheets(content: bytes) -> Iterator[tuple[str, list[Row]]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for sheet in book.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-                values = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-                rows = [list(map(str, row)) for row in values]
+                cells = book.get_sheet_by_name(sheet.name, load_merged_cells=not content.count(b"opendocument", 0, 99))
+                rows = [list(map(str, row)) for row in cells.to_python(skip_empty_area=False)]
                 for cell, address in _hyperlinks(content, sheet.name):
                     _put(rows, cell, address)
+                # People merge the cells of the rows that share one new address.
+                for (top, column), (bottom, _) in cells.merged_cell_ranges or ():
+                    for row in rows[top + 1 : bottom + 1]:
+                        row[column : column + 1] = rows[top][column : column + 1]
                 yield sheet.name, list(enumerate(rows, 1))
     except (CalamineError, BadZipFile, KeyError, XMLSyntaxError) as error:
         raise InputError(
