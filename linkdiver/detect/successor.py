@@ -43,18 +43,17 @@ def _subjects(titles: Titles) -> dict[str, str]:
     return {url: subject for url, subject in subjects.items() if not SAYS_NOTHING.fullmatch(subject)}
 
 
-def _by(key: Callable[[str], str | None], addresses: Iterable[str]) -> dict[str | None, list[str]]:
+def _only_by(key: Callable[[str], str | None], addresses: Iterable[str]) -> dict[str | None, str]:
+    """For each key that only one page has, the shortest spelling of its address."""
     groups = defaultdict(list)
     for url in addresses:
         if value := key(url):
             groups[value].append(url)
-    return dict(groups)
-
-
-def _only(group: Iterable[str]) -> str | None:
-    """The shortest address of a group, if all are spellings of one page."""
-    spellings = {(plain_path(url), url.partition("?")[2]) for url in group}
-    return min(group, key=lambda url: (len(url), url)) if len(spellings) == 1 else None
+    return {
+        value: min(group, key=lambda url: (len(url), url))
+        for value, group in groups.items()
+        if len({(plain_path(url), url.partition("?")[2]) for url in group}) == 1
+    }
 
 
 def successors(lost: Iterable[str], old: Titles, new: Titles) -> dict[str, str]:
@@ -62,13 +61,12 @@ def successors(lost: Iterable[str], old: Titles, new: Titles) -> dict[str, str]:
     before, now = _subjects(old), _subjects(new)
     fresh = [url for url in new if url not in old]  # A page that was there before is another page, whatever its name.
     found = {}
-    old_titles, new_titles = _by(before.get, old), _by(now.get, new)
-    old_names, new_names, new_paths = _by(name_of, old), _by(name_of, fresh), _by(plain_path, fresh)
+    old_titles, new_titles = _only_by(before.get, old), _only_by(now.get, new)
+    old_names, new_names, new_paths = _only_by(name_of, old), _only_by(name_of, fresh), _only_by(plain_path, fresh)
     for url in lost:
         title, name = before.get(url), name_of(url)
-        titled = _only(old_titles.get(title, ())) and _only(new_titles.get(title, ()))
-        named = name and _only(new_paths.get(plain_path(url), ()))
-        named = named or (_only(old_names.get(name, ())) and _only(new_names.get(name, ())))
+        titled = new_titles.get(title) if title in old_titles else None
+        named = name and (new_paths.get(plain_path(url)) or (new_names.get(name) if name in old_names else None))
         if named and not _may_be_one(title, now.get(named)):
             named = None
         meant = None if titled and named and titled != named else titled or named
