@@ -29,8 +29,8 @@ NAMES_OF_HOME = ("", "/home", "/start", "/main", "/welcome")
 
 def with_list(reach: Reach, listed: UrlList) -> Reach:
     """The list is where the check starts, and an address that it names is no part of a trap."""
-    depths = {url: 1 if depth is None else depth for url, depth in reach.depths.items()}
-    return reach._replace(depths=depths | dict.fromkeys(map(document_url, listed.files), 0), trapped={})
+    depths = reach.depths | {url: 1 for url, depth in reach.depths.items() if depth is None}
+    return reach._replace(depths=depths | {document_url(file): 0 for file in listed.files}, trapped={})
 
 
 class ListJudge:

@@ -116,7 +116,7 @@ def _with_list(options: Options, file: Path, given: Collection[str], spell: Call
         [(there, _)] = listed.origins.most_common(1)
         raise InputError(
             f"no address of the list is a path or lies at {base}; "
-            f"to check them there, add {spell('remap')} '^{there}/ {listed.base}', or else leave out {spell('base_url')}"
+            f"to check them there, add {spell('remap')} '^{there}/ {listed.base}', or leave out {spell('base_url')}"
         )
     return replace(options, listed=listed)
 

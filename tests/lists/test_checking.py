@@ -144,3 +144,20 @@ def test_a_list_comes_by_pipe_spider_or_library_but_not_from_the_web(serve, tmp_
         options_of({"url": site.url, "list": str(file)}, FOR_A_SITE)
     with pytest.raises(InputError, match="cannot check a list"):
         options_like(run.info, FOR_A_SITE)
+
+
+def test_a_site_that_answers_200_to_everything_does_not_pass_for_whole(serve, check, tmp_path):
+    site = serve({"*": titled("Sorry"), "/a": titled("A"), "/robots.txt": Reply("", 404)})
+    (tmp_path / "list.txt").write_text(f"{site.url}a\n{site.url.replace('//', '//ann:Zk3pQ9vTx7Lm@')}gone")
+    checked = check("--list", "list.txt")
+    assert checked.findings == {site.url + "a": "ok ok", site.url + "gone": "warning soft-404"}
+    assert {each.target for each in site.requests if "authorization" in each.headers} == {"/gone"}
+
+
+def test_a_built_folder_s_run_is_a_list_too(serve, check, build):
+    folder = build({"index.html": titled("Home", "shop/", "https://b.test/"), "shop/index.html": "", "alone.html": ""})
+    check(folder, "--no-external", out="old")
+    assert "pass --base-url" in check("--list", "old").stderr
+    site = serve({"/": titled("Home"), "/shop/": titled("Shop")})
+    checked = check("--list", "old", "--base-url", site.url)
+    assert checked.findings == {"/": "ok ok", "/shop/": "ok ok", "/alone.html": "broken not-found"}

@@ -11,7 +11,6 @@ import can_ada
 from linkdiver.errors import InputError, prefix_errors
 from linkdiver.extract.resolver import absolute
 from linkdiver.model import urls
-from linkdiver.options.check import looks_like_host
 from linkdiver.options.lists.columns import Entry, entries_of, layout_of
 from linkdiver.options.lists.earlier_run import read_run
 from linkdiver.options.lists.text import Row, read_text
@@ -21,7 +20,7 @@ from linkdiver.store.output_dir import JUDGED
 
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?![0-9]+(/|$))", re.IGNORECASE)
 FILE_NAME = re.compile(
-    r"[^/]*\.(php|aspx?|jsp|cfm|s?html?|pdf|xml|json|css|js|png|jpe?g|gif|svg|webp|zip|docx?)([?#].*)?"
+    r"[^/]*\.(php|aspx?|jsp|cfm|s?html?|pdf|xml|json|css|js|png|jpe?g|gif|svg|webp|zip|docx?|xlsx?|txt|md|csv)([?#].*)?"
 )
 NO_BASE = can_ada.parse("https://site.invalid/")
 
@@ -81,7 +80,7 @@ def _with_scheme(written: str) -> str | None:
     host = written.removeprefix("//")
     if urls.is_this_machine(host):
         return f"http://{host}"
-    is_named = re.match(r"[^/?#]*(\.[^\W\d]{2,}|:[0-9]+|(\.[0-9]+){3})([/?#]|$)", host) and looks_like_host(host)
+    is_named = re.match(r"[^/?#.][^/?#]*(\.[^\W\d]{2,}|:[0-9]+|(\.[0-9]+){3})([/?#]|$)", host)
     return f"https://{host}" if host != written or (is_named and not FILE_NAME.fullmatch(host)) else None
 
 

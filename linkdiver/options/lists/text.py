@@ -66,7 +66,7 @@ def _words(line: str) -> list[str]:
     is_sentence = len(words) > len(addresses) + 3 and not PLAIN_ADDRESS.match(words[0])
     if is_sentence or any(word.startswith(("^", "~")) for word in words):  # The marks begin a server's regexp.
         return [line]
-    return [*addresses, "", ""][: max(2, len(addresses))] + [status]
+    return [*addresses, *[""] * (2 - len(addresses)), status]
 
 
 def _cells(line: str, separator: str) -> list[str]:
