@@ -4,7 +4,8 @@ from collections import defaultdict
 
 from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.scope import Scope
-from linkdiver.model import Document, Element, Kind, Links, LinkType, Need, Rewrites, type_of_target
+from linkdiver.detect.soft_404 import MissingPages
+from linkdiver.model import Document, Element, Kind, Links, LinkType, Need, Rewrites, type_of_target, urls
 from linkdiver.model.document import Row
 from linkdiver.options.lists.url_list import Listed, UrlList, document_url
 from linkdiver.store.writer import Writer
@@ -22,18 +23,22 @@ def _link(row: Listed) -> Row:
     return row.href, row.url, element, row.line, row.expected
 
 
-def add_list(listed: UrlList, rewrites: Rewrites, writer: Writer, scope: Scope, frontier: Frontier) -> None:
+def add_list(
+    listed: UrlList, rewrites: Rewrites, writer: Writer, scope: Scope, frontier: Frontier, missing: MissingPages
+) -> None:
     for url in [url for url, stored in writer.documents.items() if stored.kind is Kind.LIST]:
         writer.forget(url)
     for file, rows in listed.files.items():
         url = document_url(file)
         writer.documents[url] = writer.add_document(url, Document(Kind.LIST, Links.of(map(_link, rows))), file)
     writer.commit()
+    missing.homes = {urls.origin_of(root): root for root in listed.own_roots}
     scope.logins.update((rewrites.target(url), login) for url, login in listed.logins.items())
 
     def need_of(target: str) -> int:
         """An own page is read, since only its body shows a login form, a <meta refresh> or that it is missing."""
-        return Need.PAGE if scope.is_own(target) and type_of_target(target) is LinkType.PAGE else Need.STATUS
+        is_own_page = scope.is_own(target) and type_of_target(target) is LinkType.PAGE
+        return Need.PAGE if is_own_page else Need.STATUS
 
     by_need = defaultdict(list)
     for row in listed:

@@ -60,10 +60,12 @@ class MissingPages:
     likenesses: dict[str, tuple[Likeness, str]] = field(default_factory=dict)
     scripted: set[str] = field(default_factory=set)  # origins at which scripts may make a page of that likeness
     redirects: set[tuple[int, str]] = field(default_factory=set)  # the first status, and where it ends
+    homes: dict[str, str] = field(default_factory=dict)  # by origin, for a list, whose first page need not exist
 
     def need_for(self, url: str) -> int:
         """What must be read of a target to tell whether it is missing."""
-        return Need.ANCHORS | Need.LIKENESS if self.likenesses and urls.origin_of(url) in self.likenesses else 0
+        origins = self.homes or self.likenesses  # A list's pages are requested before anything has been learnt.
+        return Need.ANCHORS | Need.LIKENESS if origins and urls.origin_of(url) in origins else 0
 
     def is_one(self, url: str, its_likeness: Likeness | None) -> bool:
         if its_likeness is None or not (known := self.likenesses.get(urls.origin_of(url))):

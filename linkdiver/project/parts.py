@@ -79,9 +79,8 @@ def share_run(crawler: Crawler, options: Options) -> None:
             frontier.starts = list(folder.source_urls)
         shared(crawler, RequestSource).unchanged = build(crawler, UnchangedFiles).reading
     elif options.listed:
-        add_list(
-            options.listed, options.rewrites, shared(crawler, WritableRun).writer, shared(crawler, Scope), frontier
-        )
+        writer, scope = shared(crawler, WritableRun).writer, shared(crawler, Scope)
+        add_list(options.listed, options.rewrites, writer, scope, frontier, shared(crawler, MissingPages))
     elif options.sitemap == "auto":
         shared(crawler, Robots).on_sitemaps = frontier.add_sitemaps
 

@@ -34,7 +34,7 @@ class Soft404Step:
             return reading
         origin, document = urls.origin_of(reading.url), reading.document
         if origin not in self._learning and reading.need & Need.PAGE:
-            self._learning[origin] = asyncio.create_task(self._learn(reading.url))
+            self._learning[origin] = asyncio.create_task(self._learn(self._missing.homes.get(origin, reading.url)))
         if (learning := self._learning.get(origin)) and not learning.done():
             await learning
         if not (document and self._missing.is_one(reading.url, document.likeness)):

@@ -147,7 +147,7 @@ def test_a_list_comes_by_pipe_spider_or_library_but_not_from_the_web(serve, tmp_
 
 
 def test_a_site_that_answers_200_to_everything_does_not_pass_for_whole(serve, check, tmp_path):
-    site = serve({"*": titled("Sorry"), "/a": titled("A"), "/robots.txt": Reply("", 404)})
+    site = serve({"*": titled("Sorry"), "/": titled("Home"), "/a": titled("A"), "/robots.txt": Reply("", 404)})
     (tmp_path / "list.txt").write_text(f"{site.url}a\n{site.url.replace('//', '//ann:Zk3pQ9vTx7Lm@')}gone")
     checked = check("--list", "list.txt")
     assert checked.findings == {site.url + "a": "ok ok", site.url + "gone": "warning soft-404"}
