@@ -79,7 +79,7 @@ NOT_FOR_A_HOOK = ("baseline", "min_pages", "redis", "resume", "sitemap", "templa
 
 @click.command("check", cls=CheckCommand, params=[START, *flags(Options), NO_STORE], epilog=EPILOG)
 def command(no_store: bool, **given: Any) -> int:
-    """Judge every link of a live site, a built folder, sources or a list.
+    """Judge the links of a site, a folder, sources or a list.
 
     \b
     linkdiver check https://docs.bakery.test/ --fail-on state:new
