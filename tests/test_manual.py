@@ -3,6 +3,7 @@
 import re
 
 from linkdiver.cli._flags import flags
+from linkdiver.cli.check import NO_STORE
 from linkdiver.model.verdict import Reason
 from linkdiver.options.check import Options
 from linkdiver.options.config import load_options
@@ -11,7 +12,7 @@ from tests.command import ROOT
 
 def test_every_flag_is_described():
     text = (ROOT / "docs/options.md").read_text()
-    assert set(re.findall("`(--[a-z-]+)", text)) == {flag.opts[0] for flag in flags(Options)}
+    assert set(re.findall("`(--[a-z-]+)", text)) == {flag.opts[0] for flag in [*flags(Options), NO_STORE]}
 
 
 def test_the_table_of_reasons_is_the_code_s():
