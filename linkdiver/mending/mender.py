@@ -50,6 +50,8 @@ class Mender:
 
     def __init__(self, run: Run, wanted: Container[int] | None, guesses: bool) -> None:
         info = run.info
+        if "list" in info.crawl:
+            raise InputError("this run checked a list, whose addresses are mended by redirects on the site")
         if not (info.folder or info.source_folders):
             raise InputError("this run does not know the site's sources; check it again with --source DIR")
         self._run, self._wanted, self._guesses = run, wanted, guesses

@@ -102,6 +102,8 @@ def _with_list(options: Options, file: Path, given: Collection[str], spell: Call
     if options.start or options.sitemap:
         other = "a URL, a folder or files" if options.start else spell("sitemap")
         raise InputError(f"{spell('list')} is checked alone, without {other}; name its site with {spell('base_url')}")
+    if "source" in given and options.source:
+        raise InputError(f"{spell('source')} finds the links of a site; the rows of a list name their own lines")
     if file.resolve() == options.out.resolve():
         raise InputError(f"{file} is the list, and would hold this run as well; pass another {spell('out')}")
     listed = read_list(file, options.base_url, options.rewrites)
@@ -118,7 +120,8 @@ def _with_list(options: Options, file: Path, given: Collection[str], spell: Call
             f"no address of the list is a path or lies at {base}; "
             f"to check them there, add {spell('remap')} '^{there}/ {listed.base}', or leave out {spell('base_url')}"
         )
-    return replace(options, listed=listed)
+    # With configured sources, `fix` could rewrite the old addresses in the list itself.
+    return replace(options, listed=listed, source=())
 
 
 def load_options(

@@ -159,3 +159,12 @@ def test_a_configured_list_lies_beside_its_file_and_gives_way_to_a_start(tmp_pat
     (tmp_path / "site/linkdiver.toml").write_text('list = "old.txt"')
     assert load_options({"config": "site/linkdiver.toml"}).listed.name == "site/old.txt"
     assert load_options({"config": "site/linkdiver.toml", "start": "b.test"}).listed is None
+
+
+def test_a_list_is_not_traced_to_sources_where_fix_would_rewrite_it(tmp_path):
+    (tmp_path / "old.txt").write_text("https://a.test/1")
+    with pytest.raises(InputError, match="name their own lines"):
+        load_options({"list": "old.txt", "source": ["."]})
+    (tmp_path / "linkdiver.toml").write_text('source = ["."]')
+    assert load_options({"start": "a.test"}).source
+    assert not load_options({"list": "old.txt"}).source
