@@ -44,7 +44,7 @@ def _tell(left: "Leftovers") -> None:
     if len(lines) > MOST_LISTED:
         say(f"… and {len(lines) - MOST_LISTED:,} more")
     if left.guesses:
-        say(f"--guess would add near matches for {counted(left.guesses, 'link')}")
+        say(f"--guess would add near matches for {counted(len(left.guesses), 'link')}")
 
 
 @click.command("fix")

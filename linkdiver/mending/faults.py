@@ -31,6 +31,10 @@ class Fault(NamedTuple):
     is_shared: bool
     digest: str | None  # of its file, as the check saw it
 
+    @property
+    def may_be_mended(self) -> bool:
+        return bool(self.cure or (self.link.source_file and self.link.reason == Reason.NOT_FOUND))
+
 
 def faults_by_file(run: Run, wanted: Container[int] | None) -> dict[str | None, list[Fault]]:
     """Those whose source is not known come under None."""
@@ -46,6 +50,5 @@ def faults_by_file(run: Run, wanted: Container[int] | None) -> dict[str | None, 
         name = link.source_file
         if link.file and not info.source_folders:
             name = names[link.file] = names.get(link.file) or name_of(Path(info.folder or "", link.file))
-        if cure or (link.source_file and link.reason == Reason.NOT_FOUND):
-            faults[name].append(Fault(id, link, cure, column, bool(is_shared), digest))
+        faults[name].append(Fault(id, link, cure, column, bool(is_shared), digest))
     return faults

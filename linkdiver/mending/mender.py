@@ -42,7 +42,7 @@ class Change:
 class Leftovers:
     files: dict[str, str] = field(default_factory=dict)  # why each was left
     by_hand: dict[tuple[str, str], None] = field(default_factory=dict)  # each place, with what to write there
-    guesses: int = 0
+    guesses: set[int] = field(default_factory=set)  # the links that only a near match would mend
 
 
 class Mender:
@@ -66,8 +66,10 @@ class Mender:
         """Each file is read only when its turn comes, so little time passes before the caller writes it."""
         by_path: dict[Path, list[Fault]] = defaultdict(list)
         for name, faults in faults_by_file(self._run, self._wanted).items():
-            self.left.guesses += sum(not self._is_wanted(fault) for fault in faults)
-            faults = list(filter(self._is_wanted, faults))
+            self.left.guesses.update(fault.id for fault in faults if not self._is_wanted(fault))
+            # Without its near match, the sources may still show for sure what a link meant.
+            faults = [fault if self._is_wanted(fault) else fault._replace(cure=None) for fault in faults]
+            faults = [fault for fault in faults if fault.may_be_mended]
             if name is None:
                 self._leave(faults)
             elif faults:
@@ -127,6 +129,7 @@ class Mender:
             changes = safe_among(file, changes)
             after = edited(file, changes) if changes else None
         mended = {fault.id for spelling in changes if after for fault in placed[spelling]}
+        self.left.guesses -= mended
         self._leave([fault for fault in faults if fault.id not in mended])
         return Change(file.name, path, file.content, after.content, len(changes)) if after else None
 
