@@ -79,11 +79,16 @@ def nearest(fragment: str, anchors: Anchors) -> str | None:
     >>> anchors = Anchors.fromkeys(["opening-hours", "prices", "note-1"])
     >>> [nearest(fragment, anchors) for fragment in ("Opening-hour", "zzz", "note-19", "Note-1")]
     ['opening-hours', None, None, 'note-1']
+    >>> [nearest(fragment, anchors) for fragment in ("opening", "prices-of-rye", "opening-soon-x")]
+    ['opening-hours', 'prices', None]
     """
     from rapidfuzz import fuzz, process
 
     wanted = unquote(fragment.partition(TEXT_DIRECTIVE)[0]).lower()
     best = process.extractOne(wanted, anchors.worth_comparing(wanted), scorer=fuzz.ratio, score_cutoff=60)
-    if not best or differ_only_in_numbers(wanted, best[0].removeprefix(FORGE_PREFIX)):
+    if not best or differ_only_in_numbers(wanted, name := best[0].removeprefix(FORGE_PREFIX)):
+        return None
+    # Names that are less alike mostly share only a prefix, unless a heading was made longer or shorter.
+    if best[1] < 75 and not (name.startswith(wanted) or wanted.startswith(name)):
         return None
     return quote(anchors.by_lower_case[best[0]].removeprefix(FORGE_PREFIX), safe="!#$&'()*+,/:;=?@[]")

@@ -13,6 +13,7 @@ from linkdiver.detect.numbered import differ_only_in_numbers, numbers_in
 from linkdiver.detect.spelling import folded
 from linkdiver.model import Element, Finding, LinkType, Verdict, media_type_of_path, type_of_media, urls
 from linkdiver.model.secrets import NO_SECRETS
+from linkdiver.model.source_files import NOTEBOOK, source_type_of
 
 ARCHIVE = "https://web.archive.org/web/"
 # A host name where a path was expected. Other endings, such as .md, .py and .sh, are more often files.
@@ -101,6 +102,10 @@ class WorkingUrls:
         alike = process.extract(_stem(plain), siblings, scorer=fuzz.ratio, score_cutoff=80, limit=None)
         kind, numbers = _kind(plain), numbers_in(_stem(plain))
         fits = [(stem, score, each) for stem, score, each in alike if numbers_in(stem) == numbers]
+        # A generator that leaves a link to `rye.md` as it is has published that text as `rye.html`.
+        built = [fit for fit in fits if fit[0] == _stem(plain) and _kind(fit[2]) == LinkType.PAGE]
+        if built and source_type_of(plain) not in (None, NOTEBOOK):
+            return built[0][2]
         if not (fits := [fit for fit in fits if _kind(fit[2]) == kind]):
             return ""
         best_stem, best_score, best = fits[0]

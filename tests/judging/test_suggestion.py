@@ -32,6 +32,8 @@ WORKING = """post-1.html v1/install.html 2019/harvest.html intro.html sourdough.
         ("recipes/ryee-2020.html", "recipes/rye-2020.html"),
         ("journal/harvest.html", "2019/harvest.html"),
         ("intro.php", "intro.html"),
+        *((source, "intro.html") for source in ("intro.md", "intro.rst")),
+        *((dead, None) for dead in ("itnro.md", "intro.ipynb", "sourdough.md")),
         ("sourdough.jpg", "sourdough.png"),
         ("itnro.html?from=a/b.png", "intro.html?from=a/b.png"),
         ("oven.html?q=1", "docs/oven.html?q=1"),
