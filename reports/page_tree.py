@@ -5,9 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linkdiver.model.verdict import BROKEN, WARNING
 from linkdiver.query.pages import PAGES, facts_of
-from linkdiver.query.problems import PROBLEM, gather, with_verdict
+from linkdiver.query.problems import PROBLEM, TO_FIX, gather
 from linkdiver.store.run import Run
 
 # The shallowest pages get a row each, until either runs out. The rest are counted in their folders.
@@ -18,7 +17,6 @@ MOST_ORPHANS = 200
 INDEX_NAMES = ("", "index.html")
 NUMBER = re.compile("[0-9]+")
 
-TO_FIX = with_verdict(BROKEN, WARNING)
 # A problem is identified by the id of its first ref.
 PROBLEMS_BY_PAGE = f"""
     CREATE TEMP TABLE IF NOT EXISTS page_problems (document INTEGER PRIMARY KEY, problems TEXT);

@@ -12,9 +12,9 @@ from linkdiver.model.pdf_places import line_word
 from linkdiver.model.readable import readable
 from linkdiver.model.source_files import REPOSITORY_URL, with_file_names
 from linkdiver.model.urls import origin_of, parse
-from linkdiver.model.verdict import BROKEN, UNVERIFIED, WARNING
+from linkdiver.model.verdict import UNVERIFIED
 from linkdiver.query.pages import page_records
-from linkdiver.query.problems import PROBLEM, gather, with_verdict
+from linkdiver.query.problems import PROBLEM, TO_FIX, gather, with_verdict
 from linkdiver.query.record import LinkRecord, records
 from linkdiver.store.run import Run
 
@@ -26,7 +26,6 @@ from .workbook import Address, Cell, Column, workbook
 ONCE_A_PAGE = f"""SELECT min(link), count(*), title, chain FROM judged_refs CROSS JOIN gathered ON ref = judged_refs.id
                   CROSS JOIN (SELECT id AS document, rank, title FROM documents) USING (document)
                   WHERE {{where}} GROUP BY rank, document, {PROBLEM} ORDER BY rank, document, 1"""
-TO_FIX = with_verdict(BROKEN, WARNING)
 REDIRECTING = f"chain NOT NULL AND {with_verdict(*Verdict)}"
 UNVERIFIED_LINKS = f"SELECT total(uses) FROM findings WHERE {with_verdict(UNVERIFIED)}"
 

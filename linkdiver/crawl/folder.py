@@ -11,11 +11,11 @@ from urllib.parse import quote, unquote
 
 from linkdiver.detect.spelling import folded
 from linkdiver.model import HTML_TYPES, Cause, Coverage, Document, Kind, Reason, counted, media_type_of_path, urls
+from linkdiver.model.page_names import INDEXES
 
 if TYPE_CHECKING:
     from linkdiver.crawl.hosting.router import Router
 
-INDEXES = ("index.html", "index.htm")
 LEFT_AS_IS = "/!$&'()*+,;=:@[]~"  # in a path, by browsers
 NEEDS_NO_ESCAPES = re.compile(r"[\w./-]*", re.ASCII)
 TIDYING_REDIRECTS = 3  # A host may take off index.html and then the slash.

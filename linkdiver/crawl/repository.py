@@ -7,9 +7,10 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-from linkdiver.crawl.folder import INDEXES, FileReply, Files, Folder, Found, checked_folder, child, is_a, listing
+from linkdiver.crawl.folder import FileReply, Files, Folder, Found, checked_folder, child, is_a, listing
 from linkdiver.crawl.mkdocs_config import MkDocsFolders
 from linkdiver.model import HTML_TYPES, LinkType, Reason, media_type_of_path, type_of_media
+from linkdiver.model.page_names import INDEXES
 from linkdiver.model.source_files import HTML_TEMPLATE, MARKDOWN, MKDOCS, PLAIN_TEXT, REPOSITORY_URL, source_type_of
 from linkdiver.options.check import Options
 from linkdiver.options.sources import Sources, holds_template

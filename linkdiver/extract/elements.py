@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from linkdiver.model import LinkType, Role, type_of_media
 from linkdiver.model.html_tree import Node, lowered
+from linkdiver.model.link_type import MEDIA
 
 Meaning = tuple[LinkType | None, Role]
 
@@ -27,7 +28,6 @@ TYPE_BY_REL = {
     "modulepreload": LinkType.SCRIPT,
     "manifest": LinkType.OTHER,
 }
-MEDIA = (LinkType.IMAGE, LinkType.AUDIO, LinkType.VIDEO)
 TYPE_BY_PRELOAD = {"style": LinkType.STYLESHEET} | {kind: kind for kind in (LinkType.SCRIPT, LinkType.FONT, *MEDIA)}
 # Hints about a host, and endpoints that take a POST.
 RELS_NOT_FETCHED = {"preconnect", "dns-prefetch", "pingback", "webmention", "micropub", "hub", "token_endpoint"}

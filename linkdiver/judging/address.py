@@ -1,6 +1,5 @@
 """Notices that a site was written for another address than the one at which it is being checked."""
 
-import re
 import shlex
 import sqlite3
 from collections import Counter, defaultdict
@@ -11,6 +10,7 @@ from pathlib import Path
 from linkdiver.crawl.folder import Folder, checked_folder
 from linkdiver.detect.traps.trap import literal
 from linkdiver.model import Cause, Coverage, counted, urls
+from linkdiver.model.page_names import PAGE_ENDING
 from linkdiver.options.check import Options
 from linkdiver.store.batch import as_json
 
@@ -30,7 +30,6 @@ IS_WRITTEN_FOR_IT = f"""
 CANONICAL = "SELECT url, canonical FROM documents JOIN targets ON targets.id = target WHERE depth = 0"
 CANONICALS = """
     SELECT url, canonical FROM documents JOIN targets ON targets.id = target WHERE canonical IS NOT NULL AND NOT gone"""
-PAGE_ENDING = re.compile(r"(/index\.html?|\.html?|/)$")
 
 
 def _prefixes(url: str) -> Iterator[str]:

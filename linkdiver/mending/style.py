@@ -7,11 +7,11 @@ from urllib.parse import quote, unquote
 
 from linkdiver.crawl.folder import child
 from linkdiver.model import urls
+from linkdiver.model.page_names import PAGE_ENDING
 from linkdiver.source.file import PROSE
 
 HAS_SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 LEAD = re.compile(r"(\./|/)?")
-PAGE_ENDING = re.compile(r"(/index\.html?|\.html?|/)$")
 
 
 def _cut(url: str) -> tuple[str, str]:

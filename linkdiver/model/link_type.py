@@ -21,6 +21,7 @@ class LinkType(StrEnum):
 
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+MEDIA = (LinkType.IMAGE, LinkType.AUDIO, LinkType.VIDEO)
 CONTACT_SCHEMES = ("mailto:", "tel:", "sms:", "callto:", "fax:", "sip:", "xmpp:")
 
 # A media type has the type of the first prefix that it starts with.

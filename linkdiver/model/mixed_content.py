@@ -2,13 +2,12 @@
 
 from linkdiver.model import urls
 from linkdiver.model.document import Element, Need, Role
-from linkdiver.model.link_type import LinkType, type_of_target
+from linkdiver.model.link_type import MEDIA, LinkType, type_of_target
 from linkdiver.model.policy import IP_ADDRESS, Policy
 
 NEVER_LOADED = (Role.GUESS, Role.NOT_A_GET, Role.IGNORED)
 BLOCKED = (LinkType.SCRIPT, LinkType.STYLESHEET, LinkType.FONT, LinkType.FRAME)
 BLOCKED_TAGS = ("track", "link/manifest")
-MEDIA = (LinkType.IMAGE, LinkType.AUDIO, LinkType.VIDEO)
 EMBEDS = ("object", "embed")
 
 

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from linkdiver.model import urls
+from linkdiver.model.page_names import HTML_EXTENSIONS
 from linkdiver.model.source_files import REPOSITORY_URL, source_type_of
 from linkdiver.options import values
 from linkdiver.options.declaration import option
 from linkdiver.options.ignore import Ignore
 from linkdiver.options.lists.url_list import UrlList
-from linkdiver.options.sources import PAGE_EXTENSIONS, Sources, find_sources, matches_of
+from linkdiver.options.sources import Sources, find_sources, matches_of
 from linkdiver.query import formats
 from linkdiver.store.output_dir import OutputDir
 
@@ -24,7 +25,7 @@ DEFAULT_BASE_URL = "https://site.invalid/"
 
 
 def _is_file_name(name: str) -> bool:
-    return bool(name.lower().endswith((*PAGE_EXTENSIONS, ".txt")) or source_type_of(name) or "*" in name)
+    return bool(name.lower().endswith((*HTML_EXTENSIONS, ".txt")) or source_type_of(name) or "*" in name)
 
 
 def looks_like_host(start: str) -> bool:

@@ -8,10 +8,10 @@ from typing import Any
 
 from linkdiver.errors import InputError, prefix_errors
 from linkdiver.model import urls
+from linkdiver.model.page_names import INDEXES
 from linkdiver.options import values
 from linkdiver.options.check import Options, looks_like_host
 from linkdiver.options.declaration import as_flag, as_key, declarations, field_name, read_options
-from linkdiver.options.sources import INDEXES
 from linkdiver.options.text_file import read_text
 
 # Keys that people guess.

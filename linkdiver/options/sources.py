@@ -8,11 +8,10 @@ from pathlib import Path
 
 from linkdiver.detect.template import is_template
 from linkdiver.errors import InputError
+from linkdiver.model.page_names import HTML_EXTENSIONS, INDEXES
 from linkdiver.model.source_files import source_type_of
 from linkdiver.options.work_tree import WorkTree, git_root
 
-PAGE_EXTENSIONS = (".html", ".htm", ".xhtml")
-INDEXES = ("index.html", "index.htm")
 FOR_A_HOST = ("404.html", "_redirects", "netlify.toml", "vercel.json")
 PROJECT_MARKS = ("README.md", "README.rst", "README.adoc", ".gitignore", "mkdocs.yml", "mkdocs.yaml", "linkdiver.toml")
 SNIFFED_BYTES = 2**20
@@ -75,7 +74,7 @@ def _has_any(folder: Path, names: Sequence[str]) -> bool:
 
 
 def _is_page(file: str) -> bool:
-    return file.lower().endswith(PAGE_EXTENSIONS)
+    return file.lower().endswith(HTML_EXTENSIONS)
 
 
 def _placed(path: Path) -> Path:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import repeat
 
 from linkdiver.model import Reason, State, Verdict
+from linkdiver.model.verdict import BROKEN, WARNING
 from linkdiver.query.record import LinkRecord, records
 from linkdiver.store.flagged import flag_links
 from linkdiver.store.run import Run
@@ -46,6 +47,9 @@ def with_verdict(*verdicts: Verdict) -> str:
     """The SQL condition for links that are on the site now, have one of these verdicts, and are not ignored."""
     names = ", ".join(f"'{verdict}'" for verdict in verdicts)
     return f"verdict IN ({names}) AND NOT gone AND state IS NOT 'ignored'"
+
+
+TO_FIX = with_verdict(BROKEN, WARNING)
 
 
 def find_problems(run: Run, where: str, limit: int = -1, places: int = 5) -> list[Problem]:

@@ -7,14 +7,26 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from linkdiver.model.page_names import HTML_EXTENSIONS
 from linkdiver.source.readers import markdown, markup, notebook, plain, restructured
 from linkdiver.source.readers.spelling import Spelling, Use
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdown", ".mkd", ".mkdn", ".qmd")
 RESTRUCTURED, ASCIIDOC, NOTEBOOK = (".rst", ".rest"), (".adoc", ".asciidoc"), (".ipynb",)
 PROSE = (*MARKDOWN, *RESTRUCTURED, *ASCIIDOC, *NOTEBOOK)
-HTML = (".html", ".htm", ".xhtml")
-TEMPLATES = (*HTML, ".jinja", ".jinja2", ".j2", ".njk", ".liquid", ".gohtml", ".tmpl", ".hbs", ".erb", ".ejs")
+TEMPLATES = (
+    *HTML_EXTENSIONS,
+    ".jinja",
+    ".jinja2",
+    ".j2",
+    ".njk",
+    ".liquid",
+    ".gohtml",
+    ".tmpl",
+    ".hbs",
+    ".erb",
+    ".ejs",
+)
 TEMPLATES_IN_CODE = (".vue", ".svelte", ".astro", ".php")
 STYLES = (".css", ".scss", ".less")
 CONFIGURATION = (".yml", ".yaml", ".toml", ".json", ".py", ".js", ".mjs", ".jsx", ".ts", ".mts", ".tsx")
@@ -26,7 +38,7 @@ AS_CHECKED: dict[str, Reader] = {
     **dict.fromkeys(RESTRUCTURED, restructured.in_restructured),
     **dict.fromkeys(ASCIIDOC, plain.in_asciidoc),
     **dict.fromkeys(NOTEBOOK, notebook.in_notebook),
-    **dict.fromkeys(HTML, markup.in_html),
+    **dict.fromkeys(HTML_EXTENSIONS, markup.in_html),
     **dict.fromkeys(STYLES, plain.in_css),
 }
 AS_BUILT: dict[str, Reader] = {

@@ -5,12 +5,13 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from linkdiver.source.file import HTML, PROSE, SourceFile
+from linkdiver.model.page_names import HTML_EXTENSIONS
+from linkdiver.source.file import PROSE, SourceFile
 from linkdiver.source.readers.spelling import Spelling
 
 INCLUDE = re.compile(r"""(?:include[\w:}-]*|8<-+|readfile|^import \w+ from)\s+(?:file=)?["']?([^\s"'%>]+\.\w+)""", re.M)
 FOOTNOTE = re.compile(r"[ \t]*\[\^[^\]]+\]:")
-CONTENT = (*PROSE, *HTML)
+CONTENT = (*PROSE, *HTML_EXTENSIONS)
 
 
 class Place(NamedTuple):

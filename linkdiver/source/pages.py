@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from urllib.parse import unquote
 
 from linkdiver.model import urls
-from linkdiver.source.file import HTML, PROSE, SourceFile
+from linkdiver.model.page_names import HTML_EXTENSIONS
+from linkdiver.source.file import PROSE, SourceFile
 
 Route = tuple[str, ...]
 
@@ -27,7 +28,7 @@ def is_index(file: SourceFile) -> bool:
 
 def makes_a_page(file: SourceFile) -> bool:
     """HTML does unless it is a template. With front matter, it is a page that has expressions in it."""
-    if file.suffix in HTML:
+    if file.suffix in HTML_EXTENSIONS:
         return bool(FRONT_MATTER.match(file.text)) or not re.search(r"\{[{%]", file.text)
     return file.suffix in PROSE
 

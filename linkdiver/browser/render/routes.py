@@ -6,10 +6,10 @@ from scrapy.http import Response
 
 from linkdiver.browser.render.renderer import Renderer
 from linkdiver.browser.render.view import NotRendered, View
-from linkdiver.crawl.folder import INDEXES
 from linkdiver.crawl.probe import Probe
 from linkdiver.detect.soft_404 import MADE_UP, is_same_view
 from linkdiver.model import Reason
+from linkdiver.model.page_names import INDEXES
 from linkdiver.model.urls import up_to_path
 
 BLOCKED = "was blocked by the browser, as happens when CORS does not allow the address of the site"
