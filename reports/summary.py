@@ -5,6 +5,7 @@ from typing import TextIO
 
 from linkdiver.model import State, Verdict
 from linkdiver.query.problems import Problem, count_problems, find_problems, with_verdict
+from linkdiver.query.standing import Standing
 from linkdiver.store.run import Run
 
 from .text import COLOURS, Pen
@@ -47,6 +48,19 @@ def _lines(run: Run, out: str | None, pen: Pen) -> Iterator[str]:
         night = info.trend[-1]
         yield f"Since the last run: {night.new:,} new, {night.broken - night.new:,} still broken, {night.fixed:,} fixed"
     yield from map(pen, info.notes + info.stale_ignores)
+
+
+def site_line(site: Standing, width: int, stream: TextIO) -> str:
+    """The result of one of many sites."""
+    pen, night = Pen(stream), site.tonight
+    name = pen(site.folder.name.ljust(width), bold=True)
+    if site.error or not (site.info and night):
+        return f"{name}  {pen('not checked', 'red')}"
+    found = f"{night.new:,} new, {night.broken - night.new:,} still broken" if night.broken else "no broken links"
+    facts = [pen(found, "red" if night.broken else "yellow" if site.gaps else "green")]
+    facts += [f"{night.fixed:,} fixed"] * bool(night.fixed) + [pen("partial", "yellow")] * bool(site.gaps)
+    facts += [pen("--fail-on matched", "red")] * (site.attempt.failed and not night.broken)
+    return f"{name}  {', '.join(facts)}  ({count(site.info.pages, 'page')} in {duration(site.info.seconds)})"
 
 
 def write(run: Run, out: str | None, stream: TextIO) -> None:

@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from linkdiver.cluster.address import check_access
+from linkdiver.crawl.batch.folder import lasting_folder
 from linkdiver.crawl.previous_outcomes import PreviousOutcomes
 from linkdiver.crawl.request_source import RequestSource
 from linkdiver.crawl.result import CheckResult
@@ -21,9 +21,11 @@ from linkdiver.options.declaration import declarations, from_spider_arguments
 from linkdiver.options.site_folder import site_folder
 from linkdiver.project import components, parts
 from linkdiver.project.process import tune_gc
+from linkdiver.project.site_failure import noting_failure
 from linkdiver.project.stock_settings import UNLIMITED, apply_settings
 from linkdiver.reading.render import RenderStep
 from linkdiver.shared import shared
+from linkdiver.store.output_dir import OutputDir
 
 
 class SiteSpider(Spider):
@@ -68,12 +70,13 @@ class SiteSpider(Spider):
             else BaseSettings(crawler.settings.copy_to_dict(), "default")
         )
         from_settings = apply_settings(settings, Options, cls.option_names)
-        spider.options = options = options or spider._read_options(arguments, from_settings)
-        parts.share_fetching(crawler, options)
-        if settings["LINKDIVER_PREVIEW"]:  # One page is looked at, so no run is stored.
-            components.install(settings, components.HTTP_HANDLER, components.FETCHING)
-        else:
-            spider._set_up_check(settings)
+        with noting_failure(arguments):
+            spider.options = options = options or spider._read_options(arguments, from_settings)
+            parts.share_fetching(crawler, options)
+            if settings["LINKDIVER_PREVIEW"]:  # One page is looked at, so no run is stored.
+                components.install(settings, components.HTTP_HANDLER, components.FETCHING)
+            else:
+                spider._set_up_check(settings)
         return spider
 
     def _read_options(self, arguments: dict[str, Any], from_settings: dict[str, Any]) -> Options:
@@ -86,7 +89,9 @@ class SiteSpider(Spider):
         headers = map(values.header, from_settings.pop("header", ()))
         options = self._load_options(from_settings | given)
         options = replace(options, header=(*headers, *options.header), fresh=options.fresh or self._is_observed)
-        if "_job" in arguments and "out" not in options.given:  # The jobs of scrapyd share one working folder.
+        if options.site and "_batch" in arguments:  # `check --all --scrapyd` gives all its jobs the same.
+            options = replace(options, batch=lasting_folder(OutputDir.above(options.out).path, arguments["_batch"]))
+        elif "_job" in arguments and not {"out", "site"} & options.given:  # scrapyd's jobs share a working folder.
             options = replace(options, out=options.out / site_folder(options))
         if "concurrency" in given and not self.settings.frozen:  # Scrapy's slots would still obey the setting.
             self.settings.set("CONCURRENT_REQUESTS_PER_DOMAIN", UNLIMITED, "cmdline")
@@ -104,9 +109,7 @@ class SiteSpider(Spider):
 
     def _set_up_check(self, settings: BaseSettings, rendering: type[RenderStep] = RenderStep) -> None:
         crawler, options = self.crawler, self.options
-        if options.redis:
-            check_access(options.redis)
-        components.install_check(settings, is_coordinator=bool(options.redis))
+        components.install_check(settings, parts.share_downloading(crawler, options))
         components.install_browser(settings, options.chosen_browser)
         parts.share_run(crawler, options)
         parts.share_reader(crawler, options, rendering)

@@ -37,7 +37,8 @@ SECTIONS = {
     "redis": "Many machines",
     "out": "Results",
     "baseline": "From night to night",
-    "config": "Other",
+    "config": "The configuration file, and its many sites",
+    "no_store": "Other",
 }
 
 
@@ -69,32 +70,11 @@ def _tell(result: "CheckResult", options: Options) -> None:
         say(f"not fully checked: {gap}")
 
 
-START = click.Argument(["start"], nargs=-1, metavar="URL... | DIR | FILE...", shell_complete=files)
-NO_STORE = click.Option(
-    ["--no-store"], is_flag=True, help="Only print the result, as a hook should. No run or report is left behind."
-)
-# These keys of the configuration file are meant for the check of the whole site, from night to night.
-NOT_FOR_A_HOOK = ("baseline", "min_pages", "redis", "resume", "sitemap", "template", "webhook")
-
-
-@click.command("check", cls=CheckCommand, params=[START, *flags(Options), NO_STORE], epilog=EPILOG)
-def command(no_store: bool, **given: Any) -> int:
-    """Judge the links of a site, a folder, sources or a list.
-
-    \b
-    linkdiver check https://docs.bakery.test/ --fail-on state:new
-    linkdiver check public/ --base-url https://docs.bakery.test/ --no-external
-    linkdiver check README.md docs/
-    linkdiver check --list redirects.csv --base-url https://staging.bakery.test/
-
-    Stores the run and writes report.html in OUT. Each option but --no-store is also a key of linkdiver.toml.
-    """
+def _check(given: dict[str, Any], no_store: bool) -> int:
     from linkdiver.options.config import load_options
     from linkdiver.project.process import command_settings, run_check
 
-    if no_store and given["out"]:
-        raise InputError("--no-store leaves nothing in --out; pass only one of them")
-    options = load_options(given_flags(given), unwanted=NOT_FOR_A_HOOK if no_store else ())
+    options = load_options(given, unwanted=NOT_FOR_A_HOOK if no_store else ())
     with ExitStack() as stack:
         if no_store:  # Each process has a folder of its own, so several can run at once.
             options = replace(options, out=stack.enter_context(Scratch()) / "out", report=False)
@@ -104,3 +84,48 @@ def command(no_store: bool, **given: Any) -> int:
         except BrokenPipeError:  # the reader has had enough, but the script still wants the status
             sys.stdout = None
     return result.exit_status
+
+
+START = click.Argument(["start"], nargs=-1, metavar="URL... | DIR | FILE...", shell_complete=files)
+NO_STORE = click.Option(
+    ["--no-store"], is_flag=True, help="Only print the result, as a hook should. No run or report is left behind."
+)
+MANY_SITES = [
+    click.Option(["--all", "all_sites"], is_flag=True, help="Check every [[site]] of the file, into OUT/sites/NAME."),
+    click.Option(["--site", "chosen"], metavar="NAME", multiple=True, help="Check only this one. Repeatable."),
+    click.Option(["--scrapyd"], metavar="URL", help="Give this scrapyd a job for each site instead."),
+]
+# These keys of the configuration file are meant for the check of the whole site, from night to night.
+NOT_FOR_A_HOOK = ("baseline", "min_pages", "redis", "resume", "sitemap", "template", "webhook")
+
+
+@click.command("check", cls=CheckCommand, params=[START, *flags(Options), *MANY_SITES, NO_STORE], epilog=EPILOG)
+def command(no_store: bool, all_sites: bool, chosen: tuple[str, ...], scrapyd: str | None, **parsed: Any) -> int:
+    """Judge the links of a site, a folder, sources or a list.
+
+    \b
+    linkdiver check https://docs.bakery.test/ --fail-on state:new
+    linkdiver check public/ --base-url https://docs.bakery.test/ --no-external
+    linkdiver check README.md docs/
+    linkdiver check --list redirects.csv --base-url https://staging.bakery.test/
+    linkdiver check --all
+
+    Stores the run and writes report.html in OUT. Most options are also keys of linkdiver.toml.
+    """
+    given = given_flags(parsed)
+    if all_sites and chosen:
+        raise InputError("pass --all or --site, not both")
+    if scrapyd and not (all_sites or chosen):
+        raise InputError("--scrapyd schedules the [[site]] tables of the configuration; pass --all or --site NAME too")
+    if no_store and ("out" in given or all_sites or chosen):
+        raise InputError("--no-store leaves nothing in OUT, so it goes with neither --out, --all nor --site")
+    if all_sites or scrapyd or len(chosen) > 1:
+        from linkdiver.cli._sites import run_sites
+
+        return run_sites(chosen, scrapyd, given)
+    if not chosen:
+        return _check(given, no_store)
+    from linkdiver.project.site_failure import noting_failure
+
+    with noting_failure(given := given | {"site": chosen[0]}):
+        return _check(given, no_store)

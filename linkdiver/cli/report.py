@@ -1,7 +1,7 @@
 """`linkdiver report`: writes a stored run as a report, a workbook, a sitemap or a graph."""
 
 import re
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
@@ -40,13 +40,20 @@ def command(
 ) -> None:
     """Write a run as a report, a workbook, a sitemap or a graph.
 
-    Nothing is crawled. For lists of links as CSV, JUnit and so on, see `linkdiver query`.
+    For an OUT with many sites, it writes their overview.html. Nothing is crawled.
+    For lists of links as CSV, JUnit and so on, see `linkdiver query`.
     """
     format_ = format_ or ("xlsx" if output and output.suffix.lower() == ".xlsx" else "html")
     if template and format_ != "html":
         raise InputError(f"--template is for the format html, not {format_}")
     if owner is not None and format_ not in FOR_PEOPLE:
         raise InputError(f"--owner is for the formats {' and '.join(FOR_PEOPLE)}, not {format_}")
+    if OutputDir(out).site_folders() and format_ == "html" and (run_id, owner, template) == (None, None, None):
+        has_own_run = bool(OutputDir(out).files())
+        if not (has_own_run and output):
+            _write_overview(OutputDir(out), output)
+        if not has_own_run:
+            return
     with OutputDir(out).open(run_id) as whole, _limited(whole, owner) as run:
         output = output or _default_output(out, run, format_, is_named=bool(run_id))
         if output.resolve() == whole.path.resolve():
@@ -61,6 +68,15 @@ def command(
                 write(run, file, *filter(None, [template]))
         for gap in run.info.gaps:
             say(f"warning: this run is partial. {gap}")
+
+
+def _write_overview(out: OutputDir, output: Path | None) -> None:
+    """Also writes the reports that it links to, where they are missing."""
+    for site in (site for site in map(OutputDir, out.site_folders()) if not site.report.exists()):
+        with suppress(InputError), site.open() as run, opened(site.report) as file:  # The overview names a damaged run.
+            resolve_name("linkdiver.reports.html:write")(run, file)
+    with opened(output := output or out.overview) as file:
+        resolve_name("linkdiver.reports.overview:write")(out, file, out.path if is_stream(output) else output.parent)
 
 
 def _limited(run: Run, owner: str | None) -> AbstractContextManager[Run]:

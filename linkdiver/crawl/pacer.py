@@ -19,6 +19,11 @@ PER_EXTERNAL_HOST = 6  # A browser opens this many connections to a host.
 ALL_EXTERNAL_HOSTS = 512
 
 
+def host_name(url: str) -> str:
+    """A limit holds for a host and its port, under either scheme."""
+    return urls.origin_of(url).partition("//")[2]
+
+
 @dataclass(slots=True, eq=False)
 class Turn:
     """One request's place among those that its host allows at a time. It travels in the request's `meta`."""
@@ -76,7 +81,7 @@ class Pacer:
 
     def host_of(self, url: str) -> Host:
         own = self._scope.is_own(url)
-        key = urls.origin_of(url).partition("//")[2], own
+        key = host_name(url), own
         if not (host := self._hosts.get(key)):
             most = self._own_most if own else PER_EXTERNAL_HOST
             host = self._hosts[key] = Host(most, own, self._options.retries, own and self.looks_again)

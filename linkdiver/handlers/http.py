@@ -17,7 +17,7 @@ from linkdiver.net.client import Message
 from linkdiver.net.connection import SMALL_BODY, Reply
 from linkdiver.net.head import Head
 from linkdiver.net.proxy import proxy_at
-from linkdiver.net.responses import ABANDONED, response_class, split_content_type
+from linkdiver.net.responses import ABANDONED, response_to, split_content_type
 from linkdiver.net.tls import Weakness
 from linkdiver.shared import Component
 
@@ -70,10 +70,7 @@ class HttpHandler(Component):
         if weakness:
             flags.append(Reason.WEAK_TLS.value)
             meta["detail"] = weakness.value
-        kind = Response if b"Content-Encoding" in reply.head.headers else response_class(_media_type(reply.head))
-        return kind(
-            request.url, status=reply.head.status, headers=reply.head.headers, body=body, flags=flags, request=request
-        )
+        return response_to(request, reply.head.status, reply.head.headers, body, flags)
 
     async def _send(self, message: Message, need: int, meta: dict[str, Any]) -> tuple[Reply, Weakness | None]:
         """A PDF or the like that is still arriving at the deadline works for a visitor. It is only too large for us."""

@@ -33,7 +33,7 @@ def apply_ignores(writer: Writer, info: RunInfo, ignores: Sequence[Ignore], toda
             writer.db.executemany("UPDATE findings SET state = 'ignored' WHERE ref = ?", zip(refs))
             why = f"{ignore.reason} (until {ignore.until})" if ignore.until else ignore.reason
             info.ignored.setdefault(why, []).extend(refs)
-        elif whole:
+        elif whole and not ignore.is_shared:
             info.stale_ignores.append(f"{name} matches nothing.")
 
 

@@ -2,12 +2,13 @@
 
 import re
 import time
+from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import cast
 from urllib.parse import quote_from_bytes
 
-from scrapy.http import HtmlResponse, Response, TextResponse
+from scrapy.http import HtmlResponse, Request, Response, TextResponse
 
 from linkdiver.detect.bot_wall import is_bot_wall
 from linkdiver.model import HTML_TYPES, Reason, urls
@@ -38,6 +39,15 @@ def response_class(media_type: str) -> type[Response]:
     if media_type in HTML_TYPES:
         return HtmlResponse
     return TextResponse if media_type.startswith("text/") or media_type.endswith(("xml", "json")) else Response
+
+
+def response_to(
+    request: Request, status: int, headers: Mapping[bytes, list[bytes]], body: bytes, flags: list[str]
+) -> Response:
+    """A compressed body gets its class once it is decompressed."""
+    media_type = split_content_type(b",".join(headers.get(b"Content-Type", ())))[0]
+    kind = Response if b"Content-Encoding" in headers else response_class(media_type)
+    return kind(request.url, status=status, headers=headers, body=body, flags=flags, request=request)
 
 
 def header_lines(response: Response, name: bytes) -> list[bytes]:
@@ -79,6 +89,10 @@ def retry_after(response: Response) -> float | None:
     return None if until is None else max(0, until - (http_time(header(response, b"Date")) or time.time()))
 
 
+def asks_to_wait(response: Response) -> bool:
+    return response.status == 429 or (response.status == 503 and retry_after(response) is not None)
+
+
 def trouble_of(response: Response) -> Reason | None:
     """What is wrong that the status does not tell."""
     meta = response.meta
@@ -91,6 +105,6 @@ def _trouble(response: Response) -> Reason | None:
     markup = response.body if content_type_of(response)[0] in HTML_TYPES else b""
     if is_bot_wall(response.status, set(response.headers).__contains__, markup):
         return Reason.BOT_WALL
-    if response.status == 429 or (response.status == 503 and retry_after(response) is not None):
+    if asks_to_wait(response):
         return Reason.RATE_LIMITED
     return next((trouble for trouble in FLAGGED_TROUBLE if trouble in response.flags), None)

@@ -161,6 +161,10 @@ class Options:
         None, values.path, "FILE", "Read this file instead of linkdiver.toml or pyproject.toml."
     )
 
+    jobs: int = option(4, values.number(1, 256), "N", "How many sites to check at a time.")
+    site: str | None = option(None, values.text)  # the name of the [[site]] whose options these are
+    schedule: str | None = option(None, values.schedule)
+
     # Tables of the configuration file
     queries: dict[str, str] | None = option(None, values.saved_queries)
     page_queries: dict[str, str] | None = option(None, values.saved_page_queries)
@@ -175,6 +179,7 @@ class Options:
     trust_start: bool = True  # if false, the address rule holds for the start URLs too, and they do not widen it
     ordered: datetime | None = None  # the moment that the run is named after, if not its start
     report: bool = True
+    batch: Path | None = None  # the folder through which the checks of several sites share replies and limits
     outline: bool = False  # if true, only hyperlinks are requested, and each URL is stored once for a page
 
     @cached_property

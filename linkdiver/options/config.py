@@ -1,6 +1,5 @@
 """Builds the options of a check from the configuration file and from what the user passed, which wins."""
 
-import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,68 +8,15 @@ from typing import Any
 from linkdiver.errors import InputError, prefix_errors
 from linkdiver.model import urls
 from linkdiver.model.page_names import INDEXES
-from linkdiver.options import values
-from linkdiver.options.check import Options, looks_like_host
-from linkdiver.options.declaration import as_flag, as_key, declarations, field_name, read_options
-from linkdiver.options.text_file import read_text
+from linkdiver.options.check import Options
+from linkdiver.options.config_file import find_file, options_in, our_table
+from linkdiver.options.declaration import as_flag, field_name, read_options
+from linkdiver.options.sites import site_named
+from linkdiver.store.output_dir import OutputDir
 
-# Keys that people guess.
-ADVICE = {
-    "url": "what to check is called `start`",
-    "linkdiver": "options stand at the top of the file, or under [tool.linkdiver]",
-}
 # What a configuration file says of these is meant for the crawl of its `start`.
 NOT_FOR_A_LIST = ("baseline", "max_depth", "max_pages", "min_pages", "sitemap")
-
-
-def read_toml(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(file))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "; put a regexp in single quotes" if "Unescaped" in str(error) else ""
-        raise InputError(f"{file}: {error}{hint}") from None
-
-
-def _our_table(file: Path) -> Any:
-    table = read_toml(file)
-    tool = table.get("tool")
-    if isinstance(tool, dict) and "linkdiver" in tool:
-        return tool["linkdiver"]
-    return {} if file.name == "pyproject.toml" else table
-
-
-def _is_path(start: str, path: Path) -> bool:
-    return "://" not in start and (path.exists() or not looks_like_host(start))
-
-
-def _beside(file: Path, key: str, value: Any) -> Any:
-    """A path in the file is relative to the file, so that it means the same from any working folder."""
-    declared = declarations(Options).get(field_name(key))
-    if isinstance(value, list):
-        return [_beside(file, key, each) for each in value]
-    if isinstance(value, str) and value and declared and (key, value) != ("list", "-"):
-        path = file.parent / Path(value).expanduser()
-        if declared.read is values.path or (field_name(key) == "start" and _is_path(value, path)):
-            return path
-    return value
-
-
-def _refuse_misplaced(table: dict[str, Any]) -> None:
-    for key in ADVICE.keys() & table.keys():
-        raise InputError(f"unknown option '{key}'; {ADVICE[key]}")
-    # In TOML, a line added at the end of the file belongs to the last table, and these take any name.
-    for name in ("queries", "page-queries", "owners"):
-        for key in table[name] if isinstance(table.get(name), dict) else ():
-            if "-" in key and key in map(as_key, declarations(Options)):
-                raise InputError(f"{key} is inside [{name}]; move it above the first table")
-
-
-def _from_file(file: Path, left_out: set[str]) -> dict[str, Any]:
-    table = _our_table(file)
-    with prefix_errors(file):
-        _refuse_misplaced(values.table(table))
-        kept = {key: _beside(file, key, value) for key, value in table.items() if field_name(key) not in left_out}
-        return read_options(Options, kept, as_key)
+STARTS = {"start", "list"}
 
 
 def _read_given(given: Mapping[str, Any], spell: Callable[[str], str]) -> dict[str, Any]:
@@ -88,12 +34,51 @@ def _is_source(start: str | Path) -> bool:
     return isinstance(start, Path) and not any((start / index).exists() for index in INDEXES)
 
 
-def _for_a_list(configured: dict[str, Any]) -> dict[str, Any]:
-    """A list takes the place of the file's `start`, whose headers stay with the origins that they were meant for."""
+def _without_start(configured: dict[str, Any]) -> dict[str, Any]:
+    """Something else takes the place of the file's `start`, whose headers stay with the origins they were meant for."""
     if "start" not in configured:
         return configured
-    kept = {name: value for name, value in configured.items() if name not in ("start", "header", *NOT_FOR_A_LIST)}
+    kept = {name: value for name, value in configured.items() if name not in ("start", "header")}
     return kept | {"headers": Options(**configured).origin_headers}
+
+
+def _for_a_list(configured: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in _without_start(configured).items() if name not in NOT_FOR_A_LIST}
+
+
+def _of_site(file: Path, name: str, left_out: set[str]) -> dict[str, Any]:
+    """A site's key replaces the one at the top of the file, and its tables add to those."""
+    table = site_named(file, name).table
+    with prefix_errors(file):
+        own = options_in(file, table, left_out)
+        replaced = {field_name(key) for key, value in table.items() if not isinstance(value, dict)}
+        if STARTS & replaced:  # The top's `start` and `header` are still read, to tell whose headers those are.
+            replaced = replaced - {"start", "header"} | {"list"}
+        top = options_in(file, our_table(file), left_out | replaced - {"ignore"})
+    if STARTS & own.keys():
+        top = _for_a_list(top) if "list" in own else _without_start(top)
+    added = {key: top[key] | value for key, value in own.items() if isinstance(value, dict) and key in top}
+    added["owners"] = [*top.get("owners", ()), *own.get("owners", ())]
+    added["ignore"] = (*(replace(each, is_shared=True) for each in top.get("ignore", ())), *own.get("ignore", ()))
+    return top | own | added
+
+
+def _configured(file: Path, given: Mapping[str, Any], unwanted: Collection[str]) -> dict[str, Any]:
+    left_out = {*given, *unwanted, *["list"] * ("start" in given)}
+    if "site" in given:
+        configured = _of_site(file, given["site"], left_out)
+    else:
+        table = our_table(file)
+        with prefix_errors(file):
+            configured = options_in(file, table, left_out)
+    return _for_a_list(configured) if "list" in given and "start" in configured else configured
+
+
+def _in_its_folder(options: Options, name: str, has_own_baseline: bool) -> Options:
+    baseline = options.baseline
+    if baseline and not has_own_baseline:
+        baseline = OutputDir(baseline).of_site(name)
+    return replace(options, out=OutputDir(options.out).of_site(name), baseline=baseline)
 
 
 def _with_list(options: Options, file: Path, given: Collection[str], spell: Callable[[str], str]) -> Options:
@@ -124,22 +109,37 @@ def _with_list(options: Options, file: Path, given: Collection[str], spell: Call
     return replace(options, listed=listed, source=())
 
 
+def _how_to_start(options: Options) -> str:
+    if options.site:
+        return f"the site {options.site} has no `start`"
+    if (file := find_file(options.config)) and "site" in our_table(file):
+        return f"{file} has [[site]] tables, so pass --all or --site NAME"
+    return "name a URL, a folder or files, pass --list, or set `start` in linkdiver.toml"
+
+
+def gather_options(
+    given: Mapping[str, Any], spell: Callable[[str], str] = as_flag, unwanted: Collection[str] = ()
+) -> Options:
+    """Like `load_options`, but it does not ask whether they make a check."""
+    read = _read_given(given, spell)
+    if file := find_file(read.get("config")):
+        read = _configured(file, read, unwanted) | read
+    options = Options(**read, given=frozenset(read))
+    if not options.site:
+        return options
+    site = site_named(file, options.site)
+    return _in_its_folder(options, site.name, has_own_baseline="baseline" in site.table and "baseline" not in given)
+
+
 def load_options(
     given: Mapping[str, Any], spell: Callable[[str], str] = as_flag, unwanted: Collection[str] = ()
 ) -> Options:
     """`spell` gives an option's name as this user writes it, for messages. The file's `unwanted` keys are not read."""
-    read = _read_given(given, spell)
-    usual = (file for file in map(Path, ("linkdiver.toml", "pyproject.toml")) if file.is_file())
-    if file := read.get("config") or next(usual, None):
-        configured = _from_file(file, left_out={*read, *unwanted, *["list"] * ("start" in read)})
-        read = (_for_a_list(configured) if "list" in read else configured) | read
-    options = Options(**read, given=frozenset(read))
+    options = gather_options(given, spell, unwanted)
     if options.list:
         return _with_list(options, options.list, given, spell)
     if not options.start:
-        raise InputError(
-            "nothing to check: name a URL, a folder or files, pass --list, or set `start` in linkdiver.toml"
-        )
+        raise InputError(f"nothing to check: {_how_to_start(options)}")
     if options.folder and len(options.start) > 1 and not all(map(_is_source, options.start)):
         raise InputError("a folder is checked alone: name one built folder, any number of URLs, or any sources")
     if "base_url" in given and (options.sources or not options.folder):

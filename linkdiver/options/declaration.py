@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any
 
 from linkdiver.errors import InputError, did_you_mean, prefix_errors
@@ -35,6 +36,7 @@ def option(default: Any, read: ValueReader, metavar: str = "", help: str = "", s
     return field(default=default, metadata={"option": Declaration(read, metavar, help, default, short)})
 
 
+@cache
 def declarations(options: type) -> dict[str, Declaration]:
     return {each.name: each.metadata["option"] for each in fields(options) if "option" in each.metadata}
 
@@ -43,14 +45,17 @@ def field_name(key: str) -> str:
     return key.strip().lower().replace("-", "_")
 
 
+def refuse_unknown(keys: Iterable[str], names: Collection[str], spell: Callable[[str], str]) -> None:
+    for key in (key for key in keys if field_name(key) not in names):
+        raise InputError(f"unknown option '{key}'{did_you_mean(spell(field_name(key)), map(spell, names))}")
+
+
 def read_options(options: type, given: Mapping[str, Any], spell: Callable[[str], str]) -> dict[str, Any]:
     """Checked values by field name. `spell` gives a field's name as this user writes it, for messages."""
     declared, read = declarations(options), {}
+    refuse_unknown(given, declared, spell)
     for key, value in given.items():
-        name = field_name(key)
-        if name not in declared:
-            raise InputError(f"unknown option '{key}'{did_you_mean(spell(name), map(spell, declared))}")
-        with prefix_errors(spell(name)):
+        with prefix_errors(spell(name := field_name(key))):
             read[name] = declared[name].value_of(value)
     return read
 

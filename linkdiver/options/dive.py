@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from linkdiver.errors import InputError, did_you_mean
+from linkdiver.errors import InputError
 from linkdiver.options.check import Options
 from linkdiver.options.config import load_options
-from linkdiver.options.declaration import as_flag, declarations, field_name
+from linkdiver.options.declaration import as_flag, declarations, field_name, refuse_unknown
 from linkdiver.scratch import Scratch
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run_history import RunHistory
@@ -23,9 +23,8 @@ KEPT = (*SHARED, "start", "out", "render", "scope", "headers", "ignore", "owners
 
 def load_dive_options(given: Mapping[str, Any], spell: Callable[[str], str] = as_flag) -> Options:
     """Unless `out` is given, the run goes to a folder that lasts as long as this process."""
-    given, known = {field_name(key): value for key, value in given.items()}, (*SHARED, "start", "render", "out")
-    if unknown := sorted(given.keys() - known):
-        raise InputError(f"unknown option '{unknown[0]}'{did_you_mean(spell(unknown[0]), map(spell, known))}")
+    given = {field_name(key): value for key, value in given.items()}
+    refuse_unknown(given, (*SHARED, "start", "render", "out"), spell)
     if "out" not in given:
         given["out"] = str(Scratch().path)
     options = load_options(given, spell, declarations(Options).keys() - KEPT) if given.get("start") else None

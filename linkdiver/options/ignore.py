@@ -18,6 +18,7 @@ class Ignore:
     page: re.Pattern[str] | None
     reason: str
     until: date | None
+    is_shared: bool = False  # It is meant for many sites, so it need not match in each.
 
     @classmethod
     def read(cls, value: Any) -> Self:

@@ -58,6 +58,13 @@ def duration(value: Any) -> float:
     return float(found[1]) * SECONDS_BY_UNIT[found[2] or "s"]
 
 
+def schedule(value: Any) -> str:
+    from linkdiver.model.schedule import Schedule
+
+    Schedule.read(text(value))
+    return str(value)
+
+
 class OneOf:
     def __init__(self, *choices: str) -> None:
         self.choices = choices

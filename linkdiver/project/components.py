@@ -10,6 +10,7 @@ from linkdiver.browser import visit
 Orders = Mapping[str, int]
 
 HTTP_HANDLER = "linkdiver.handlers.http.HttpHandler"
+BATCH_HANDLER = "linkdiver.handlers.batch.BatchHandler"
 REMOTE_HANDLER = "linkdiver.handlers.remote.RemoteHandler"
 
 PACE = "linkdiver.middlewares.pace.PaceMiddleware"
@@ -41,7 +42,12 @@ PIPELINES = (
     "linkdiver.pipelines.judge.JudgePipeline",
 )
 PUBLISH = "linkdiver.extensions.publish.PublishExtension"
-EXTENSIONS = ("linkdiver.extensions.stop.StopExtension", "linkdiver.extensions.progress.ProgressExtension", PUBLISH)
+EXTENSIONS = (
+    "linkdiver.extensions.stop.StopExtension",
+    "linkdiver.extensions.progress.ProgressExtension",
+    PUBLISH,
+    "linkdiver.extensions.overview.OverviewExtension",
+)
 
 
 def _user_orders(settings: BaseSettings, name: str) -> list[int]:
@@ -81,14 +87,13 @@ def install(
     settings.setdict(bases, "cmdline")
 
 
-def install_check(settings: BaseSettings, is_coordinator: bool) -> None:
+def install_check(settings: BaseSettings, handler: str) -> None:
     # A reply's outputs pass the spider middlewares from the highest number to the lowest.
     spider = {
         **after_the_users(settings, "SPIDER_MIDDLEWARES", FRONTIER, LINK_EXTRACTOR),
         **before_the_users(settings, "SPIDER_MIDDLEWARES", COMPLETION),
     }
-    handler, downloader = (REMOTE_HANDLER, CHECKING) if is_coordinator else (HTTP_HANDLER, CHECKING | FETCHING)
-    install(settings, handler, downloader, spider, PIPELINES)
+    install(settings, handler, CHECKING if handler == REMOTE_HANDLER else CHECKING | FETCHING, spider, PIPELINES)
     settings.set("EXTENSIONS_BASE", settings.getdict("EXTENSIONS_BASE") | dict.fromkeys(EXTENSIONS, 0), "cmdline")
 
 

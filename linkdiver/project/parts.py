@@ -10,6 +10,10 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from linkdiver.browser.render.browsing import Browsing
+from linkdiver.cluster.address import check_access
+from linkdiver.crawl.batch.folder import BatchFolder
+from linkdiver.crawl.batch.hosts import SharedHosts
+from linkdiver.crawl.batch.replies import SharedReplies
 from linkdiver.crawl.cookie_jar import Jar
 from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.frontier import Frontier
@@ -34,6 +38,7 @@ from linkdiver.model.secrets import Secrets
 from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState
 from linkdiver.options.secret_values import secrets_of
+from linkdiver.project import components
 from linkdiver.project.masked_log import mask_in_log
 from linkdiver.reading.anchor_search import AnchorSearch
 from linkdiver.reading.body import load_unchanged, parse
@@ -83,6 +88,18 @@ def share_run(crawler: Crawler, options: Options) -> None:
         add_list(options.listed, options.rewrites, writer, scope, frontier, shared(crawler, MissingPages))
     elif options.sitemap == "auto":
         shared(crawler, Robots).on_sitemaps = frontier.add_sitemaps
+
+
+def share_downloading(crawler: Crawler, options: Options) -> str:
+    """Returns the download handler of a check, with the parts that it needs."""
+    if options.redis:
+        check_access(options.redis)
+        return components.REMOTE_HANDLER
+    if not options.batch:
+        return components.HTTP_HANDLER
+    for kind in BatchFolder, SharedHosts, SharedReplies:
+        build(crawler, kind)
+    return components.BATCH_HANDLER
 
 
 def parsing_step(crawler: Crawler, options: Options) -> Step:

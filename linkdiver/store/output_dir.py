@@ -1,4 +1,4 @@
-"""The OUT folder: `report.html`, and `runs/ID.sqlite` for each run."""
+"""The OUT folder: `report.html`, and `runs/ID.sqlite` for each run, and a folder like it for each of many sites."""
 
 import fcntl
 import os
@@ -12,6 +12,7 @@ from linkdiver.errors import InputError
 from linkdiver.store.run import Run
 
 JUDGED, UNJUDGED = ".sqlite", ".part"
+SITES, ATTEMPT = "sites", "last-check.json"
 ID_FORMAT, ID_LENGTH = "%Y%m%d-%H%M%S-%f", len("20270102-020000-123")
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -37,6 +38,19 @@ class OutputDir:
         self.path = Path(path)
         self.runs = self.path / "runs"
         self.report = self.path / "report.html"
+        self.overview = self.path / "overview.html"
+
+    @classmethod
+    def above(cls, site: Path) -> "OutputDir":
+        return cls(site.parent.parent)
+
+    def of_site(self, name: str) -> Path:
+        return self.path / SITES / name
+
+    def site_folders(self) -> list[Path]:
+        """Those of [[site]] tables and of the web app, and those of scrapyd's jobs, which lie directly in OUT."""
+        marks = (f"{SITES}/*/{ATTEMPT}", f"{SITES}/*/runs", "*/runs")
+        return sorted({found.parent for mark in marks for found in self.path.glob(mark)} - {self.path / SITES})
 
     def files(self, suffix: str = JUDGED) -> list[Path]:
         """Run files, newest first."""
@@ -47,6 +61,8 @@ class OutputDir:
         if self.path.is_file() and self.path.suffix not in (JUDGED, UNJUDGED):
             raise InputError(f"{self.path} is not a run; name the folder that --out made, or a {JUDGED} file in it")
         files = [self.path] if self.path.is_file() else self.files()
+        if not files and (sites := self.site_folders()):
+            raise InputError(f"{self.path} holds a folder for each site; name one, such as {sites[0]}")
         if not files:
             raise InputError(f"no run is stored in {self.path}; make one with: linkdiver check URL --out {self.path}")
         for file in files:

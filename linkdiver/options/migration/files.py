@@ -7,7 +7,7 @@ from typing import Any
 
 from linkdiver.errors import InputError, prefix_errors
 from linkdiver.options import values
-from linkdiver.options.config import read_toml
+from linkdiver.options.config_file import read_toml
 from linkdiver.options.migration import linkinator, lychee
 from linkdiver.options.migration.draft import Draft
 from linkdiver.options.text_file import read_text

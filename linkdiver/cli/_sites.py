@@ -1,0 +1,123 @@
+"""`linkdiver check --all`: the check of many sites."""
+
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from linkdiver.cli._output import say
+from linkdiver.errors import InputError, describe_unexpected
+from linkdiver.model import ExitStatus, counted
+from linkdiver.model.printable import printable
+from linkdiver.options.config import STARTS, load_options
+from linkdiver.options.many_sites import ManySites
+from linkdiver.options.sites import site_named
+from linkdiver.project.masked_log import as_logged
+from linkdiver.project.process import run_check
+from linkdiver.project.side_by_side import side_by_side
+from linkdiver.query.standing import Standing
+from linkdiver.scratch import Scratch
+from linkdiver.store.attempt import Attempt
+
+GRAVEST_FIRST = (ExitStatus.FAILED, ExitStatus.BAD_INPUT, ExitStatus.NOT_CHECKED, ExitStatus.PASSED)
+WORD_BY_STATUS = dict(zip(GRAVEST_FIRST, ("failed", "not checked", "partial", "passed"), strict=True))
+FOR_ONE_SITE = {
+    **dict.fromkeys(STARTS, "each [[site]] says what it checks; name nothing else, or only one --site"),
+    "format": "--format prints the links of one run; afterwards, use `linkdiver query OUT/sites/NAME --format`",
+}
+OVERVIEW_SECONDS = 10  # While sites are being checked, the overview is written at most this often.
+
+
+def _check_one(given: Mapping[str, Any], folder: Path, batch: Path, ordered: datetime) -> int:
+    """Runs in the site's own process."""
+    settings = {"OVERVIEW_BY_PARENT": True, "LOG_FORMAT": f"linkdiver: {folder.name.replace('%', '%%')}: %(message)s"}
+    try:
+        return run_check(replace(load_options(given), batch=batch, ordered=ordered), settings).exit_status
+    except InputError as error:
+        status, why = ExitStatus.BAD_INPUT, str(error)
+    except KeyboardInterrupt:
+        status, why = ExitStatus.NOT_CHECKED, "it was interrupted"
+    except Exception as error:  # Python would exit 1, which means that links are broken.
+        status, why = ExitStatus.NOT_CHECKED, describe_unexpected(error)
+    Attempt(error=as_logged(why)).save(folder)
+    return status
+
+
+def _tell(line: str) -> None:
+    with suppress(OSError):  # The other sites are still checked if nobody reads this.
+        print(line, flush=True)
+
+
+def _conclude(folder: Path, code: int, began: datetime, width: int) -> ExitStatus:
+    """Prints a site's line. The exit status of a process that did not note how it ended means nothing."""
+    if not ((attempt := Attempt.load(folder)) and attempt.ended >= began and code in GRAVEST_FIRST):
+        cause = f"it was ended by signal {-code}" if code < 0 else f"it could not write to {folder}"
+        (attempt := Attempt(error=f"the check stored no run: {cause}")).save(folder)
+        code = ExitStatus.NOT_CHECKED
+    site = replace(Standing.of(folder), attempt=attempt)
+    _tell(resolve_name("linkdiver.reports.summary:site_line")(site, width, sys.stdout))
+    for gap in [site.error] if site.error else site.gaps:
+        say(f"{folder.name}: not fully checked: {gap}")
+    return ExitStatus(code)
+
+
+def schedule_sites(daemon: str, sites: ManySites, names: Sequence[str], given: Mapping[str, Any]) -> int:
+    from linkdiver.cluster.scrapyd import ScrapydError, schedule
+
+    left = len(names)
+    try:
+        for name, job in schedule(daemon, sites.file, names, given):
+            _tell(printable(f"{name.ljust(max(map(len, names)))}  job {job}"))
+            left -= 1
+    except ScrapydError as error:
+        say(f"{counted(left, 'site')} could not be scheduled at {error}")
+        return ExitStatus.NOT_CHECKED
+    _tell(f"\nThe jobs read {printable(str(sites.file.absolute()))} on the daemon's machine.")
+    return ExitStatus.PASSED
+
+
+def check_sites(sites: ManySites, names: Sequence[str], given: Mapping[str, Any]) -> int:
+    renew, began = partial(resolve_name("linkdiver.reports.overview:renew"), sites.out), datetime.now(UTC)
+    statuses, width, renewed = dict[str, ExitStatus](), max(map(len, names)), time.monotonic()
+    with Scratch() as batch:
+        # The web app finds a run by its id alone, so no two sites may have the same.
+        moments = (began + timedelta(milliseconds=place) for place in range(len(names)))
+        works = {
+            name: partial(_check_one, {**given, "site": name}, sites.out.of_site(name), batch, moment)
+            for name, moment in zip(names, moments, strict=True)
+        }
+        for name, code in side_by_side(works, sites.jobs):
+            statuses[name] = _conclude(sites.out.of_site(name), code, began, width)
+            if time.monotonic() > renewed + OVERVIEW_SECONDS:
+                with suppress(InputError):
+                    renew()
+                renewed = time.monotonic()
+    if left := len(names) - len(statuses):
+        say(f"interrupted before {counted(left, 'site')} began")
+    ended = [*statuses.values(), *[ExitStatus.NOT_CHECKED] * left]
+    counts = (f"{ended.count(status):,} {word}" for status, word in WORD_BY_STATUS.items() if status in ended)
+    _tell(f"\n{counted(len(names), 'site')}: {', '.join(counts)}")
+    try:
+        renew()
+        _tell(f"Overview: {printable(str(sites.out.overview))}")
+    except InputError as error:
+        say(error)
+        ended.append(ExitStatus.NOT_CHECKED)
+    return min(ended, key=GRAVEST_FIRST.index)
+
+
+def run_sites(chosen: Sequence[str], daemon: str | None, given: Mapping[str, Any]) -> int:
+    """Takes all sites if none is chosen."""
+    for name in given.keys() & FOR_ONE_SITE:
+        raise InputError(FOR_ONE_SITE[name])
+    if daemon and "jobs" in given:
+        raise InputError("--jobs is for this machine; the setting max_proc says how many jobs scrapyd runs at a time")
+    sites = ManySites.load(given)
+    names = [site_named(sites.file, name).name for name in dict.fromkeys(chosen)] or [site.name for site in sites.sites]
+    return schedule_sites(daemon, sites, names, given) if daemon else check_sites(sites, names, given)

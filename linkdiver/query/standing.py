@@ -1,0 +1,102 @@
+"""Where each of many sites stands, from what is stored in its folder."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from pathlib import Path
+from statistics import median_low
+
+from linkdiver.errors import InputError
+from linkdiver.store.attempt import Attempt
+from linkdiver.store.output_dir import OutputDir
+from linkdiver.store.run import Night, RunInfo
+
+USUAL_INTERVAL = timedelta(days=1)
+LAST_INTERVALS = 7
+
+
+@dataclass
+class Standing:
+    name: str | None  # Only a [[site]] has one.
+    folder: Path
+    attempt: Attempt
+    info: RunInfo | None = None  # of its latest run
+
+    @classmethod
+    def of(cls, folder: Path) -> "Standing":
+        out, attempt = OutputDir(folder), Attempt.load(folder)
+        standing = cls(folder.name if attempt else None, folder, attempt or Attempt())
+        try:
+            if out.files():
+                with out.open() as run:
+                    standing.info = run.info
+        except InputError as error:
+            standing.attempt = Attempt(standing.attempt.ended, error=str(error))
+        return standing
+
+    @property
+    def title(self) -> str:
+        return self.name or self.address or self.folder.name
+
+    @property
+    def address(self) -> str | None:
+        return (self.info.folder or self.info.start[0]) if self.info else None
+
+    @property
+    def tonight(self) -> Night | None:
+        return self.info.trend[-1] if self.info and self.info.trend else None
+
+    @property
+    def started(self) -> datetime | None:
+        return datetime.fromisoformat(self.info.started) if self.info else None
+
+    @property
+    def error(self) -> str | None:
+        """Why its latest check says nothing of its links."""
+        if self.attempt.error and not (self.started and self.started > self.attempt.ended):
+            return self.attempt.error
+        return self.info.gaps[0] if self.info and self.info.start_failed else None
+
+    @property
+    def stale_after(self) -> datetime | None:
+        """Half an interval after the next check is due. Without a schedule, the site's own habit says when that is."""
+        if not (self.info and self.started):
+            return None
+        if self.attempt.schedule:
+            from linkdiver.model.schedule import Schedule
+
+            schedule = Schedule.read(self.attempt.schedule)
+            due = schedule.after(self.started + timedelta(seconds=self.info.seconds))
+            return due + max(schedule.after(due) - due, timedelta(hours=1)) / 2
+        starts = [datetime.fromisoformat(night.started) for night in self.info.trend[-LAST_INTERVALS - 1 :]]
+        usual = median_low([later - earlier for earlier, later in pairwise(starts)] or [USUAL_INTERVAL])
+        return self.started + 1.5 * max(usual, USUAL_INTERVAL)
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.stale_after and self.stale_after < datetime.now(UTC))
+
+    @property
+    def gaps(self) -> list[str]:
+        return self.info.gaps if self.info else []
+
+    @property
+    def is_sound(self) -> bool:
+        return not any(self.troubles)
+
+    @property
+    def troubles(self) -> tuple[int, ...]:
+        """The gravest comes first."""
+        new, broken = (self.tonight.new, self.tonight.broken) if self.tonight else (0, 0)
+        return bool(self.error), new, broken, self.attempt.failed, bool(self.gaps), self.is_stale, not self.info
+
+
+def worst_first(standings: Iterable[Standing]) -> list[Standing]:
+    return sorted(standings, key=lambda each: ([-trouble for trouble in each.troubles], each.title.casefold()))
+
+
+def standings_in(out: OutputDir) -> list[Standing]:
+    """The sites in OUT's folders, and the one in OUT itself."""
+    found = map(Standing.of, [out.path] * bool(out.files()) + out.site_folders())
+    return worst_first(each for each in found if not (each.info and each.info.is_dive))
