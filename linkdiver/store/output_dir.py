@@ -56,6 +56,9 @@ class OutputDir:
         """Run files, newest first."""
         return sorted(self.runs.glob(f"[0-9]*{suffix}"), key=lambda file: (_moment_of(file), file.stem), reverse=True)
 
+    def latest_moment(self) -> datetime | None:
+        return next((moment for moment in map(_moment_of, self.files()) if moment != LONG_AGO), None)
+
     def open(self, run_id: str | None = None) -> Run:
         """The latest run, or the one with this id. OUT may also name a run's file."""
         if self.path.is_file() and self.path.suffix not in (JUDGED, UNJUDGED):

@@ -31,6 +31,7 @@ def python_without_linkdiver(folder):
 class Scrapyd:
     def __init__(self, folder):
         self.folder, self._place = folder / "daemon", f"127.0.0.1:{(port := free_port())}"
+        self.url = f"http://{self._place}/"
         self.folder.mkdir()
         settings = f"bind_address = 127.0.0.1\nhttp_port = {port}\npoll_interval = 0.1\njobs_dir = jobs\n"
         (self.folder / "scrapyd.conf").write_text(f"[scrapyd]\n{settings}jobs_to_keep = 100\n")
@@ -57,7 +58,7 @@ class Scrapyd:
         assert '"status": "ok"' in done.stdout, done.stdout + done.stderr
 
     def _call(self, path, form=None):
-        with build_opener(ProxyHandler({})).open(f"http://{self._place}/{path}", form, timeout=90) as response:
+        with build_opener(ProxyHandler({})).open(self.url + path, form, timeout=90) as response:
             answer = json.load(response)
         assert answer["status"] == "ok", answer
         return answer

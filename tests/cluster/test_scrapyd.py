@@ -8,7 +8,8 @@ from tests.cluster.processes import eventually
 from tests.cluster.scrapyd import Scrapyd
 from tests.cluster.sites import Gate, page, result
 from tests.command import Checked, environment, query
-from tests.server import links
+from tests.server import Reply, links
+from tests.sites.config import check_all, configure, findings
 
 needs_chromium = pytest.mark.skipif(not find_browser("chromium", None), reason="needs chromium")
 SCRIPTED = "<body><script>document.body.innerHTML = '<a href=made>Made</a><iframe src=/inner></iframe>'</script>"
@@ -105,3 +106,35 @@ def test_a_survey_job_writes_its_results(scrapyd, serve, tmp_path):
     scrapyd.log_of(job := scrapyd.schedule("survey", list=sites, format="json", max_pages=1))
     (results,) = (scrapyd.folder / "output" / job).glob("*.json")
     assert site.url + "inner" in json.dumps(json.loads(results.read_text()))
+
+
+def test_all_sites_of_a_file_become_jobs_that_share_a_night_and_an_overview(scrapyd, serve, tmp_path):
+    other = serve({"/": "<p>Fine"})
+    faulty, sound = serve({"/": links("/gone", "/skip", other.url)}), serve({"/": links(other.url)})
+    configure(tmp_path, faulty=faulty, sound=sound, unbuilt={"start": "public"})
+    done = check_all(tmp_path, "--scrapyd", scrapyd.url, "--exclude", "skip", "--exclude", "none")
+    assert done.returncode == 0, done.stderr
+    for line in done.stdout.splitlines()[:3]:
+        scrapyd.log_of(line.split()[-1])
+    assert findings(tmp_path, "faulty") == {
+        "/gone": "broken not-found",
+        "/skip": "skipped excluded",
+        other.url: "ok ok",
+    }
+    assert (findings(tmp_path, "sound"), other.hits) == ({other.url: "ok ok"}, {"/": 1})
+    overview = (tmp_path / "out/overview.html").read_text()
+    assert "2 of 3 sites need attention" in overview and "there is no folder" in overview
+
+
+def test_a_daemon_that_takes_no_job_is_named_with_the_cause(serve, tmp_path):
+    configure(tmp_path, a="https://a.test/", b="https://b.test/")
+    answers = {
+        "project 'linkdiver' not found": '{"status": "error", "message": "project \'linkdiver\' not found"}',
+        "status 401": Reply(status=401),
+        "not the answer of a scrapyd": "<h1>Welcome",
+    }
+    for cause, answer in answers.items():
+        daemon = serve({"/schedule.json": answer})
+        done = check_all(tmp_path, "--scrapyd", daemon.url.replace("//", "//ann:${PASS}@"), env={"PASS": "salt"})
+        assert (done.returncode, daemon.requests[0].headers["authorization"]) == (3, "Basic YW5uOnNhbHQ=")
+        assert "2 sites could not be scheduled" in done.stderr and cause in done.stderr and "salt" not in done.stderr

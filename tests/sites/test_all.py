@@ -1,0 +1,138 @@
+"""`linkdiver check --all`"""
+
+import os
+import signal
+from threading import Barrier, Event
+
+import psutil
+import pytest
+
+from linkdiver.query.standing import standings_in
+from linkdiver.store.output_dir import OutputDir
+from tests.cluster.processes import Process, eventually, free_port
+from tests.command import LINKDIVER, linkdiver, scrapy
+from tests.server import links
+from tests.sites.config import check_all, configure, findings
+
+SOUND = {"/": links("/")}
+
+
+def standings(folder):
+    return {site.title: site for site in standings_in(OutputDir(folder / "out"))}
+
+
+def test_each_site_gets_its_own_run_and_the_gravest_status_counts(serve, tmp_path):
+    sites = {"sound": serve(SOUND), "down": f"http://127.0.0.1:{free_port()}/", "faulty": serve({"/": links("/gone")})}
+    sites["unbuilt"] = {"start": "public"}
+    for status, gone in (1, "faulty"), (2, "unbuilt"), (3, "down"), (0, "sound"):
+        configure(tmp_path, "retries = 0", **sites)
+        done = check_all(tmp_path)
+        assert done.returncode == status, done.stderr
+        assert {line.split()[0] for line in done.stdout.split("\n\n")[0].splitlines()} == set(sites)
+        del sites[gone]
+        if status == 1:
+            assert "4 sites: 1 failed, 1 not checked, 1 partial, 1 passed\nOverview: out/overview.html" in done.stdout
+            assert "unbuilt: not fully checked: linkdiver.toml: start: there is no folder public" in done.stderr
+    assert findings(tmp_path, "faulty") == {"/gone": "broken not-found"}
+    assert list(standings(tmp_path)) == ["down", "unbuilt", "faulty", "sound"]
+
+
+def test_no_more_than_jobs_run_at_a_time_and_no_two_runs_share_an_id(serve, tmp_path):
+    both, under_way, most = Barrier(2, timeout=60), set(), []
+
+    def start_page(request):
+        under_way.add(host := request.headers["host"])
+        most.append(len(under_way))
+        both.wait()
+        under_way.remove(host)
+        return links("/")
+
+    configure(tmp_path, **{name: serve({"/": start_page}) for name in "abcd"})
+    assert check_all(tmp_path, "--jobs", 2).returncode == 0
+    assert max(most) == 2
+    assert len({site.info.id for site in standings(tmp_path).values()}) == 4
+
+
+def test_credentials_reach_only_their_own_site(serve, tmp_path):
+    a, b = serve({}), serve({})
+    a.routes["/"], b.routes["/"] = links(b.url), links(a.url)
+    configure(tmp_path, a={"start": a.url, "header": "X-Key: ${A}"}, b=b.url.replace("//", "//ann:rye-and-salt@"))
+    assert check_all(tmp_path, env={"A": "caraway-7-seeds"}).returncode == 0
+    seen = [{("x-key" in each.headers, "authorization" in each.headers) for each in site.requests} for site in (a, b)]
+    assert seen == [{(True, False), (False, False)}, {(False, True), (False, False)}]
+
+
+def test_an_ignore_for_all_sites_need_not_match_in_each(serve, tmp_path):
+    configure(tmp_path, '[[ignore]]\nurl = "gone"\nreason = "known"', a=serve({"/": links("/gone")}), b=serve(SOUND))
+    assert check_all(tmp_path).returncode == 0
+    assert [site.info.stale_ignores for site in standings(tmp_path).values()] == [[], []]
+
+
+def test_one_site_is_checked_by_name_from_each_way_in(serve, tmp_path):
+    sites = {name: serve(SOUND) for name in "abcde"}
+    configure(tmp_path, 'out = "out"', **sites)
+    assert "Report: out/sites/a/report.html" in linkdiver("check", "--site", "a", cwd=tmp_path).stdout
+    assert "2 sites: 2 passed" in linkdiver("check", "--site", "b", "--site", "c", cwd=tmp_path).stdout
+    project = {"SCRAPY_SETTINGS_MODULE": "linkdiver.settings"}
+    assert scrapy("crawl", "site", "-a", "site=d", cwd=tmp_path, env=project).returncode == 0
+    assert [bool(site.requests) for site in sites.values()] == [True, True, True, True, False]
+    assert "No broken links on 4 sites" in (tmp_path / "out/overview.html").read_text()
+
+
+def test_a_site_that_can_no_longer_start_does_not_stay_green(serve, tmp_path):
+    configure(tmp_path, a={"start": serve(SOUND).url, "header": "X-Key: ${KEY}"})
+    for env, status in ({"KEY": "k"}, 0), ({}, 2), ({"KEY": "k"}, 0):
+        assert linkdiver("check", "--site", "a", "--out", "out", cwd=tmp_path, env=env).returncode == status
+        assert ("KEY is not set" in (tmp_path / "out/overview.html").read_text()) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--all", "https://a.test/"], "each [[site]] says what it checks"),
+        (["--all", "--site", "a"], "not both"),
+        (["--all", "--format", "json"], "linkdiver query OUT/sites/NAME"),
+        (["--all", "--no-store"], "--no-store"),
+        (["--all", "--timeout", "soon"], "--timeout: expected a time"),
+        (["--site", "a", "--site", "z"], "has no site 'z'"),
+        (["--scrapyd", "http://127.0.0.1:1"], "pass --all"),
+        (["--all", "--scrapyd", "http://127.0.0.1:1", "-H", "X-Key: secret"], "scrapyd shows each job's arguments"),
+    ],
+)
+def test_a_command_that_makes_no_sense_checks_nothing(serve, tmp_path, arguments, cause):
+    configure(tmp_path, a=(site := serve(SOUND)))
+    done = linkdiver("check", *arguments, cwd=tmp_path)
+    assert (done.returncode, site.requests, (tmp_path / "linkdiver-out").exists()) == (2, [], False)
+    assert cause in done.stderr
+
+
+@pytest.fixture
+def under_way(serve, tmp_path):
+    """A check of `held`, which waits for a page, and then of `next`."""
+    reached, released = Event(), Event()
+    held = serve({"/": links("/slow"), "/slow": lambda _: (reached.set(), released.wait(90), "<p>Late")[-1]})
+    configure(tmp_path, 'out = "out"\njobs = 1', held=held, next=serve(SOUND))
+    process = Process([*LINKDIVER, "check", "--all"], tmp_path / "log")
+    assert reached.wait(90)
+    yield process
+    released.set()
+    process.kill()
+
+
+def test_a_site_whose_process_is_killed_stops_no_other(under_way, tmp_path):
+    psutil.Process(under_way.popen.pid).children()[0].kill()
+    assert under_way.wait() == 3
+    sites = standings(tmp_path)
+    assert (sites["held"].error, sites["next"].is_sound) == ("the check stored no run: it was ended by signal 9", True)
+
+
+def test_ctrl_c_stores_what_is_under_way_and_begins_nothing_more(under_way, tmp_path):
+    os.kill(under_way.popen.pid, signal.SIGINT)
+    assert under_way.wait() == 3
+    assert "interrupted before 1 site began" in under_way.said
+    assert {name: site.info.resumable for name, site in standings(tmp_path).items()} == {"held": True}
+
+
+def test_no_check_outlives_a_command_that_is_killed(under_way, tmp_path):
+    under_way.kill()
+    assert eventually(lambda: standings(tmp_path)["held"].info).resumable
