@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from linkdiver.errors import InputError, did_you_mean, prefix_errors
+from linkdiver.model.printable import printable
 from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.options.config_file import our_table, refuse_misplaced
@@ -20,7 +21,7 @@ class Site(NamedTuple):
 
 def _name(value: Any) -> str:
     name = values.text(value)
-    is_a_folder = name and name == name.strip() and name.isprintable() and not name.startswith(".")
+    is_a_folder = name and name == name.strip() and name == printable(name) and not name.startswith(".")
     if not is_a_folder or set(name) & set("/\\") or len(name.encode()) > LONGEST_NAME:
         raise ValueError(f"{name!r} cannot name a folder; use up to {LONGEST_NAME} bytes, no slash and no first dot")
     return name
