@@ -37,6 +37,7 @@ SECTIONS = {
     "redis": "Many machines",
     "out": "Results",
     "baseline": "From night to night",
+    "notify": "Alerts",
     "config": "Other",
 }
 
@@ -74,7 +75,8 @@ NO_STORE = click.Option(
     ["--no-store"], is_flag=True, help="Only print the result, as a hook should. No run or report is left behind."
 )
 # These keys of the configuration file are meant for the check of the whole site, from night to night.
-NOT_FOR_A_HOOK = ("baseline", "min_pages", "redis", "resume", "sitemap", "template", "webhook")
+NOT_FOR_A_HOOK: tuple[str, ...] = ("baseline", "min_pages", "redis", "resume", "sitemap", "template")
+NOT_FOR_A_HOOK += ("notify", "notify_owners", "report_url", "webhook")
 
 
 @click.command("check", cls=CheckCommand, params=[START, *flags(Options), NO_STORE], epilog=EPILOG)

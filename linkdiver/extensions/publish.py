@@ -1,7 +1,8 @@
-"""What happens once a run is judged: the report, the run's place in OUT, the webhook and the exit status."""
+"""What happens once a run is judged: the report, the run's place in OUT, the alerts and the exit status."""
 
 import logging
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -18,6 +19,9 @@ from linkdiver.store.run import Run
 from linkdiver.store.run_history import RunHistory
 from linkdiver.store.writable_run import WritableRun
 
+if TYPE_CHECKING:
+    from linkdiver.alerts.announcer import Announcer
+
 logger = logging.getLogger(__name__)
 
 
@@ -32,14 +36,18 @@ class PublishExtension(Component):
 
     def _publish(self) -> None:
         result, options = self._result, self._options
-        with self._written.lock, self._stop.if_unwritable(self._out.report):
-            if result.run:
-                self._put_in_place(result.run)
+        with self._written.lock:  # Two runs at once would both send the alerts that are waiting.
+            announcer = self._announcer()
+            with self._stop.if_unwritable(self._out.report):
+                if result.run:
+                    self._put_in_place(result.run, announcer)
+            if announcer and result.run and not self._stop.failure:
+                announcer.send(result.run)
+            elif announcer:
+                announcer.send_failure(self._written.secrets.mask(self._stop.failure or result.gaps[0]))
         if self._stop.failure:
             result.run, result.gaps = None, [self._stop.failure]
         elif run := result.run:
-            if options.webhook and (failure := resolve_name("linkdiver.reports.webhook:notify")(options.webhook, run)):
-                logger.error("the webhook failed: %s", failure)
             result.gaps, result.exit_status = run.info.gaps, exit_status(run, options.fail_on)
         if result.template_error:
             logger.error("%s; the standard report was written instead", printable(result.template_error))
@@ -49,11 +57,20 @@ class PublishExtension(Component):
         for name, count in self._counts().items():
             self._crawler.stats.set_value(f"linkdiver/{name}", count)
 
-    def _put_in_place(self, run: Run) -> None:
+    def _announcer(self) -> "Announcer | None":
+        if not self._options.has_receivers:
+            return None
+        from linkdiver.alerts.announcer import Announcer
+
+        return Announcer(self._options, self._written.info, self._written.previous)
+
+    def _put_in_place(self, run: Run, announcer: "Announcer | None") -> None:
         if self._options.report:
             with replacing(self._out.report) as file:
                 exporter = resolve_name("linkdiver.reports.exporter:ReportExporter")
                 exporter(file, self._result, self._options.template).finish_exporting()
+        if announcer:  # Once the run is in place, the next one no longer finds its news.
+            announcer.store(run)
         # This comes last, so that a kill at any earlier moment leaves a run that --resume finishes.
         run.path = run.path.rename(run.path.with_suffix(JUDGED))
         if not run.info.resumable:

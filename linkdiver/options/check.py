@@ -11,7 +11,7 @@ from typing import Any
 from linkdiver.model import urls
 from linkdiver.model.page_names import HTML_EXTENSIONS
 from linkdiver.model.source_files import REPOSITORY_URL, source_type_of
-from linkdiver.options import values
+from linkdiver.options import addresses, values
 from linkdiver.options.declaration import option
 from linkdiver.options.ignore import Ignore
 from linkdiver.options.lists.url_list import UrlList
@@ -154,9 +154,14 @@ class Options:
     )
     resume: bool = option(False, values.switch, help="Finish the interrupted run in --out, if there is one.")
     keep: int = option(3, values.number(1), "N", "How many runs of this site to keep in --out.")
-    webhook: str | None = option(
-        None, values.web_url, "URL", "Post a summary here when something is new or fixed, or the run is partial."
+    notify: tuple[addresses.Address, ...] = option(
+        (), addresses.notify, "URL", "Send news by mail or to a chat tool, at this Apprise address. Repeatable."
     )
+    notify_always: bool = option(False, values.switch, help="Write to --notify after every run, even without news.")
+    webhook: tuple[addresses.Address, ...] = option(
+        (), addresses.webhook, "URL", "Post news to a chat tool's webhook, or as JSON to any other. Repeatable."
+    )
+    report_url: str | None = option(None, addresses.report_url, "URL", "Where report.html is, for alerts to link to.")
     config: Path | None = option(
         None, values.path, "FILE", "Read this file instead of linkdiver.toml or pyproject.toml."
     )
@@ -165,6 +170,7 @@ class Options:
     queries: dict[str, str] | None = option(None, values.saved_queries)
     page_queries: dict[str, str] | None = option(None, values.saved_page_queries)
     owners: builtins.list[tuple[re.Pattern[str], str]] | None = option(None, values.owners)
+    notify_owners: dict[str, tuple[addresses.Address, ...]] | None = option(None, addresses.by_owner)
     ignore: tuple[Ignore, ...] = option((), Ignore.read)
     headers: dict[str, dict[str, str]] | None = option(None, values.headers_by_origin)
 
@@ -175,6 +181,7 @@ class Options:
     trust_start: bool = True  # if false, the address rule holds for the start URLs too, and they do not widen it
     ordered: datetime | None = None  # the moment that the run is named after, if not its start
     report: bool = True
+    site: str | None = None  # the name of the `[[site]]` that these are the options of
     outline: bool = False  # if true, only hyperlinks are requested, and each URL is stored once for a page
 
     @cached_property
@@ -227,6 +234,10 @@ class Options:
     @property
     def chosen_browser(self) -> str | None:
         return self.browser if "browser" in self.given else None
+
+    @property
+    def has_receivers(self) -> bool:
+        return bool(self.notify or self.webhook or self.notify_owners)
 
     @property
     def has_credentials(self) -> bool:

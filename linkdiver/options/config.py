@@ -59,9 +59,10 @@ def _refuse_misplaced(table: dict[str, Any]) -> None:
     for key in ADVICE.keys() & table.keys():
         raise InputError(f"unknown option '{key}'; {ADVICE[key]}")
     # In TOML, a line added at the end of the file belongs to the last table, and these take any name.
-    for name in ("queries", "page-queries", "owners"):
+    for name in ("queries", "page-queries", "owners", "notify-owners"):
         for key in table[name] if isinstance(table.get(name), dict) else ():
-            if "-" in key and key in map(as_key, declarations(Options)):
+            is_address = key in ("notify", "webhook") and any(mark in str(table[name][key]) for mark in ("://", "${"))
+            if is_address or ("-" in key and key in map(as_key, declarations(Options))):
                 raise InputError(f"{key} is inside [{name}]; move it above the first table")
 
 

@@ -206,5 +206,6 @@ def test_the_webhook_hears_only_of_change_and_of_partial_runs(serve, check):
 
 def test_a_failing_webhook_is_reported_without_its_secret(serve, check):
     checked = check(serve({"/": links("gone")}).url, "--webhook", serve({}).url + "s4lt")
-    assert (checked.status, checked.stderr) == (1, "linkdiver: the webhook failed: status 404\n")
+    said = "linkdiver: webhook (http://…) failed: status 404; the next run will send 1 alert\n"
+    assert (checked.status, checked.stderr) == (1, said)
     assert b"s4lt" not in b"".join(file.read_bytes() for file in checked.out.rglob("*.*"))

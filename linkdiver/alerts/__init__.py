@@ -1,0 +1,1 @@
+"""Tells people what a run found: by mail, in a chat tool or at a webhook."""

@@ -1,0 +1,141 @@
+"""Real checks, night after night: what is told when, and what a kill or a change of options does to that."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import linkdiver
+from tests.command import LINKDIVER, ROOT, environment, scrapy
+from tests.server import Reply, links
+
+# This is the command, killed just before or just after it gives the judged run its final name.
+KILLED_AT_RENAME = """
+import os, pathlib, sys
+from linkdiver.cli import main
+rename, when = pathlib.Path.rename, sys.argv.pop(1)
+def killing(path, target):
+    if str(target).endswith(".sqlite") and when == "before":
+        os.kill(os.getpid(), 9)
+    renamed = rename(path, target)
+    if str(target).endswith(".sqlite"):
+        os.kill(os.getpid(), 9)
+    return renamed
+pathlib.Path.rename = killing
+main()"""
+
+
+@pytest.fixture
+def hook(serve):
+    server = serve({"*": "ok"})
+
+    def heard():
+        messages = [json.loads(request.body) for request in server.requests]
+        server.requests.clear()
+        return messages
+
+    server.heard = heard
+    return server
+
+
+def new_in(messages):
+    return [[problem["url"].rpartition("/")[2] for problem in each["new_problems"]] for each in messages]
+
+
+def test_a_partial_site_is_told_when_that_begins_changes_and_ends(serve, check, hook):
+    site = serve({"/": links("/")})
+
+    def night(*flags):
+        check(site.url, "--webhook", hook.url, *flags)
+        return [(each["complete"], each["text"]) for each in hook.heard()]
+
+    assert night() == []
+    del site.routes["/"]
+    [(complete, text)] = night()
+    assert not complete and "could not be checked\nIncomplete: The start page" in text
+    assert night() == []
+    site.routes["/"] = links("/")
+    [(complete, text)] = night("--min-pages", "5")
+    assert not complete and "not fully checked" in text and "--min-pages asks for 5" in text
+    [(complete, text)] = night()
+    assert complete and "fully checked again" in text
+
+
+def test_alerts_outlive_their_runs_and_a_change_of_receivers(serve, check, hook):
+    site, other = serve({"/": links("a")}), serve({"*": "ok"})
+    hook.routes["*"] = Reply(status=403)
+    check(site.url, "--keep", "1", "--webhook", hook.url)
+    site.routes["/"] = links("a", "b")
+    assert "will send 2 alerts" in check(site.url, "--keep", "1", "--webhook", hook.url).stderr
+    hook.routes["*"], _ = "ok", hook.heard()
+    assert check(site.url, "--keep", "1", "--webhook", other.url).stderr == ""
+    assert (other.requests, hook.requests) == ([], [])
+    checked = check(site.url, "--keep", "1", "--webhook", other.url, "--webhook", hook.url)
+    assert (new_in(messages := hook.heard()), other.requests) == ([["a"], ["b"]], [])
+    assert all("This comes late" in each["text"] for each in messages)
+    assert len(list(checked.out.glob("runs/*.sqlite"))) == 1
+
+
+def test_a_kill_at_any_step_loses_nothing_and_repeats_nothing(serve, check, hook, tmp_path):
+    site = serve({"/": links("a")})
+    words = ["check", site.url, "--webhook", hook.url, "--out", "out"]
+
+    def killed(when):
+        command = [sys.executable, "-c", KILLED_AT_RENAME, when, *words]
+        assert subprocess.run(command, cwd=tmp_path, env=environment()).returncode == -signal.SIGKILL
+
+    killed("before")
+    site.routes["/"] = links("a", "b")
+    killed("after")
+    site.routes["/"] = links("a", "b", "c")
+    hook.routes["*"] = lambda _: os.kill(sending.pid, signal.SIGKILL)  # The receiver does not take it either.
+    sending = subprocess.Popen([*LINKDIVER, *words], cwd=tmp_path, env=environment())
+    assert (sending.wait(), new_in(hook.heard())) == (-signal.SIGKILL, [["a"]])
+    hook.routes["*"] = "ok"
+    check(site.url, "--webhook", hook.url, "--resume")
+    assert new_in(hook.heard()) == [["a"], ["b"], ["c"]]
+
+
+def test_a_run_that_cannot_be_stored_says_so_and_its_resumption_tells_the_news(serve, check, hook, tmp_path):
+    site = serve({"/": links("a")})
+    (tmp_path / "out/report.html").mkdir(parents=True)
+    assert check(site.url, "--webhook", hook.url).status == 3
+    [message] = hook.heard()
+    assert "could not be checked" in message["text"] and "cannot write" in message["text"]
+    (tmp_path / "out/report.html").rmdir()
+    (tmp_path / "out/runs/alerts.json").write_text('{"cut short')
+    assert "cannot read the alerts" in check(site.url, "--webhook", hook.url, "--resume").stderr
+    assert new_in(hook.heard()) == [["a"]]
+
+
+def test_a_resumed_run_tells_only_what_it_adds(serve, check, hook, tmp_path):
+    def interrupt(_):
+        checking.send_signal(signal.SIGTERM)
+        checking.wait()
+
+    site = serve({"/": links("http://[a", "slow"), "/slow": interrupt})
+    command = [*LINKDIVER, "check", site.url, "--webhook", hook.url, "--out", tmp_path / "out"]
+    checking = subprocess.Popen(command, env=environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    checking.wait()
+    [first] = hook.heard()
+    site.routes["/slow"] = links("b")
+    check(site.url, "--webhook", hook.url, "--resume")
+    [second] = hook.heard()
+    assert (new_in([first, second]), first["complete"], second["complete"]) == ([["[a"], ["b"]], False, True)
+    assert (second["run"], second["new"], second["still"]) == (first["run"], 1, 1)
+
+
+def test_scrapy_and_the_library_share_the_outbox_and_log_no_address(serve, hook, tmp_path):
+    site, out = serve({"/": links("a")}), tmp_path / "out"
+    hook.routes["*"] = Reply(status=403)
+    plain, apprise = hook.url + "s4lt-1", hook.url.replace("http", "json") + "s4lt-2"
+    arguments = f"url={site.url}", f"out={out}", f"webhook={plain}", f"notify={json.dumps([apprise])}"
+    crawl = scrapy("crawl", "site", "-L", "DEBUG", *(word for each in arguments for word in ("-a", each)), cwd=ROOT)
+    assert crawl.stderr.count("failed: status 403") == 2 and "s4lt" not in crawl.stderr
+    hook.routes["*"], _ = "ok", hook.heard()
+    # With an OUT of its own, a job carries on from its baseline.
+    linkdiver.check(site.url, out=tmp_path / "next", baseline=out, webhook=plain, notify=apprise).close()
+    assert sorted(request.target for request in hook.requests) == ["/s4lt-1", "/s4lt-2"]
