@@ -1,6 +1,7 @@
 """Takes a run's alerts from its judged links to their receivers, by way of the outbox."""
 
 import logging
+import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -86,19 +87,16 @@ class Announcer:
 
     def _report(self, run: Run, owner: str | None) -> bytes | None:
         """An alert matters more than its attachment, so it goes without one that cannot be had."""
-        with suppress(InputError, OSError):
-            if not owner and self._options.report:
-                report = OutputDir(self._options.out).report.read_bytes()
-            else:
-                write = partial(resolve_name("linkdiver.reports.html:write"), file=(file := BytesIO()))
-                if owner:
-                    with owners_part(run, owner) as part:
-                        write(part)
-                else:
-                    write(run)
-                report = file.getvalue()
-            return report if len(report) <= LARGEST_ATTACHMENT else None
-        return None
+        file = BytesIO()
+        try:
+            if owner:
+                with owners_part(run, owner) as part:
+                    resolve_name("linkdiver.reports.html:write")(part, file)
+            elif self._options.report:
+                file.write(OutputDir(self._options.out).report.read_bytes())
+        except (InputError, OSError, sqlite3.OperationalError):
+            return None
+        return file.getvalue() if 0 < file.tell() <= LARGEST_ATTACHMENT else None
 
     def _drop_what_is_old(self) -> None:
         """A receiver that is missing from this run's options may be another site's, or come back."""

@@ -9,6 +9,7 @@ from linkdiver.model import Reason, counted
 from linkdiver.model.printable import printable
 from linkdiver.model.readable import readable
 from linkdiver.model.source_files import with_file_names
+from linkdiver.options.check import DEFAULT_BASE_URL
 from linkdiver.store.outbox import Alert, Entry
 
 LISTED_IN_CHAT = 10
@@ -26,6 +27,7 @@ def _clip(text: str, most: int) -> str:
 
 def shown(text: str) -> str:
     """A site's text, on one line of bounded length."""
+    text = text.replace(DEFAULT_BASE_URL, "/")  # A folder's made-up address would look like a link.
     words = (_clip(with_file_names(readable(word)), LONGEST_WORD) for word in text.split(" ") if word)
     return printable(_clip(" ".join(words), LONGEST_SENTENCE))
 

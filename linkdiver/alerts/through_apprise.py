@@ -22,7 +22,6 @@ from linkdiver.store.outbox import Alert, digest
 logger = logging.getLogger(__name__)
 
 TEXT, MARKDOWN, HTML = NotifyFormat.TEXT, NotifyFormat.MARKDOWN, NotifyFormat.HTML
-REPORT_TYPE = "text/html; charset=utf-8"
 ROOM_FOR_A_TITLE = 16  # Apprise may put the title into the body, with some markup around it.
 
 
@@ -85,8 +84,9 @@ def _chat_message(service: Any, alert: Alert) -> dict[str, Any]:
 
     def fits(lines: list[str]) -> bool:
         text = separator.join([title, *lines])
-        sent = text if as_it_is else service.dialect_convert(convert_between(TEXT, target, text), target)
-        return bool(len(sent.encode()) <= room)
+        if not as_it_is:
+            text = service.dialect_convert(convert_between(TEXT, target, text), target)  # type: ignore[no-untyped-call]
+        return bool(len(text.encode()) <= room)
 
     body = separator.join(lines_of(alert, fits))
     # Apprise refuses an empty body, and cuts a title that is too long.
@@ -97,7 +97,7 @@ def _chat_message(service: Any, alert: Alert) -> dict[str, Any]:
 
 def _mail_message(service: Any, alert: Alert, report: bytes | None) -> dict[str, Any]:
     title, target = title_of(alert, shown), service.resolve_format(HTML)
-    attached = AttachMemory(report, "report.html", REPORT_TYPE) if report else None  # type: ignore[no-untyped-call]
+    attached = AttachMemory(report, "report.html", "text/html") if report else None
     if target == HTML:
         body = html_of(alert, bool(report))
     else:

@@ -15,7 +15,7 @@ def text_of(mail):
 
 
 def report_of(mail):
-    return next((part.get_content() for part in mail.iter_attachments() if part.get_filename() == "report.html"), None)
+    return next((part.get_payload(decode=True).decode() for part in mail.iter_attachments()), None)
 
 
 def secure_server(mail_server, authority):

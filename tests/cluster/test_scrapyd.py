@@ -42,10 +42,11 @@ def test_the_egg_is_all_that_the_daemon_knows_of_linkdiver(scrapyd):
 
 
 def test_a_job_leaves_the_run_and_history_of_a_check(scrapyd, serve, check, tmp_path):
-    site = serve({"*": page})
+    site, hook = serve({"*": page}), serve({"*": "ok"})
     for state in ("new", "still"):
         checked = check(site.url + "0", "--max-pages", 30, "--exclude", "gone-1", "--exclude", "gone-2")
         arguments = {"max_pages": 30, "exclude": '["gone-1", "gone-2"]', "out": tmp_path / "job"}
+        arguments["notify"] = hook.url.replace("http", "json")
         log = scrapyd.log_of(scrapyd.schedule("site", url=site.url + "0", **arguments))
         assert result(left_by(log)) == result(checked)
         assert left_by(log).link("gone-3")["state"] == state
@@ -53,6 +54,7 @@ def test_a_job_leaves_the_run_and_history_of_a_check(scrapyd, serve, check, tmp_
     assert summary(log).items() >= {"pages": "30", "links": str(len(checked.links)), "broken": str(broken)}.items()
     assert f"'linkdiver/broken': {broken}," in log
     assert "gone-3" in (tmp_path / "job/report.html").read_text()
+    assert [b"gone-" in request.body for request in hook.requests] == [True]
 
 
 def test_jobs_without_out_get_a_folder_for_each_site(scrapyd, serve):

@@ -41,9 +41,10 @@ def test_workers_give_the_result_of_one_machine(serve, check, cluster, finish):
 
 def test_workers_request_nothing_twice(serve, cluster, finish):
     """Nothing fails here that is worth another try: how many tries and canaries that takes depends on the order."""
-    site = serve({"/": links("0"), "*": page})
+    site, hook = serve({"/": links("0"), "*": page}), serve({"*": "ok"})
     cluster.workers(3, "--concurrency", 2)
-    assert finish(cluster.coordinator(site.url)).status == 1
+    assert finish(cluster.coordinator(site.url, "--webhook", hook.url)).status == 1
+    assert len(hook.requests) == 1, "the coordinator alone sends the alert"
     assert site.hits.keys() >= {f"/{number}" for number in range(PAGES)}
     repeats = sum(count - 1 for target, count in site.hits.items() if not target.startswith("/gone"))
     assert repeats <= 1, "a canary may go before the second look at the 404s"
