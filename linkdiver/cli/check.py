@@ -13,7 +13,7 @@ from linkdiver.cli._flags import files, flags, given_flags
 from linkdiver.cli._output import say
 from linkdiver.errors import InputError
 from linkdiver.model.printable import printable
-from linkdiver.options.check import Options
+from linkdiver.options.check import FOR_ALERTS, Options
 from linkdiver.query import formats
 from linkdiver.query.failing import failing
 from linkdiver.scratch import Scratch
@@ -37,6 +37,7 @@ SECTIONS = {
     "redis": "Many machines",
     "out": "Results",
     "baseline": "From night to night",
+    "notify": "Alerts",
     "config": "The configuration file, and its many sites",
     "no_store": "Other",
 }
@@ -96,7 +97,7 @@ MANY_SITES = [
     click.Option(["--scrapyd"], metavar="URL", help="Give this scrapyd a job for each site instead."),
 ]
 # These keys of the configuration file are meant for the check of the whole site, from night to night.
-NOT_FOR_A_HOOK = ("baseline", "min_pages", "redis", "resume", "sitemap", "template", "webhook")
+NOT_FOR_A_HOOK = ("baseline", "min_pages", "redis", "resume", "sitemap", "template", *FOR_ALERTS)
 
 
 @click.command("check", cls=CheckCommand, params=[START, *flags(Options), *MANY_SITES, NO_STORE], epilog=EPILOG)
