@@ -40,7 +40,7 @@ class News:
     compared_with: str | None
     causes: list[str] = field(default_factory=list)
     new: dict[str, LazyEntry] = field(default_factory=dict)
-    still: list[LazyEntry] = field(default_factory=list)
+    still: dict[str, LazyEntry] = field(default_factory=dict)
     fixed: set[str] = field(default_factory=set)
 
 
@@ -67,8 +67,7 @@ def _entry(run: Run, problem: Problem, owners: str | None) -> Entry:
 
 
 def _key(problem: Problem) -> str:
-    url = problem.url if problem.reason is Reason.MISSING_ANCHOR else problem.url.partition("#")[0]
-    return digest(url, problem.reason.value, str(problem.state))
+    return digest(problem.url if problem.reason is Reason.MISSING_ANCHOR else problem.url.partition("#")[0])
 
 
 def news_of(run: Run, options: Options, owner: str | None, compared_with: str | None) -> News:
@@ -80,28 +79,41 @@ def news_of(run: Run, options: Options, owner: str | None, compared_with: str | 
     else:
         news.causes = [name for name in info.causes if Cause[name].weight in (GAP, NO_START)]
     for problem in list_problems(run, where):
-        if problem.state is State.NEW:
-            news.new[_key(problem)] = partial(_entry, run, problem, owners)
-        elif problem.state is State.STILL:
-            news.still.append(partial(_entry, run, problem, owners))
-        else:
+        if problem.state is State.FIXED:
             news.fixed.add(_key(problem))
+        else:
+            entries = news.new if problem.state is State.NEW else news.still
+            entries[_key(problem)] = partial(_entry, run, problem, owners)
     news.heading.is_unchecked = info.start_failed and not info.pages and not news.new
     return news
+
+
+def _told_after(told: Told, news: News) -> Told:
+    """A partial run may have missed what an earlier one found, so it takes nothing back."""
+    if news.heading.is_unchecked:
+        return replace(told, causes=news.causes)
+    is_repeat = told.compared_with == news.compared_with and bool(news.heading.gaps)
+    new, fixed = (told.new, told.fixed) if is_repeat else (set(), set())
+    broken = (told.broken or set()) - news.fixed | news.new.keys() | news.still.keys()
+    return Told(news.compared_with, new | news.new.keys(), fixed | news.fixed, broken, news.causes)
 
 
 def add_alert(mailbox: Mailbox, news: News, always: bool, now: float) -> None:
     """Adds an alert if there is something that this receiver has not been told.
 
-    A run that is resumed, or follows a kill, or has a fixed baseline, finds some of the same news again.
+    A run that is resumed, or follows a kill, or has a fixed baseline, finds some of the same news again. A check
+    without this receiver may have come between, so a problem that it has never heard of is new to it.
     """
     heading, site = news.heading, digest(sorted(news.heading.start))
     told = mailbox.told.get(site, Told())
-    known = told.news if told.compared_with == news.compared_with else set()
-    new, fixed = [entry for key, entry in news.new.items() if key not in known], news.fixed - known
-    still = [entry for key, entry in news.new.items() if key in known] + news.still
-    found = news.new.keys() | news.fixed
-    mailbox.told[site] = Told(news.compared_with, found | known if heading.gaps else found, news.causes)
+    known = told if told.compared_with == news.compared_with else Told()
+    unheard = set() if told.broken is None else news.still.keys() - told.broken - news.new.keys()
+    new = [entry for key, entry in news.new.items() if key not in known.new]
+    new += [entry for key, entry in news.still.items() if key in unheard]
+    still = [entry for key, entry in news.new.items() if key in known.new]
+    still += [entry for key, entry in news.still.items() if key not in unheard]
+    fixed = news.fixed - known.fixed
+    mailbox.told[site] = _told_after(told, news)
     has_news = bool(new or fixed or news.causes != told.causes)
     if has_news or always:
         alert = replace(heading, new=len(new), still=len(still), fixed=len(fixed))

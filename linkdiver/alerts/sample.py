@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from linkdiver.alerts.delivery import Delivery
@@ -21,18 +22,19 @@ REMARK = "This is a test. Nothing was checked, and the problem below is made up.
 REPORT = b"<!doctype html><title>linkdiver</title><p>In a real alert, this file is the report.</p>"
 
 
-def send_samples(sites: list[Options]) -> Iterator[tuple[Receiver, str | None]]:
-    """Gives each receiver with why its sample did not arrive, or None. One that many sites share gets one sample."""
+def send_samples(sites: list[Options]) -> Iterator[tuple[str, str | None]]:
+    """Names each receiver, with why its sample did not arrive, or None. One that many sites share gets one sample."""
     now = datetime.now(UTC)
     info = RunInfo(id_at(now), [SITE], now.isoformat(timespec="seconds"), VERSION)
     mailboxes: dict[Receiver, Mailbox] = {}
     for options in sites:
         for receiver in receivers_of(options):
             if not any((each.address.url, each.owner) == (receiver.address.url, receiver.owner) for each in mailboxes):
+                receiver = replace(receiver, name=" ".join(filter(None, (options.site, receiver.name))))
                 alert = heading_of(options, info, receiver.owner, [])
                 alert.site = f"a test of {options.site}" if options.site else "a test"
                 alert.new, alert.new_entries, alert.remarks = 1, [ENTRY], [REMARK]
                 mailboxes[receiver] = Mailbox(unsent=[Unsent(alert, time.time())])
     delivery = Delivery(info.id, report_for=lambda each, _: REPORT if each.address.service is Service.MAIL else None)
     failures = delivery.deliver(mailboxes)
-    return ((receiver, failures.get(receiver)) for receiver in mailboxes)
+    return ((receiver.name, failures.get(receiver)) for receiver in mailboxes)

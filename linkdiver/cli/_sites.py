@@ -18,9 +18,9 @@ from linkdiver.model.printable import printable
 from linkdiver.options.config import STARTS, load_options
 from linkdiver.options.many_sites import ManySites
 from linkdiver.options.sites import site_named
-from linkdiver.project.masked_log import as_logged
 from linkdiver.project.process import run_check
 from linkdiver.project.side_by_side import side_by_side
+from linkdiver.project.site_failure import note_failure
 from linkdiver.query.standing import Standing
 from linkdiver.scratch import Scratch
 from linkdiver.store.attempt import Attempt
@@ -42,10 +42,11 @@ def _check_one(given: Mapping[str, Any], folder: Path, batch: Path, ordered: dat
     except InputError as error:
         status, why = ExitStatus.BAD_INPUT, str(error)
     except KeyboardInterrupt:
-        status, why = ExitStatus.NOT_CHECKED, "it was interrupted"
+        Attempt(error="it was interrupted").save(folder)
+        return ExitStatus.NOT_CHECKED
     except Exception as error:  # Python would exit 1, which means that links are broken.
         status, why = ExitStatus.NOT_CHECKED, describe_unexpected(error)
-    Attempt(error=as_logged(why)).save(folder)
+    note_failure(given, why)
     return status
 
 
@@ -54,12 +55,12 @@ def _tell(line: str) -> None:
         print(line, flush=True)
 
 
-def _conclude(folder: Path, code: int, began: datetime, width: int) -> ExitStatus:
+def _conclude(given: Mapping[str, Any], folder: Path, code: int, began: datetime, width: int) -> ExitStatus:
     """Prints a site's line. The exit status of a process that did not note how it ended means nothing."""
     if not ((attempt := Attempt.load(folder)) and attempt.ended >= began and code in GRAVEST_FIRST):
         cause = f"it was ended by signal {-code}" if code < 0 else f"it could not write to {folder}"
-        (attempt := Attempt(error=f"the check stored no run: {cause}")).save(folder)
-        code = ExitStatus.NOT_CHECKED
+        note_failure({**given, "site": folder.name}, why := f"the check stored no run: {cause}")
+        attempt, code = Attempt(error=why), ExitStatus.NOT_CHECKED
     site = replace(Standing.of(folder), attempt=attempt)
     _tell(resolve_name("linkdiver.reports.summary:site_line")(site, width, sys.stdout))
     for gap in [site.error] if site.error else site.gaps:
@@ -93,7 +94,7 @@ def check_sites(sites: ManySites, names: Sequence[str], given: Mapping[str, Any]
             for name, moment in zip(names, moments, strict=True)
         }
         for name, code in side_by_side(works, sites.jobs):
-            statuses[name] = _conclude(sites.out.of_site(name), code, began, width)
+            statuses[name] = _conclude(given, sites.out.of_site(name), code, began, width)
             if time.monotonic() > renewed + OVERVIEW_SECONDS:
                 with suppress(InputError):
                     renew()

@@ -9,18 +9,20 @@ from linkdiver.errors import InputError
 from linkdiver.model import ExitStatus
 from linkdiver.model.printable import printable
 from linkdiver.options.check import Options
-from linkdiver.options.declaration import declarations
 
 FLAGS = ("notify", "webhook", "report_url", "config")
-# The rest of a configuration file is left unread, so a test needs none of the crawl's secrets or files.
-READ = (*FLAGS, "start", "owners", "notify_owners")
 
 
 def _sites(given: dict[str, Any]) -> list[Options]:
     """The options of each site whose receivers are to be tried."""
-    from linkdiver.options.config import load_options
+    from linkdiver.options.config import alert_options
+    from linkdiver.options.config_file import find_file
+    from linkdiver.options.sites import has_sites, sites_in
 
-    return [load_options(given | {"start": "https://sample.invalid/"}, unwanted=declarations(Options).keys() - READ)]
+    top = alert_options(given)
+    if not has_sites(file := find_file(top.config)):
+        return [top]
+    return [alert_options(given | {"site": site.name}) for site in sites_in(file)]
 
 
 @click.command("notify", params=[flag for flag in flags(Options) if flag.name in FLAGS])
@@ -32,7 +34,7 @@ def command(test: bool, **given: Any) -> int:
     linkdiver notify --test
     linkdiver notify --test --webhook '${SLACK_WEBHOOK}'
 
-    Takes those of linkdiver.toml, [notify-owners] included. Exits 1 if a sample did not arrive.
+    Takes those of linkdiver.toml, with each site's and owner's. Exits 1 if a sample did not arrive.
     """
     from linkdiver.alerts.receivers import check_owners
     from linkdiver.alerts.sample import send_samples
@@ -40,10 +42,10 @@ def command(test: bool, **given: Any) -> int:
     if not test:
         raise InputError("pass --test to send a sample to each address; real alerts are sent by `linkdiver check`")
     sites = _sites(given_flags(given))
-    for options in (each for each in sites if not each.site):
+    for options in sites:
         check_owners(options)
     if not (results := list(send_samples(sites))):
         raise InputError("there is no address to try: pass --notify or --webhook, or set one in linkdiver.toml")
-    for receiver, why in results:
-        click.echo(printable(f"{receiver.name}: {f'failed: {why}' if why else 'arrived'}"))
+    for name, why in results:
+        click.echo(printable(f"{name}: {f'failed: {why}' if why else 'arrived'}"))
     return ExitStatus.FAILED if any(why for _, why in results) else ExitStatus.PASSED

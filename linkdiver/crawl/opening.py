@@ -4,7 +4,7 @@ import sqlite3
 import time
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from linkdiver.crawl.previous_outcomes import DOWNLOAD_AGAIN_SECONDS, PreviousOutcomes, has_only_a_date
 from linkdiver.errors import InputError
@@ -62,9 +62,19 @@ def _can_build_on(run: Run, options: Options, secrets: Secrets) -> bool:
 
 def open_run(options: Options, secrets: Secrets = NO_SECRETS) -> tuple[WritableRun, PreviousOutcomes]:
     """Raises InputError if OUT, or a run in it, cannot be used."""
-    out = OutputDir(options.out)
+    lock = (out := OutputDir(options.out)).lock()
+    try:
+        return _open_locked(options, secrets, out, lock)
+    except InputError:
+        lock.close()
+        raise
+
+
+def _open_locked(
+    options: Options, secrets: Secrets, out: OutputDir, lock: BinaryIO
+) -> tuple[WritableRun, PreviousOutcomes]:
     start, shape = secrets.mask_within([options.identity, shape_of(options)])
-    lock, history = out.lock(), RunHistory(out, start)
+    history = RunHistory(out, start)
     interrupted = history.interrupted() if options.resume else None
     last = history.latest(besides=interrupted.path if interrupted else None)
     previous = _baseline(options, start) or last

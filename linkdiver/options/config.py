@@ -8,10 +8,10 @@ from typing import Any
 from linkdiver.errors import InputError, prefix_errors
 from linkdiver.model import urls
 from linkdiver.model.page_names import INDEXES
-from linkdiver.options.check import Options
+from linkdiver.options.check import FOR_ALERTS, Options
 from linkdiver.options.config_file import find_file, options_in, our_table
-from linkdiver.options.declaration import as_flag, field_name, read_options
-from linkdiver.options.sites import site_named
+from linkdiver.options.declaration import as_flag, declarations, field_name, read_options
+from linkdiver.options.sites import has_sites, owners_in, site_named
 from linkdiver.store.output_dir import OutputDir
 
 # What a configuration file says of these is meant for the crawl of its `start`.
@@ -60,7 +60,11 @@ def _of_site(file: Path, name: str, left_out: set[str]) -> dict[str, Any]:
     added = {key: top[key] | value for key, value in own.items() if isinstance(value, dict) and key in top}
     added["owners"] = [*top.get("owners", ()), *own.get("owners", ())]
     added["ignore"] = (*(replace(each, is_shared=True) for each in top.get("ignore", ())), *own.get("ignore", ()))
-    return top | own | added
+    merged = top | own | added
+    # The table of owners' addresses is shared, and a site need not have every owner in it.
+    elsewhere = owners_in(file) - {owner.casefold() for _, owner in added["owners"]}
+    told = {owner: each for owner, each in merged.get("notify_owners", {}).items() if owner.casefold() not in elsewhere}
+    return merged | {"notify_owners": told}
 
 
 def _configured(file: Path, given: Mapping[str, Any], unwanted: Collection[str]) -> dict[str, Any]:
@@ -112,7 +116,7 @@ def _with_list(options: Options, file: Path, given: Collection[str], spell: Call
 def _how_to_start(options: Options) -> str:
     if options.site:
         return f"the site {options.site} has no `start`"
-    if (file := find_file(options.config)) and "site" in our_table(file):
+    if has_sites(file := find_file(options.config)):
         return f"{file} has [[site]] tables, so pass --all or --site NAME"
     return "name a URL, a folder or files, pass --list, or set `start` in linkdiver.toml"
 
@@ -129,6 +133,13 @@ def gather_options(
         return options
     site = site_named(file, options.site)
     return _in_its_folder(options, site.name, has_own_baseline="baseline" in site.table and "baseline" not in given)
+
+
+def alert_options(given: Mapping[str, Any]) -> Options:
+    """Only what alerts need, which is none of the crawl's secrets or files."""
+    needed = {*FOR_ALERTS, "config", "out", "owners", "site"}
+    wanted = {name: value for name, value in given.items() if field_name(name) in needed}
+    return gather_options(wanted, unwanted=declarations(Options).keys() - needed)
 
 
 def load_options(

@@ -63,3 +63,13 @@ def site_named(file: Path | None, name: str) -> Site:
     if name not in sites:
         raise InputError(f"{file} has no site '{name}'{did_you_mean(name, sites)}")
     return sites[name]
+
+
+def has_sites(file: Path | None) -> bool:
+    return bool(file and isinstance(table := our_table(file), dict) and "site" in table)
+
+
+def owners_in(file: Path) -> set[str]:
+    """The owners that any site names, in one case."""
+    tables = (site.table.get("owners") for site in sites_in(file))
+    return {str(owner).casefold() for table in tables if isinstance(table, dict) for owner in table.values()}

@@ -71,7 +71,7 @@ def share_run(crawler: Crawler, options: Options) -> None:
     """Opens the run's file, and adds the parts that choose what to request."""
     if options.template:
         resolve_name("linkdiver.reports.rendering:user_template")(options.template)
-    if options.notify_owners and not options.site:  # Sites share the table, and need not have all of its owners.
+    if options.notify_owners:
         resolve_name("linkdiver.alerts.receivers:check_owners")(options)
     folder = checked_files(options)
     frontier = Frontier(options, shared(crawler, Scope), build(crawler, Pacer).add)

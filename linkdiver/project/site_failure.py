@@ -1,26 +1,43 @@
-"""A [[site]] that cannot be checked must not keep its last good result in the overview."""
+"""A [[site]] whose check stored no run must not keep its last good result: the overview and its receivers are told."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from linkdiver.errors import InputError
 from linkdiver.options.check import Options
-from linkdiver.options.config import gather_options
-from linkdiver.options.config_file import find_file
+from linkdiver.options.config import alert_options, gather_options
 from linkdiver.options.declaration import declarations
-from linkdiver.options.sites import site_named
 from linkdiver.project.masked_log import as_logged
+from linkdiver.query.standing import Standing
 from linkdiver.store.attempt import Attempt
-from linkdiver.store.output_dir import OutputDir
+from linkdiver.store.output_dir import OutputDir, id_at
+from linkdiver.store.run import RunInfo
+from linkdiver.version import VERSION
 
 
-def note_failure(folder: Path, error: object) -> None:
-    Attempt(error=as_logged(str(error))).save(folder)
+def _alert(options: Options, why: str) -> None:
+    if options.has_receivers:
+        from linkdiver.alerts.announcer import Announcer
+
+        # Receivers know a site by its start URLs, so those of its last run let them hear that it has recovered.
+        now, last = datetime.now(UTC), Standing.of(options.out).info
+        info = RunInfo(id_at(now), last.start if last else [], now.isoformat(timespec="seconds"), VERSION)
+        Announcer(options, info, None).send_failure(why)
+
+
+def note_failure(given: Mapping[str, Any], why: str) -> Path | None:
+    """Returns the site's folder, or None if the options name no site."""
+    where, folder = {name: given[name] for name in ("config", "out", "site") if name in given}, None
     with suppress(InputError):  # The first error is the one to tell.
-        resolve_name("linkdiver.reports.overview:renew")(OutputDir.above(folder))
+        folder = gather_options(where, unwanted=declarations(Options).keys() - {"out"}).out
+        Attempt(error=as_logged(why)).save(folder)
+        with OutputDir(folder).lock():  # If another check of the site is under way, that one will tell.
+            _alert(alert_options(given), as_logged(why))
+    return folder
 
 
 @contextmanager
@@ -29,9 +46,7 @@ def noting_failure(given: Mapping[str, Any]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if "site" in given:
+        if "site" in given and (folder := note_failure(given, str(error))):
             with suppress(InputError):
-                where = {name: given[name] for name in ("config", "out") if name in given}
-                top = gather_options(where, unwanted=declarations(Options).keys() - {"out"})
-                note_failure(OutputDir(top.out).of_site(site_named(find_file(top.config), given["site"]).name), error)
+                resolve_name("linkdiver.reports.overview:renew")(OutputDir.above(folder))
         raise

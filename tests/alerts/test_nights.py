@@ -139,3 +139,13 @@ def test_scrapy_and_the_library_share_the_outbox_and_log_no_address(serve, hook,
     # With an OUT of its own, a job carries on from its baseline.
     linkdiver.check(site.url, out=tmp_path / "next", baseline=out, webhook=plain, notify=apprise).close()
     assert sorted(request.target for request in hook.requests) == ["/s4lt-1", "/s4lt-2"]
+
+
+def test_a_check_by_hand_does_not_use_up_the_news(serve, check, hook):
+    site = serve({"/": links("/old")})
+    check(site.url, "--webhook", hook.url)
+    site.routes["/"] = links("/old", "/broken-today")
+    check(site.url)
+    for _ in range(2):
+        check(site.url, "--webhook", hook.url)
+    assert new_in(hook.heard()) == [["old"], ["broken-today"]]

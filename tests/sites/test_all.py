@@ -1,5 +1,6 @@
 """`linkdiver check --all`"""
 
+import json
 import os
 import signal
 from threading import Barrier, Event
@@ -135,4 +136,27 @@ def test_ctrl_c_stores_what_is_under_way_and_begins_nothing_more(under_way, tmp_
 
 def test_no_check_outlives_a_command_that_is_killed(under_way, tmp_path):
     under_way.kill()
-    assert eventually(lambda: standings(tmp_path)["held"].info).resumable
+    assert eventually(lambda: (held := standings(tmp_path).get("held")) and held.info).resumable
+
+
+def test_a_site_that_cannot_start_is_announced_once_and_so_is_its_return(serve, tmp_path):
+    hook = serve({"*": "ok"})
+    configure(tmp_path, f'webhook = "{hook.url}"', a={"start": serve(SOUND).url, "header": "X-Key: ${KEY}"})
+    for env in {"KEY": "k"}, {}, {}, {"KEY": "k"}:
+        check_all(tmp_path, env=env)
+    lost, back = (json.loads(request.body)["text"] for request in hook.requests)
+    assert lost.startswith("linkdiver: a could not be checked") and "KEY is not set" in lost
+    assert "fully checked again" in back
+
+
+def test_sites_share_the_addresses_of_owners_and_a_test_tries_each_once(serve, tmp_path):
+    hook, faulty = serve({"*": "ok"}), serve({"/": links("/gone")})
+    top = f'webhook = "{hook.url}all"\n[notify-owners]\napi = "{hook.url}api"'
+    file = configure(tmp_path, top, own={"start": faulty.url, "webhook": hook.url + "own"}, a=faulty, b=faulty)
+    assert "no line of [owners] names 'api'" in linkdiver("notify", "--test", cwd=tmp_path).stderr
+    file.write_text(file.read_text() + '[site.owners]\n"/" = "API"')
+    assert linkdiver("notify", "--test", cwd=tmp_path).returncode == 0
+    assert hook.hits == {"/all": 1, "/api": 1, "/own": 1}
+    hook.hits.clear()
+    assert check_all(tmp_path).returncode == 1
+    assert hook.hits == {"/all": 2, "/api": 1, "/own": 1}
