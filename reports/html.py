@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from linkdiver.model import Verdict
+from linkdiver.model import Cause
 from linkdiver.model.urls import origin_of
 from linkdiver.model.verdict import BROKEN
 from linkdiver.query import PageResults, Results, parse
@@ -12,12 +12,13 @@ from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Run
 
 from . import charts
+from .commands import OwnersOut
+from .filter_index import filter_index
 from .page_tree import page_tree
-from .problem_lists import problem_lists, skipped_links
+from .problem_lists import ProblemList, links_by_address, problem_lists, skipped_links
 from .rendering import environment, policy_for, source, template_errors, user_template
 from .saved_queries import answers
 from .site_health import site_health
-from .wording import OwnersOut
 
 
 def write(run: Run, file: BinaryIO, template: Path | None = None) -> None:
@@ -38,23 +39,37 @@ def write(run: Run, file: BinaryIO, template: Path | None = None) -> None:
 
 def contents(run: Run) -> dict[str, Any]:
     """What report.html shows."""
-    queries = answers(run)
+    home, counts = origin_of(run.info.start[0]), charts.link_counts(run)
+    queries, lists, tree = answers(run), problem_lists(run), page_tree(run)
+    listed = [problem for each in lists.values() for problem in each.problems]
     return dict(  # noqa: C408
         info=run.info,
-        home=origin_of(run.info.start[0]),
+        home=home,
         out=OwnersOut(_name_for_queries(run.whole), run.owner) if run.whole and run.owner else _name_for_queries(run),
         owner=run.owner,
-        verdicts=[charts.Bar(verdict, run.info.verdicts.get(verdict, 0), verdict) for verdict in Verdict],
+        is_whole=not (run.info.gaps or Cause.OWN_LIMIT.name in run.info.causes),
+        link_counts=counts,
+        verdicts=charts.verdicts(counts),
         status_codes=charts.status_codes(run),
-        depths=charts.depths(run),
-        lists=problem_lists(run),
+        depths=charts.depths(run, tree.orphans.total),
+        lists=lists,
+        links_by_address=links_by_address(run, listed),
+        filter_index=filter_index(run, listed, home),
         new=count_problems(run, f"{with_verdict(BROKEN)} AND state = 'new'") if run.info.compared_with else 0,
+        anchors=_anchors(lists["broken"]),
         skipped=skipped_links(run),
         health=site_health(run),
         queries=queries,
         limits=[(each.title, each.pages) for each in queries if each.pages is not None],
-        tree=page_tree(run),
+        tree=tree,
     )
+
+
+def _anchors(broken: ProblemList) -> dict[int, str]:
+    """The first new problem and the first that is still broken, by their first refs, for the history to link to."""
+    in_order = [problem for group in broken.groups for problem in group.problems] or broken.problems
+    firsts = {problem.state: problem.refs[0] for problem in reversed(in_order)}
+    return {ref: state for state, ref in firsts.items() if state}
 
 
 def _name_for_queries(run: Run) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from linkdiver.query.pages import PAGES, facts_of
+from linkdiver.model import Kind, Verdict
+from linkdiver.query.pages import facts_of
 from linkdiver.query.problems import PROBLEM, TO_FIX, gather
 from linkdiver.store.run import Run
 
@@ -16,15 +17,21 @@ MOST_LEVELS = 12
 MOST_ORPHANS = 200
 INDEX_NAMES = ("", "index.html")
 NUMBER = re.compile("[0-9]+")
+EVERYTHING = "Everything"
 
 # A problem is identified by the id of its first ref.
 PROBLEMS_BY_PAGE = f"""
-    CREATE TEMP TABLE IF NOT EXISTS page_problems (document INTEGER PRIMARY KEY, problems TEXT);
-    INSERT OR IGNORE INTO page_problems SELECT document, group_concat(problem) FROM (
-        SELECT id, min(id) OVER (PARTITION BY {PROBLEM}) AS problem FROM judged_refs WHERE {TO_FIX}
+    CREATE TEMP TABLE IF NOT EXISTS page_problems (document INTEGER PRIMARY KEY, problems TEXT, warnings TEXT);
+    INSERT OR IGNORE INTO page_problems
+    SELECT document, group_concat(problem) FILTER (WHERE is_broken), group_concat(problem) FILTER (WHERE NOT is_broken)
+    FROM (
+        SELECT id, verdict = '{Verdict.BROKEN}' AS is_broken, min(id) OVER (PARTITION BY {PROBLEM}) AS problem
+        FROM judged_refs WHERE {TO_FIX}
     ) CROSS JOIN gathered ON ref = id GROUP BY document"""
-ROWS = f"""SELECT id, url, title, depth, target, problems
-           FROM {PAGES} LEFT JOIN page_problems ON document = id ORDER BY rank"""
+# Other documents than pages have a row if they hold a problem, so that the root counts all that the headline does.
+ROWS = """SELECT documents.id, url, title, depth, target, kind, file, problems, warnings
+          FROM documents CROSS JOIN targets ON targets.id = target LEFT JOIN page_problems ON document = documents.id
+          WHERE NOT gone AND (kind = 'page' OR document NOT NULL) ORDER BY rank"""
 
 
 class PageRow(NamedTuple):
@@ -33,44 +40,69 @@ class PageRow(NamedTuple):
     title: str | None
     depth: int | None
     inbound: int  # how many other pages link to it
+    kind: str
 
 
 @dataclass(slots=True)
 class Branch:
-    """A page, a folder, or a folder with its index page."""
+    """A document, a folder, or a folder with its index page."""
 
     name: str
     page: PageRow | None = None
     children: dict[str, "Branch"] = field(default_factory=dict)
-    problems: set[str] = field(default_factory=set)  # here and below
+    problems: set[str] = field(default_factory=set)  # those that are broken, here and below
+    warnings: set[str] = field(default_factory=set)
     left_out: int = 0  # pages below that have no row, and no folder nearer to them
 
 
 @dataclass
+class PageList:
+    total: int = 0
+    rows: list[PageRow] = field(default_factory=list)  # the first few
+
+    def add(self, page: PageRow) -> None:
+        self.total += 1
+        if len(self.rows) < MOST_ORPHANS:
+            self.rows.append(page)
+
+
+@dataclass
 class Tree:
-    roots: list[Branch]  # one for each origin
-    left_out: int
-    orphans: list[PageRow]  # the first few
-    orphan_count: int
+    unread: list[str]  # the pages that may link to the doubtful ones
+    root: Branch | None = None  # the origin, or a row above all origins if there are several
+    pages: int = 0
+    left_out: int = 0
+    orphans: PageList = field(default_factory=PageList)
+    doubtful: PageList = field(default_factory=PageList)  # These may be orphans.
 
 
 def page_tree(run: Run, most: int = MOST_PAGES) -> Tree:
-    top, tree = Branch(""), Tree([], 0, [], 0)
+    inbound, unlinked = facts_of(run).inlinks, facts_of(run).unlinked
+    top, tree = Branch(EVERYTHING), Tree(unlinked.unread)
     characters = 0
-    inbound = facts_of(run).inlinks
     gather(run, f"SELECT ref FROM findings WHERE {TO_FIX}")
     run.db.executescript(PROBLEMS_BY_PAGE)
-    for index, (id, url, title, depth, target, problems) in enumerate(run.db.execute(ROWS)):
-        page = PageRow(id, url, title, depth, inbound[target])
+    for index, (id, url, title, depth, target, kind, file, *found) in enumerate(run.db.execute(ROWS)):
+        page = PageRow(id, url, title, depth, inbound[target], kind)
         characters += len(url) + len(title or "")
         has_row = index < most and characters <= MOST_CHARACTERS
-        _add(top, page, has_row, problems.split(",") if problems else ())
-        tree.left_out += not has_row
-        if depth is None:
-            tree.orphan_count += 1
-            if len(tree.orphans) < MOST_ORPHANS:
-                tree.orphans.append(page)
-    tree.roots = [_tidy(root) for root in top.children.values()]
+        names = [file] if kind == Kind.LIST else _names(url)
+        node = _add(top, names, has_row, *(ids.split(",") if ids else () for ids in found))
+        if has_row:
+            node.page = page
+        if kind == Kind.PAGE:
+            tree.pages += 1
+            tree.left_out += not has_row
+            node.left_out += not has_row
+        if id in unlinked.orphans:
+            tree.orphans.add(page)
+        elif id in unlinked.doubtful:
+            tree.doubtful.add(page)
+    top.children = {name: _tidy(child) for name, child in top.children.items()}
+    # An origin whose documents have no rows counts only towards the top.
+    whole = top.problems, top.warnings, 0
+    [first, *others] = top.children.values() or [None]
+    tree.root = first and (top if others or (first.problems, first.warnings, top.left_out) != whole else first)
     return tree
 
 
@@ -85,17 +117,19 @@ def _names(url: str) -> list[str]:
     return [f"{scheme}//{host}/", *(f"{folder}/" for folder in folders), last + mark + query]
 
 
-def _add(top: Branch, page: PageRow, has_row: bool, problems: Collection[str]) -> None:
-    node = top
-    for name in _names(page.url):
-        if name not in node.children:
+def _add(top: Branch, names: list[str], has_row: bool, problems: Collection[str], warnings: Collection[str]) -> Branch:
+    """Counts a document's problems in each row down to its own. Returns that, or else its nearest folder."""
+    path = [top]
+    for name in names:
+        if name not in path[-1].children:
             if not has_row:
-                node.left_out += 1
-                return
-            node.children[name] = Branch(name)
-        node = node.children[name]
+                break
+            path[-1].children[name] = Branch(name)
+        path.append(path[-1].children[name])
+    for node in path if problems or warnings else ():
         node.problems.update(problems)
-    node.page = page
+        node.warnings.update(warnings)
+    return path[-1]
 
 
 def _tidy(node: Branch) -> Branch:

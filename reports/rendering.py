@@ -17,10 +17,15 @@ from linkdiver.errors import InputError
 from linkdiver.options.text_file import read_text
 from linkdiver.version import VERSION
 
-from . import wording
+from . import commands, wording
 
 LOADER = jinja2.PackageLoader(__package__)
-FILTERS = {name: value for name, value in getmembers(wording, isfunction) if value.__module__ == wording.__name__}
+FILTERS = {
+    name: value
+    for module in (wording, commands)
+    for name, value in getmembers(module, isfunction)
+    if value.__module__ == module.__name__
+}
 
 
 class CompiledTemplates(jinja2.FileSystemBytecodeCache):

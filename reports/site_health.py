@@ -56,13 +56,22 @@ class HealthRow(NamedTuple):
     place: LinkRecord | None = None  # one of the links
 
 
+class WholeList(NamedTuple):
+    """The question that lists all of a part, and the number of links or pages in its answer."""
+
+    name: str  # of the command
+    query: str
+    size: int
+    sort: str = ""
+
+
 class HealthPart(NamedTuple):
     title: str
     advice: str
     total: str  # empty for a ranking, which is no finding
     rows: list[HealthRow]
     more: int
-    command: tuple[str, ...]  # its name, and what follows OUT
+    whole: WholeList
 
 
 def site_health(run: Run) -> list[HealthPart]:
@@ -94,8 +103,8 @@ def _of_links(run: Run, health: LinkHealth, refs: list[int]) -> HealthPart:
         )
         for url, chain, uses, link in found[:MOST_ROWS]
     ]
-    command = "query", f"health:{health} {{ url sort:size-desc }}"
-    return HealthPart(*WORDS[health], counted(len(found), "URL"), rows, len(found) - len(rows), command)
+    whole = WholeList("query", f"health:{health} {{ url sort:size-desc }}", sum(uses for _, _, uses, _ in found))
+    return HealthPart(*WORDS[health], counted(len(found), "URL"), rows, len(found) - len(rows), whole)
 
 
 def _of_pages(health: PageHealth, pages: dict[Page, str]) -> HealthPart:
@@ -103,8 +112,8 @@ def _of_pages(health: PageHealth, pages: dict[Page, str]) -> HealthPart:
         HealthRow([page.url], onward=((BEFORE_DETAIL[health], detail),) if detail else ())
         for page, detail in islice(pages.items(), MOST_ROWS)
     ]
-    command = "pages", f"health:{health}"
-    return HealthPart(*WORDS[health], counted(len(pages), "page"), rows, len(pages) - len(rows), command)
+    whole = WholeList("pages", f"health:{health}", len(pages))
+    return HealthPart(*WORDS[health], counted(len(pages), "page"), rows, len(pages) - len(rows), whole)
 
 
 def _of_titles(pages: dict[Page, str]) -> HealthPart:
@@ -115,8 +124,8 @@ def _of_titles(pages: dict[Page, str]) -> HealthPart:
         HealthRow(urls[title][:MOST_WITH_ONE_TITLE], title, aside=counted(count, "page"))
         for title, count in uses.most_common(MOST_ROWS)
     ]
-    command = "pages", f"health:{PageHealth.TITLE} {{ title sort:size-desc }}"
-    return HealthPart(*WORDS[PageHealth.TITLE], counted(len(uses), "title"), rows, len(uses) - len(rows), command)
+    whole = WholeList("pages", f"health:{PageHealth.TITLE} {{ title sort:size-desc }}", len(pages))
+    return HealthPart(*WORDS[PageHealth.TITLE], counted(len(uses), "title"), rows, len(uses) - len(rows), whole)
 
 
 def _ranking(run: Run, measure: str) -> HealthPart:
@@ -124,4 +133,4 @@ def _ranking(run: Run, measure: str) -> HealthPart:
     sql = f"SELECT url, {column} FROM {WITH_OUTCOMES} WHERE {column} NOT NULL ORDER BY 2 DESC, rank LIMIT ?"
     spelled = time_of if measure == "time" else size_of
     rows = [HealthRow([url], aside=spelled(amount)) for url, amount in run.db.execute(sql, (MOST_RANKED,))]
-    return HealthPart(*WORDS[measure], "", rows, 0, ("pages", "--sort", measure))
+    return HealthPart(*WORDS[measure], "", rows, 0, WholeList("pages", "", run.info.pages, measure))

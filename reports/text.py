@@ -52,7 +52,7 @@ def _page_line(page: PageRecord, results: Rows[Any], pen: Pen) -> str:
     parts = [pen("{:>8} {:>8}".format(*measures_of(page)), "bright_black"), _url(page.url, results, pen)]
     if page.title:
         parts.append(pen(f'"{page.title}"'))
-    depth = "" if page.orphan else f"depth {page.depth}, "
+    depth = "" if page.depth is None else f"depth {page.depth}, "
     parts.append(pen(f"{depth}{page.inlinks} in, {page.outlinks} out", "bright_black"))
     if notes := notes_on(page):
         parts.append(pen(f"({', '.join(notes)})", "red" if page.broken else "yellow"))

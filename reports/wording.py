@@ -1,18 +1,17 @@
-"""How the report spells numbers, times, URLs and commands. Each function is a filter in the templates."""
+"""How the report spells numbers, times and URLs. Each function is a filter in the templates."""
 
 import re
-import shlex
 from datetime import datetime
 from itertools import chain, pairwise
 from os.path import commonprefix
-from typing import Self
 
 from linkdiver.detect.spelling import differ_in_case, differ_in_normal_form
 from linkdiver.model import Reason, counted
 from linkdiver.model.pdf_places import line_word
 from linkdiver.model.printable import printable
+from linkdiver.model.readable import readable
 from linkdiver.model.source_files import REPOSITORY_URL, with_file_names
-from linkdiver.model.urls import is_web
+from linkdiver.model.urls import WEB_SCHEMES, is_web, parse
 from linkdiver.query import LinkRecord, PageRecord
 
 from .page_notes import measures_of
@@ -30,6 +29,15 @@ def count(number: int, noun: str = "") -> str:
     ('1 page', '9,000 pages', '1,200')
     """
     return counted(number, noun) if noun else f"{number:,}"
+
+
+def at_least(number: int, is_whole: bool) -> str:
+    """What a run has counted. If it left pages out there may be more, and a zero says nothing.
+
+    >>> at_least(0, True), at_least(0, False), at_least(1200, False)
+    ('0', '?', '1,200+')
+    """
+    return count(number) if is_whole else f"{number:,}+" if number else "?"
 
 
 def duration(seconds: float) -> str:
@@ -59,33 +67,63 @@ def clip(text: str) -> str:
     return printable(text)
 
 
-def short(url: str, home: str) -> str:
-    """A URL without the site's own origin.
+def spelled(url: str, home: str) -> str:
+    """A URL as people write it. `home` is the site's origin, whose host the user has named and so can trust."""
+    own = parse(home) if "xn--" in home else None
+    return readable(url, [own.hostname] if own else [])
 
-    >>> short("https://a.test/x", "https://a.test"), short("https://a.test:81/x", "https://a.test")
-    ('/x', 'https://a.test:81/x')
+
+def spelled_name(name: str, home: str) -> str:
+    """The name of a row in the tree of pages, which is an origin or a part of a path.
+
+    >>> spelled_name("caf%C3%A9/", "https://a.test")
+    'café/'
+    """
+    if name.startswith(WEB_SCHEMES):
+        return spelled(name, home)
+    return readable(f"https://host/{name}").removeprefix("https://host/") if "%" in name else name
+
+
+def short(url: str, home: str) -> str:
+    """A URL as people write it, without the site's own origin.
+
+    >>> short("https://a.test/caf%C3%A9", "https://a.test"), short("https://a.test:81/x", "https://a.test")
+    ('/café', 'https://a.test:81/x')
     """
     if url.startswith(REPOSITORY_URL):
         return with_file_names(url)
+    return _without(spelled(home, home), spelled(url, home))
+
+
+def _without(home: str, url: str) -> str:
     return url[len(home) :] if url.startswith(f"{home}/") else url
 
 
 def pieces(url: str, marks: list[tuple[int, int]], home: str) -> list[tuple[str, bool]]:
     """A URL as shown, cut at the marks; each piece says whether it is marked.
 
-    >>> pieces("https://a.test/x.png", [(16, 20)], "https://a.test")
-    [('/x', False), ('.png', True), ('', False)]
+    >>> pieces("https://a.test/%C3%A9.png", [(21, 25)], "https://a.test")
+    [('/é', False), ('.png', True), ('', False)]
     """
-    text = short(url, home)
+    cuts = list(chain.from_iterable(marks))
+    if url.startswith(REPOSITORY_URL):
+        text = with_file_names(url)
+        if not url.endswith(text) or (cuts and cuts[0] < len(url) - len(text)):
+            return [(clip(text), False)]
+    elif len(shown := short(url, home)) > SHOWN_LENGTH:
+        return [(clip(shown), False)]
+    else:
+        whole, heads = spelled(url, home), [spelled(url[:cut], home) for cut in cuts]
+        if all(map(whole.startswith, heads)):  # Else the query asks for a part of an escape, which must then show.
+            url, cuts, home = whole, list(map(len, heads)), spelled(home, home)
+        text = _without(home, url)
     start = len(url) - len(text)
-    if url.startswith(REPOSITORY_URL) and (not url.endswith(text) or (marks and marks[0][0] < start)):
-        return [(clip(text), False)]
-    if marks and marks[0][0] < start:
+    if cuts and cuts[0] < start:
         text, start = url, 0
     if len(text) > SHOWN_LENGTH:
         return [(clip(text), False)]
-    cuts = pairwise([start, *chain.from_iterable(marks), len(url)])
-    return [(printable(url[left:right]), index % 2 == 1) for index, (left, right) in enumerate(cuts)]
+    ends = pairwise([start, *cuts, len(url)])
+    return [(printable(url[left:right]), index % 2 == 1) for index, (left, right) in enumerate(ends)]
 
 
 def spot(at: LinkRecord, home: str) -> str:
@@ -165,24 +203,3 @@ def _by_number(char: str) -> str:
 
 def download(page: PageRecord) -> str:
     return " in ".join(filter(None, measures_of(page)))
-
-
-class OwnersOut(str):
-    """The name of a run in one owner's report. Each command with it asks only about that owner's pages."""
-
-    filter: str
-
-    def __new__(cls, out: str, owner: str) -> Self:
-        named = super().__new__(cls, out)
-        named.filter = 'owner:"' + owner.replace('"', r"\"") + '"'
-        return named
-
-
-def command(query: str | tuple[str, ...], out: str, name: str = "query") -> str:
-    """Takes a query, or all the arguments that follow OUT.
-
-    >>> print(command("verdict:broken { page }", "my out"))
-    linkdiver query 'my out' 'verdict:broken { page }'
-    """
-    words = filter(None, [query] if isinstance(query, str) else query)
-    return shlex.join(["linkdiver", name, out, *([out.filter] if isinstance(out, OwnersOut) else ()), *words])

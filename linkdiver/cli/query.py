@@ -94,7 +94,8 @@ def query_command(
         with OutputDir(out).open(run_id) as run:
             if format_name in formats.LINKS_ONLY and run.info.gaps:
                 say(f"warning: this run is partial. {' '.join(run.info.gaps)}")
-            if query.names("in_sitemap") and not run.info.sitemap:
+            needs_sitemap = query.names("in_sitemap") or (query.names("orphan") and not run.info.folder)
+            if needs_sitemap and not run.info.sitemap:
                 say("warning: this run read no sitemap; check the site with --sitemap auto")
             formats.write(format_name, rows(run, query, sort, limit), sys.stdout)
 

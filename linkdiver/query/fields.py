@@ -128,7 +128,7 @@ PAGE_FIELDS = (
         "outlinks:N", "it links to N other addresses, not counting what it loads", read.number, "outlinks(target)"
     ),
     _of_page("broken:N", "N of its links are broken and not ignored", read.number, "broken(id)"),
-    _of_page("orphan:B", "no links lead to it from a start page (true)", read.boolean, "depth IS NULL"),
+    _of_page("orphan:B", "no links lead to it from a start page (true)", read.boolean, "orphan(id)"),
     _of_page("noindex:B", "it asks search engines to leave it out (true)", read.boolean),
     _of_page("canonical:RE", "RE matches in its canonical URL", read.regexp),
     _of_page(

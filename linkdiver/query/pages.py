@@ -2,13 +2,14 @@
 
 import re
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, finalize
 
 from linkdiver.model import Need, Verdict
+from linkdiver.query.orphans import Unlinked, find_unlinked
 from linkdiver.query.problems import with_verdict
 from linkdiver.store.batch import as_json
 from linkdiver.store.links import decode_ids
@@ -26,11 +27,11 @@ SITEMAP_ELEMENTS = "SELECT id FROM elements WHERE tag = 'url' AND attribute = 'l
 LISTED = f"""SELECT final FROM refs CROSS JOIN findings ON ref = id CROSS JOIN destinations USING (target)
              WHERE element IN ({SITEMAP_ELEMENTS}) AND NOT gone"""
 IDS = f"SELECT id, NULL FROM {PAGES} ORDER BY rank"
-RECORDS = f"""SELECT url, file, title, depth, inlinks(target), outlinks(target), broken(page.id), depth IS NULL,
+RECORDS = f"""SELECT url, file, title, depth, inlinks(target), outlinks(target), broken(page.id), orphan(page.id),
                      noindex, canonical, in_sitemap(target), size, round(seconds, 3), owner
               FROM json_each(?) AS wanted CROSS JOIN {WITH_OUTCOMES} WHERE page.id = wanted.value
               ORDER BY wanted.key"""
-COUNTED = re.compile(r"\b(inlinks|outlinks|broken|in_sitemap)\(")
+COUNTED = re.compile(r"\b(inlinks|outlinks|broken|orphan|in_sitemap)\(")
 
 
 class PageRecord(NamedTuple):
@@ -41,7 +42,7 @@ class PageRecord(NamedTuple):
     inlinks: int  # how many other pages link to it, directly or through redirects
     outlinks: int  # how many other addresses its hyperlinks name
     broken: int  # how many of its links are broken and not ignored
-    orphan: bool
+    orphan: bool | None  # None if a link that the run has not seen may lead to it
     noindex: bool
     canonical: str | None
     in_sitemap: bool | None  # None if no sitemap was read
@@ -49,6 +50,10 @@ class PageRecord(NamedTuple):
     time: float | None  # in seconds
     owner: str | None
     group: str | None = None
+
+
+def _flag(value: int | None) -> bool | None:
+    return None if value is None else bool(value)
 
 
 class PageFacts:
@@ -60,7 +65,7 @@ class PageFacts:
         finalize(self, self.db.close)
         # What other pages say of a page is read from the whole site, even if the run is one owner's part of it.
         self.site_db: sqlite3.Connection = facts_of(run.whole).db if run.whole else self.db
-        self._has_sitemap = run.info.sitemap
+        self._info = run.info
         self._defined: set[str] = set()
 
     @cached_property
@@ -93,9 +98,18 @@ class PageFacts:
         return Counter(dict(self.db.execute(BROKEN)))
 
     @cached_property
+    def unlinked(self) -> Unlinked:
+        return find_unlinked(self.site_db, self._info)
+
+    @cached_property
+    def orphan(self) -> dict[int, bool | None]:
+        """By the id of the page's document."""
+        return defaultdict(bool, dict.fromkeys(self.unlinked.orphans, True) | dict.fromkeys(self.unlinked.doubtful))
+
+    @cached_property
     def in_sitemap(self) -> Counter[int] | None:
         """By the id of the page's target. None if no sitemap was read."""
-        return Counter({final for (final,) in self.site_db.execute(LISTED)}) if self._has_sitemap else None
+        return Counter({final for (final,) in self.site_db.execute(LISTED)}) if self._info.sitemap else None
 
     def define(self, sql: str) -> sqlite3.Connection:
         """A connection on which this SQL can call each fact that it names as a function."""
@@ -111,7 +125,7 @@ class PageFacts:
         for (*first, orphan, noindex, canonical, listed, size, time, owner), key in zip(
             rows, keys.values(), strict=True
         ):
-            flags = bool(orphan), bool(noindex), canonical, None if listed is None else bool(listed)
+            flags = _flag(orphan), bool(noindex), canonical, _flag(listed)
             yield PageRecord._make((*first, *flags, size, time, owner, key))
 
 

@@ -33,8 +33,14 @@ class Problem:
     links: int
     refs: list[int]
     pages: int = 0
-    places: list[LinkRecord] = field(default_factory=list)  # the first few, in document order
+    places: list[LinkRecord] = field(default_factory=list)  # the first few: one of each page, then a second of each
+    place_count: int = 0  # fewer than its links, if a line of the sources is on many pages
     owners: dict[str | None, int] = field(default_factory=dict)  # how many of its pages each owner has
+
+    @property
+    def address(self) -> str:
+        """Its URL, with a fragment only if that is what is wrong."""
+        return self.url if self.reason is Reason.MISSING_ANCHOR else self.url.partition("#")[0]
 
 
 def count_problems(run: Run, where: str) -> int:
@@ -102,19 +108,21 @@ def locate(run: Run, problems: Sequence[Problem], places: int) -> None:
     """Fills in the problems' pages, owners and first few places."""
     gather(run, "SELECT value FROM json_each(?)", json.dumps([ref for problem in problems for ref in problem.refs]))
     its_links = "json_each(?) CROSS JOIN gathered ON ref = value CROSS JOIN documents ON documents.id = document"
-    listed = its_links
+    listed = f"(SELECT link, rank FROM {its_links})"
     if run.info.source_folders:  # A template's line is on every page, and is listed once.
         listed = f"""(SELECT link, min(rank) AS rank FROM (SELECT ref, link, rank FROM {its_links})
                       LEFT JOIN flagged_links USING (ref, link)
                       GROUP BY source_file, source_line, iif(source_file IS NULL, link, 0))"""
+    in_turns = f"""SELECT link, count(*) OVER () FROM {listed}
+                   ORDER BY row_number() OVER (PARTITION BY rank ORDER BY link), rank LIMIT ?"""
     firsts: list[tuple[Problem, int]] = []
     for problem in problems:
         refs = json.dumps(problem.refs)
         owners = f"SELECT owner, count(DISTINCT document) FROM {its_links} GROUP BY owner ORDER BY 2 DESC, owner"
         problem.owners = dict(run.db.execute(owners, (refs,)))
         problem.pages, problem.places = sum(problem.owners.values()), []
-        links = run.db.execute(f"SELECT link FROM {listed} ORDER BY rank, link LIMIT ?", (refs, places))
-        firsts += [(problem, link) for (link,) in links]
+        for link, problem.place_count in run.db.execute(in_turns, (refs, places)):
+            firsts.append((problem, link))
     # Many problems may be on one page, which is then opened once.
     ids = sorted({link for _, link in firsts})
     by_id = dict(zip(ids, records(run.db, zip(ids, repeat(None))), strict=True))

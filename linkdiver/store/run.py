@@ -24,6 +24,12 @@ class Night:
     new: int
     fixed: int
     partial: bool
+    limited: bool = False  # The user's own limit left pages out.
+
+    @property
+    def is_whole(self) -> bool:
+        """If not, its counts are only the least that there may be."""
+        return not (self.partial or self.limited)
 
 
 @dataclass

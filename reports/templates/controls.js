@@ -29,41 +29,95 @@
     for (const details of button.closest("section").querySelectorAll("details")) details.open = open;
   }
 
+  // Both the words typed and the rows are compared in this spelling, so percent-escapes make no difference.
+  function plain(text) {
+    const decoded = text.replace(/(%[0-9a-f]{2})+/gi, (escapes) =>
+      new TextDecoder().decode(Uint8Array.from(escapes.slice(1).split("%"), (digits) => parseInt(digits, 16))),
+    );
+    return decoded.normalize().toLowerCase();
+  }
+
+  // The report shows the site's own addresses as paths.
+  const ownHost = URL.canParse(filter?.dataset.home) ? new URL(filter.dataset.home).host : null;
+  function addressOf(url) {
+    const { host, origin, pathname, search } = new URL(url);
+    return plain((host === ownHost ? "" : origin) + pathname + search);
+  }
+  const addressesIn = (element) => [...element.querySelectorAll("a[target]")].map(({ href }) => URL.canParse(href) && addressOf(href));
+
+  // A problem's row names only its first few pages. All of them are in an index, which is unpacked on first use.
+  let index;
+  async function unpack() {
+    const packed = document.querySelector("#filter-index")?.dataset.packed;
+    const bytes = packed && new Blob([Uint8Array.from(atob(packed), (char) => char.charCodeAt(0))]);
+    const [names, steps] = bytes ? await new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).json() : [[], []];
+    const pages = names.map((lines) => {
+      const [name] = lines.split("\n"); // The next line has the page's file, if it has one.
+      const address = URL.canParse(name) ? addressOf(name) : plain(name);
+      return { name, address, text: `${plain(lines)}\n${address}\n` };
+    });
+    const lists = steps.map((list) => {
+      let place = 0;
+      return list.map((step) => pages[(place += step)]);
+    });
+    return { lists, addresses: new Set([...addressesIn(document), ...pages.map(({ address }) => address)]) };
+  }
+
+  // What to look for in a text. A full address that the report has stands for itself alone, which the line breaks see to.
+  function needleOf(word, addresses) {
+    const url = word.startsWith(`${ownHost}/`) ? `https://${word}` : word;
+    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return plain(word);
+    const address = addressOf(url);
+    return addresses.has(address) ? `\n${address}\n` : address.startsWith("/") ? address : plain(word);
+  }
+
   // An `.item` is a row, or a group of rows. A row is also found by the `.key` of each group around it.
   const known = new WeakMap();
   function describe(item) {
     if (!known.has(item)) {
       const children = [...item.querySelectorAll(":scope > .item")];
-      const text = (children.length ? item.firstElementChild : item).textContent.toLowerCase();
-      known.set(item, { children, text, key: item.querySelector(".key").textContent.toLowerCase() });
+      const own = children.length ? item.firstElementChild : item;
+      const said = [...own.querySelectorAll(".offer")].reduce((text, offer) => text.replace(offer.textContent, ""), own.textContent);
+      const text = [plain(said), ...addressesIn(own).filter(Boolean), ""].join("\n");
+      known.set(item, { children, text, key: plain(item.querySelector(".key").textContent) });
     }
     return known.get(item);
   }
 
+  // The words that a problem's row lacks may all be in the address of one of its pages. The row then names that page.
+  function matches(item, text, { words, lists }) {
+    const lacking = words.filter((word) => !text.includes(word));
+    const page = lacking.length && lists?.[item.dataset.pages]?.find(({ text }) => lacking.every((word) => text.includes(word)));
+    if (page) item.firstElementChild.append(Object.assign(document.createElement("span"), { className: "also-on", textContent: `Also on ${page.name}` }));
+    return !lacking.length || page;
+  }
+
   // Hides what does not match. `found` counts the rows that do, and collects the groups around them.
-  function sift(item, words, query, path, found) {
+  function sift(item, wanted, path, found) {
     const { children, text, key } = describe(item);
     const before = found.rows;
-    for (const child of children) sift(child, words, query, path + key, found);
+    for (const child of children) sift(child, wanted, path + key, found);
     if (found.rows > before) found.groups.push(item);
     const isRow = !children.length || "queries" in item.dataset;
-    const inQuery = !query || item.dataset.queries?.split(" ").includes(query);
-    if (isRow && inQuery && words.every((word) => `${path}${key} ${text}`.includes(word))) found.rows += 1;
+    const inQuery = !wanted.query || item.dataset.queries?.split(" ").includes(wanted.query);
+    if (isRow && inQuery && matches(item, `${path}${key} ${text}`, wanted)) found.rows += 1;
     item.hidden = found.rows === before;
   }
 
   const MOST_UNFOLDED = 500; // rows; laying out thousands would stall the typing
   let unfolded = [];
 
-  function update() {
+  async function update() {
+    const { lists, addresses } = await (index ??= unpack());
     for (const group of unfolded) group.open = false;
+    for (const note of document.querySelectorAll(".also-on")) note.remove();
     unfolded = [];
-    const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const words = filter.value.split(/\s+/).filter(Boolean).map((word) => needleOf(word, addresses));
     let rows = 0;
     for (const list of document.querySelectorAll(".list, .tree")) {
       const query = list.closest("#sitemap") ? limit?.value : "";
       const found = { rows: 0, groups: [] };
-      for (const item of list.querySelectorAll(":scope > .item")) sift(item, words, query, "", found);
+      for (const item of list.querySelectorAll(":scope > .item")) sift(item, { words, query, lists }, "", found);
       if ((words.length || query) && found.rows <= MOST_UNFOLDED) unfolded.push(...found.groups.filter(({ open }) => !open));
       list.querySelector(":scope > .nothing")?.toggleAttribute("hidden", found.rows > 0);
       rows += found.rows;
@@ -73,12 +127,23 @@
     document.querySelector("#found").value = words.length ? `${rows.toLocaleString("en")} ${rows === 1 ? "row" : "rows"}` : "";
   }
 
+  // Sorts the rows of each folder by what is broken and then by warnings, or puts them back as they came.
+  function sortTree({ target }) {
+    const count = (item, tag) => Number(item.querySelector(`:scope > ${tag}, :scope > summary > ${tag}`)?.textContent.replaceAll(",", "") ?? 0);
+    for (const folder of document.querySelectorAll(".tree details")) {
+      const rows = describe(folder).children.map((item) => ({ item, broken: count(item, "b"), warnings: count(item, "i") }));
+      if (target.value) rows.sort((one, other) => other.broken - one.broken || other.warnings - one.warnings);
+      folder.firstElementChild.after(...rows.map(({ item }) => item));
+    }
+  }
+
   let pause;
   filter?.addEventListener("input", () => {
     clearTimeout(pause);
     pause = setTimeout(update, 150);
   });
   limit?.addEventListener("change", update);
+  document.querySelector("#tree-order")?.addEventListener("change", sortTree);
   document.addEventListener("click", ({ target }) => {
     const button = target.closest("[data-action]");
     if (button) actions[button.dataset.action]?.(button);

@@ -7,16 +7,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.command import ROOT, check, linkdiver
+from tests.reports.reading import texts
 from tests.server import Reply, Server, links, redirect
 
 MARKUP = "</script></style></title><img src=x onerror=alert(1)>\"'><b id=injected>{{7*7}}"
 ESCAPED = MARKUP.replace("<", "&lt;").replace('"', "&quot;")
 LONG = "/" + "x" * 3000
 PHONE = {"width": 360, "height": 740}
-
-
-def texts(page, selector):
-    return [" ".join(text.split()) for text in page.locator(selector).filter(visible=True).all_inner_texts()]
 
 
 def expect_rows(page, section, names):
@@ -75,7 +72,7 @@ def test_a_dead_footer_link_is_one_row_and_comes_first(tab, demo):
     first = texts(page, "#broken .problem")[0]
     assert first.startswith("/jobs.html 404 not-found 13 links on 13 pages Nothing is at this address.")
     assert first.endswith("On index.html:45 Work with us and 12 more")
-    assert len(run_command(page.locator("#broken .command"))) == 13
+    assert len(run_command(page.locator("#broken .command").first)) == 13
 
 
 def test_a_suggestion_says_what_to_change(tab, demo):
@@ -193,7 +190,7 @@ def test_a_long_url_is_shown_cut_and_linked_whole(tab, hostile):
 
 
 def test_the_command_for_an_odd_url_lists_its_links(tab, hostile):
-    assert len(run_command(tab(hostile).locator("#broken .command"))) == 12
+    assert len(run_command(tab(hostile).locator("#broken .command").first)) == 12
 
 
 def test_a_row_shows_its_redirects(tab, hostile):
@@ -245,5 +242,10 @@ def test_with_history_it_opens_with_what_changed(tab, check, tmp_path):
     assert texts(page, "#fixed .problem .key") == ["/js/open-now.js", "/www.tidemill.example.com/flour"]
     assert texts(page, "#ignored .problem .key") == ["/files/allergens.pdf"]
     assert "no-such-link" in texts(page, "#stale-ignores .item")[0]
-    owners = ["No owner 5 problems", "Several owners 1 problem", "kitchen 4 problems"]
+    owners = [
+        "New since the last run 1 problem",
+        "Several owners 1 problem",
+        "No owner 4 problems",
+        "kitchen 4 problems",
+    ]
     assert texts(page, "#broken .group > summary") == owners

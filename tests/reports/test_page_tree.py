@@ -23,7 +23,7 @@ def test_every_page_is_listed_or_counted_and_problems_roll_up(tmp_path_factory, 
     ]
     with store(tmp_path_factory.mktemp("run"), records) as run:
         tree = page_tree(run, most)
-    nodes = list(walk(tree.roots))
+    nodes = list(walk([tree.root]))
     assert sorted(node.page.url for _, node in nodes if node.page) == sorted(list(dead_links)[:most])
     assert tree.left_out == sum(node.left_out for _, node in nodes) == max(len(dead_links) - most, 0)
     for path, node in nodes:
