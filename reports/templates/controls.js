@@ -39,11 +39,8 @@
 
   // The report shows the site's own addresses as paths.
   const ownHost = URL.canParse(filter?.dataset.home) ? new URL(filter.dataset.home).host : null;
-  function addressOf(url) {
-    const { host, origin, pathname, search } = new URL(url);
-    return plain((host === ownHost ? "" : origin) + pathname + search);
-  }
-  const addressesIn = (element) => [...element.querySelectorAll("a[target]")].map(({ href }) => URL.canParse(href) && addressOf(href));
+  const addressOf = ({ host, origin, pathname, search }) => plain((host === ownHost ? "" : origin) + pathname + search);
+  const addressesIn = (element) => [...element.querySelectorAll("a[target]")].map(addressOf);
 
   // A problem's row names only its first few pages. All of them are in an index, which is unpacked on first use.
   let index;
@@ -53,7 +50,7 @@
     const [names, steps] = bytes ? await new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).json() : [[], []];
     const pages = names.map((lines) => {
       const [name] = lines.split("\n"); // The next line has the page's file, if it has one.
-      const address = URL.canParse(name) ? addressOf(name) : plain(name);
+      const address = URL.canParse(name) ? addressOf(new URL(name)) : plain(name);
       return { name, address, text: `${plain(lines)}\n${address}\n` };
     });
     const lists = steps.map((list) => {
@@ -67,7 +64,7 @@
   function needleOf(word, addresses) {
     const url = word.startsWith(`${ownHost}/`) ? `https://${word}` : word;
     if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return plain(word);
-    const address = addressOf(url);
+    const address = addressOf(new URL(url));
     return addresses.has(address) ? `\n${address}\n` : address.startsWith("/") ? address : plain(word);
   }
 
@@ -78,7 +75,7 @@
       const children = [...item.querySelectorAll(":scope > .item")];
       const own = children.length ? item.firstElementChild : item;
       const said = [...own.querySelectorAll(".offer")].reduce((text, offer) => text.replace(offer.textContent, ""), own.textContent);
-      const text = [plain(said), ...addressesIn(own).filter(Boolean), ""].join("\n");
+      const text = [plain(said), ...addressesIn(own), ""].join("\n");
       known.set(item, { children, text, key: plain(item.querySelector(".key").textContent) });
     }
     return known.get(item);

@@ -6,7 +6,8 @@ import shlex
 from tests.command import linkdiver
 
 # Each word of a heading or a label that lies on more than one line, and each entry of the bar that is not in view.
-BROKEN_WORDS = """() => [...document.querySelectorAll("h1, h2, th, dt, figcaption, button, .tree > .row:first-child > *")]
+BROKEN_WORDS = """() =>
+  [...document.querySelectorAll("h1, h2, th, dt, figcaption, button, .tree > .row:first-child > *")]
   .flatMap((heading) => [...heading.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE))
   .flatMap((node) => [...node.data.matchAll(/\\w+/g)].filter((word) => {
     const range = new Range();

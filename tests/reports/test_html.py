@@ -144,7 +144,7 @@ def test_a_saved_query_limits_the_sitemap(tab, demo):
     page.select_option("#limit", label="Where “Videos” matches")
     expect(page.get_by_text("No page listed here matches.")).to_be_visible()
     page.select_option("#limit", label="All pages")
-    assert len(texts(page, "#sitemap .key")) == 13
+    assert len(texts(page, "#sitemap .key")) == 15  # The stylesheet and its folder have rows too.
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(tab, demo):
@@ -245,7 +245,7 @@ def test_with_history_it_opens_with_what_changed(tab, check, tmp_path):
     owners = [
         "New since the last run 1 problem",
         "Several owners 1 problem",
-        "No owner 4 problems",
         "kitchen 4 problems",
+        "No owner 4 problems",
     ]
     assert texts(page, "#broken .group > summary") == owners

@@ -74,9 +74,9 @@ def site(tmp_path_factory):
         return shutil.copy(checked.out / "report.html", folder / f"{name}.html")
 
     night("first")
-    start, server.routes["/"] = server.routes["/"], Reply(status=404)
+    routes, server.routes = server.routes, {"*": Reply(status=403)}
     night("down")
-    server.routes["/"] = start
+    server.routes, start = routes, routes["/"]
     server.limited = night("limited", "--max-depth", "0")
     server.routes |= {
         "/": start.replace("/removed", "/"),
@@ -115,20 +115,21 @@ def test_one_owners_report_offers_only_their_links(site, tab, tmp_path):
 
 
 def test_the_app_links_to_the_explorer_wherever_the_file_has_a_command(site, tab, tmp_path):
-    [file] = (site.out / "runs").glob("*.sqlite")
-    shutil.copytree(site.out, tmp_path / "data" / "site")
-    with serving(tmp_path, "--out", "data") as app:
+    file = max((site.out / "runs").glob("*.sqlite"))
+    shutil.copytree(site.out, tmp_path / "data")
+    with serving(tmp_path, "data") as app:
         page = tab(f"{app.origin}/runs/{file.stem}")
         assert page.locator(".command").count() == 0
-        assert page.locator("a.offer").count() == tab(site.report).locator(".offer").count()
+        assert page.locator(".problem a.offer").count() == tab(site.report).locator(".problem .offer").count()
         href = urlsplit(row_of(page, "/thé?a=1&b=[2]").first.locator("a.offer").last.get_attribute("href"))
         assert href.path == f"/runs/{file.stem}/explorer"
         assert parse_qs(href.query) == {"q": [f"{site.url}th%C3%A9?a=1&b=[2]"]}
+        assert page.locator(":is(#skipped, #health) .item .aside a[href*='/explorer?q=']").count() == 2
         for width in (390, 800, 1100, 1280):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate(HIDDEN_ENTRIES) == []
-        page.locator("#query-1").get_by_role("link", name="Show all 2 links", exact=True).click()
-        expect(page.get_by_text("2 URLs", exact=True)).to_be_visible(timeout=60_000)
+        page.get_by_role("link", name="Show all 39 links", exact=True).click()
+        expect(page.get_by_text("Groups, 39 URLs")).to_be_visible(timeout=60_000)
 
 
 def test_the_headline_the_charts_and_the_trees_root_agree(site, tab):
@@ -138,10 +139,10 @@ def test_the_headline_the_charts_and_the_trees_root_agree(site, tab):
     assert texts(page, ".tree > details > summary > i") == texts(page, "#warning header .badge") == ["1"]
     assert page.locator(".history svg").get_attribute("aria-label").endswith(", 11")
     assert texts(page, ".headline h1 + p") == [
-        "39 broken links · 1 link with a warning · 3 ignored links · 1 skipped link"
+        "39 broken links · 2 links with a warning · 3 ignored links · 1 skipped link"
     ]
     ring = dict(text.split() for text in texts(page, ".ring tr"))
-    assert [ring[name] for name in ("broken", "warning", "ignored", "skipped")] == ["39", "1", "3", "1"]
+    assert [ring[name] for name in ("broken", "warning", "ignored", "skipped")] == ["39", "2", "3", "1"]
     assert str(sum(map(int, ring.values()))) == texts(page, ".headline dd")[1]
     assert {"site.css stylesheet 1", "sitemap.xml sitemap 1"} < set(texts(page, ".tree .row"))
 
@@ -201,6 +202,15 @@ def test_the_filter_finds_a_problem_by_any_of_its_pages_in_any_spelling(site, ta
     expect(problems).to_have_text(["/cub", "/lion", "/tiger"])
     page.fill("#filter", "linkdiver")  # The commands are no part of a row.
     expect(page.locator("#found")).to_have_text("0 rows")
+
+
+def test_the_filter_finds_pages_that_lie_at_another_origin_than_the_start(serve, check, tab):
+    pages = {f"/{number}": links("/gone") for number in range(10, 22)}
+    site = serve(pages | {"/": links(*pages)})
+    page = tab(check(serve({"/": redirect(site.url, 301)}).url).out / "report.html")
+    for typed, found in (f"{site.url}21", [f"Also on {site.url}21"]), ("/22", []), ("/21", [f"Also on {site.url}21"]):
+        page.fill("#filter", typed)
+        expect(page.locator(".also-on")).to_have_text(found)
 
 
 def test_the_tree_can_be_sorted_by_problems(site, tab):
