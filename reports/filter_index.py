@@ -17,9 +17,8 @@ from .wording import short
 
 NAMES = """SELECT documents.id, url, file FROM json_each(?) CROSS JOIN documents ON documents.id = value
            CROSS JOIN targets ON targets.id = target"""
-HOLDERS = "SELECT DISTINCT document FROM json_each(?1) CROSS JOIN gathered ON ref = value"
-WITH_SOURCES = f"""{HOLDERS} UNION SELECT source_file FROM json_each(?1) CROSS JOIN flagged_links ON ref = value
-                   WHERE source_file NOT NULL"""
+SOURCES = """SELECT DISTINCT source_file FROM json_each(?) CROSS JOIN flagged_links ON ref = value
+             WHERE source_file NOT NULL"""
 
 
 class FilterIndex(NamedTuple):
@@ -32,8 +31,9 @@ def filter_index(run: Run, problems: Iterable[Problem], home: str) -> FilterInde
     lists: dict[frozenset[int | str], int] = {}  # A page is given by its document's id, and a source by its path.
     numbers = {}
     for problem in problems:
-        rows = run.db.execute(WITH_SOURCES if run.info.source_folders else HOLDERS, (as_json(problem.refs),))
-        numbers[problem.refs[0]] = lists.setdefault(frozenset(key for (key,) in rows), len(lists))
+        sources = run.db.execute(SOURCES, (as_json(problem.refs),)) if run.info.source_folders else ()
+        pages = frozenset([*problem.documents, *(file for (file,) in sources)])
+        numbers[problem.refs[0]] = lists.setdefault(pages, len(lists))
     keys = frozenset().union(*lists)
     names: dict[int | str, str] = {key: key for key in keys if isinstance(key, str)}
     for id, url, file in run.db.execute(NAMES, (as_json([key for key in keys if key not in names]),)):

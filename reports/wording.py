@@ -76,12 +76,12 @@ def spelled(url: str, home: str) -> str:
 def spelled_name(name: str, home: str) -> str:
     """The name of a row in the tree of pages, which is an origin or a part of a path.
 
-    >>> spelled_name("caf%C3%A9/", "https://a.test")
-    'café/'
+    >>> spelled_name("caf%C3%A9/", "https://a.test"), spelled_name("a%20b.md", REPOSITORY_URL[:-1])
+    ('café/', 'a b.md')
     """
     if name.startswith(WEB_SCHEMES):
         return spelled(name, home)
-    return readable(f"https://host/{name}").removeprefix("https://host/") if "%" in name else name
+    return short(f"{home}/{name}", home).removeprefix("/") if "%" in name else name
 
 
 def short(url: str, home: str) -> str:

@@ -1,14 +1,17 @@
 """Problems: all links with one URL and one reason, which make one thing to fix."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from heapq import nsmallest
 from itertools import repeat
 
 from linkdiver.model import Reason, State, Verdict
 from linkdiver.model.verdict import BROKEN, WARNING
 from linkdiver.query.record import LinkRecord, records
 from linkdiver.store.flagged import flag_links
+from linkdiver.store.links import decode_ids
 from linkdiver.store.run import Run
 
 WITHOUT_FRAGMENT = "substr(url, 1, instr(url || '#', '#') - 1)"
@@ -16,6 +19,15 @@ BARE_SUGGESTION = WITHOUT_FRAGMENT.replace("url", "suggestion")
 # `judged_refs` are grouped into problems by this. A missing page is one problem, whatever fragments its links have.
 PROBLEM = f"iif(reason = 'missing-anchor', url, {WITHOUT_FRAGMENT}), verdict, reason, state"
 GATHERED = "gathered (ref INTEGER, link, document, PRIMARY KEY (ref, link)) WITHOUT ROWID"
+ITS_LINKS = "json_each(?1) CROSS JOIN gathered ON ref = value"
+HOLDERS = f"SELECT json_group_array(DISTINCT document) FROM {ITS_LINKS}"
+ON_PAGES = f"SELECT link, document FROM {ITS_LINKS} WHERE document IN (SELECT value FROM json_each(?3))"
+# A template's line is on every page, and is listed once.
+SOURCE_LINES = f"""SELECT link, document, min(rank) FROM (SELECT ref, link, document FROM {ITS_LINKS})
+                   CROSS JOIN documents ON id = document LEFT JOIN flagged_links USING (ref, link, document)
+                   GROUP BY source_file, source_line, iif(source_file IS NULL, link, 0)"""
+IN_TURNS = """SELECT link, count(*) OVER () FROM ({}) CROSS JOIN documents ON id = document
+              ORDER BY row_number() OVER (PARTITION BY document ORDER BY link), rank LIMIT ?2"""
 
 
 @dataclass
@@ -32,6 +44,7 @@ class Problem:
     chain: list[tuple[int, str]]  # each redirect's status, and where it led
     links: int
     refs: list[int]
+    documents: list[int] = field(default_factory=list)  # the ids of those that hold its links
     pages: int = 0
     places: list[LinkRecord] = field(default_factory=list)  # the first few: one of each page, then a second of each
     place_count: int = 0  # fewer than its links, if a line of the sources is on many pages
@@ -107,22 +120,22 @@ def gather(run: Run, refs: str, *values: str) -> None:
 def locate(run: Run, problems: Sequence[Problem], places: int) -> None:
     """Fills in the problems' pages, owners and first few places."""
     gather(run, "SELECT value FROM json_each(?)", json.dumps([ref for problem in problems for ref in problem.refs]))
-    its_links = "json_each(?) CROSS JOIN gathered ON ref = value CROSS JOIN documents ON documents.id = document"
-    listed = f"(SELECT link, rank FROM {its_links})"
-    if run.info.source_folders:  # A template's line is on every page, and is listed once.
-        listed = f"""(SELECT link, min(rank) AS rank FROM (SELECT ref, link, rank FROM {its_links})
-                      LEFT JOIN flagged_links USING (ref, link)
-                      GROUP BY source_file, source_line, iif(source_file IS NULL, link, 0))"""
-    in_turns = f"""SELECT link, count(*) OVER () FROM {listed}
-                   ORDER BY row_number() OVER (PARTITION BY rank ORDER BY link), rank LIMIT ?"""
+    ranks, owners = (dict(run.db.execute(f"SELECT id, {column} FROM documents")) for column in ("rank", "owner"))
     firsts: list[tuple[Problem, int]] = []
     for problem in problems:
         refs = json.dumps(problem.refs)
-        owners = f"SELECT owner, count(DISTINCT document) FROM {its_links} GROUP BY owner ORDER BY 2 DESC, owner"
-        problem.owners = dict(run.db.execute(owners, (refs,)))
-        problem.pages, problem.places = sum(problem.owners.values()), []
-        for link, problem.place_count in run.db.execute(in_turns, (refs, places)):
-            firsts.append((problem, link))
+        problem.documents = decode_ids(run.db.execute(HOLDERS, (refs,)).fetchone()[0])
+        counts = Counter(map(owners.get, problem.documents))
+        problem.owners = dict(sorted(counts.items(), key=lambda each: (-each[1], each[0] or "")))
+        problem.pages, problem.places = len(problem.documents), []
+        if run.info.source_folders:
+            rows = run.db.execute(IN_TURNS.format(SOURCE_LINES), (refs, places)).fetchall()
+            problem.place_count = rows[0][1] if rows else 0
+        else:
+            first_pages = json.dumps(nsmallest(places, problem.documents, ranks.__getitem__))
+            rows = run.db.execute(IN_TURNS.format(ON_PAGES), (refs, places, first_pages)).fetchall()
+            problem.place_count = problem.links
+        firsts += [(problem, link) for link, _ in rows]
     # Many problems may be on one page, which is then opened once.
     ids = sorted({link for _, link in firsts})
     by_id = dict(zip(ids, records(run.db, zip(ids, repeat(None))), strict=True))

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.command import ROOT, check, linkdiver
-from tests.reports.reading import texts
+from tests.reports.reading import assert_commands_list_what_they_count, texts
 from tests.server import Reply, Server, links, redirect
 
 MARKUP = "</script></style></title><img src=x onerror=alert(1)>\"'><b id=injected>{{7*7}}"
@@ -190,7 +190,9 @@ def test_a_long_url_is_shown_cut_and_linked_whole(tab, hostile):
 
 
 def test_the_command_for_an_odd_url_lists_its_links(tab, hostile):
-    assert len(run_command(tab(hostile).locator("#broken .command").first)) == 12
+    page = tab(hostile)
+    assert len(run_command(page.locator("#broken .command").first)) == 12
+    assert_commands_list_what_they_count(page, "#broken")
 
 
 def test_a_row_shows_its_redirects(tab, hostile):
