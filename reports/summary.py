@@ -56,9 +56,9 @@ def site_line(site: Standing, width: int, stream: TextIO) -> str:
     name = pen(site.folder.name.ljust(width), bold=True)
     if site.error or not (site.info and night):
         return f"{name}  {pen('not checked', 'red')}"
-    found = f"{night.new:,} new, {night.broken - night.new:,} still broken" if night.broken else "no broken links"
-    facts = [pen(found, "red" if night.broken else "yellow" if site.gaps else "green")]
-    facts += [f"{night.fixed:,} fixed"] * bool(night.fixed) + [pen("partial", "yellow")] * bool(site.gaps)
+    found = f"{night.new:,} new, {night.broken - night.new:,} still broken" if night.broken else "no broken links found"
+    facts = [pen(found, "red" if night.broken else "green" if night.is_whole else "yellow")]
+    facts += [f"{night.fixed:,} fixed"] * bool(night.fixed) + [pen("partial", "yellow")] * (not night.is_whole)
     facts += [pen("--fail-on matched", "red")] * (site.attempt.failed and not night.broken)
     return f"{name}  {', '.join(facts)}  ({count(site.info.pages, 'page')} in {duration(site.info.seconds)})"
 

@@ -174,7 +174,7 @@ class Coverage:
     @property
     def doubts_the_site(self) -> bool:
         """Whether something else may have stood in for the site, so that no link can be called fixed."""
-        return not self.causes.isdisjoint((Cause.NO_LINKS, Cause.HALVED, Cause.TOO_FEW_PAGES))
+        return self.start_failed or not self.causes.isdisjoint((Cause.NO_LINKS, Cause.HALVED, Cause.TOO_FEW_PAGES))
 
     def sentences(self, *weights: Weight) -> list[str]:
         """In the order of `weights`, so that the first cause stands first."""

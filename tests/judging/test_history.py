@@ -98,6 +98,15 @@ def test_a_link_is_fixed_if_its_page_has_gone_but_not_if_the_page_is_only_hidden
     assert states(check(site.url))["gone"] == ("new" if state else "still")
 
 
+def test_a_night_without_the_start_page_fixes_nothing(serve, check):
+    site = serve(routes := {"/": links("/gone")})
+    check(site.url)
+    site.routes = {}
+    assert query(check(site.url).out, "state:fixed") == []
+    site.routes = routes
+    assert check(site.url).link("/gone")["state"] == "still"
+
+
 def test_a_pull_request_fails_only_on_what_it_broke(check, tmp_path):
     for name, hrefs in {"main": ["old"], "branch": ["old", "fresh"], "copy": ["old"]}.items():
         (tmp_path / name).mkdir()

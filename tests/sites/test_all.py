@@ -77,7 +77,7 @@ def test_one_site_is_checked_by_name_from_each_way_in(serve, tmp_path):
     project = {"SCRAPY_SETTINGS_MODULE": "linkdiver.settings"}
     assert scrapy("crawl", "site", "-a", "site=d", cwd=tmp_path, env=project).returncode == 0
     assert [bool(site.requests) for site in sites.values()] == [True, True, True, True, False]
-    assert "No broken links on 4 sites" in (tmp_path / "out/overview.html").read_text()
+    assert "No broken links found on 4 sites" in (tmp_path / "out/overview.html").read_text()
 
 
 def test_a_site_that_can_no_longer_start_does_not_stay_green(serve, tmp_path):
