@@ -8,6 +8,7 @@ from linkdiver.crawl.folder import Folder
 from linkdiver.crawl.pacer import Pacer
 from linkdiver.errors import prefix_errors
 from linkdiver.model import Capture
+from linkdiver.model.sought_link import SoughtLink
 from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.options.dive import SHARED, load_dive_options
@@ -28,6 +29,7 @@ class PageSpider(site.SiteSpider):
     option_names = SHARED
     fetch: Any = False
     stand_in: Capture | Folder | None = None  # The web app passes one, and the page then comes from there.
+    sought: SoughtLink | None = None  # The web app passes the link that it wants to highlight.
 
     def _load_options(self, given: dict[str, Any]) -> Options:
         return load_dive_options(given, spell=str)
@@ -40,5 +42,6 @@ class PageSpider(site.SiteSpider):
         shared(self.crawler, Pacer).looks_again = False  # Someone is watching for each link's answer.
         dive, run = shared(self.crawler, DiveStep), shared(self.crawler, WritableRun)
         dive.capture = self.stand_in if isinstance(self.stand_in, Capture) else None
+        dive.sought = self.sought if isinstance(self.sought, SoughtLink) else None
         dive.fetches = run.info.crawl[FETCH] = fetches
         create_dive_tables(run.writer.db)

@@ -13,6 +13,7 @@ from linkdiver.model import ExitStatus
 from linkdiver.options.check import Options
 from linkdiver.options.dive import SHARED, load_dive_options
 from linkdiver.query import formats, parse
+from linkdiver.query.hints import NOT_FETCHED, needs_fetching
 from linkdiver.query.placed import PlacedResults
 
 RENDER = click.Choice(("never", "auto", "always"), case_sensitive=False)
@@ -55,6 +56,8 @@ def command(
     run, gaps = spider.result.run, spider.result.gaps
     for sentence in (*map(str, question.doubts), *(run.info.notes if run else ()), *gaps):
         say(sentence)
+    if run and needs_fetching(question, run.info):
+        say(f"{NOT_FETCHED} Pass --fetch.")
     if run and run.info.pages:
         with suppress(BrokenPipeError):  # the reader has had enough, but the script still wants the status
             formats.write(format_name, PlacedResults(run, question, sort, limit), sys.stdout)

@@ -13,6 +13,7 @@ from linkdiver.cli._output import say
 from linkdiver.errors import InputError
 from linkdiver.query import Order, Results, Rows, formats, parse
 from linkdiver.query.fields import LINK_ROWS, RowKind
+from linkdiver.query.hints import hints_for
 from linkdiver.store.output_dir import OutputDir
 
 FORMAT = click.Choice(formats.NAMES, case_sensitive=False)
@@ -96,7 +97,10 @@ def query_command(
                 say(f"warning: this run is partial. {' '.join(run.info.gaps)}")
             if query.names("in_sitemap") and not run.info.sitemap:
                 say("warning: this run read no sitemap; check the site with --sitemap auto")
-            formats.write(format_name, rows(run, query, sort, limit), sys.stdout)
+            results = rows(run, query, sort, limit)
+            formats.write(format_name, results, sys.stdout)
+            for hint in hints_for(results) if format_name == "text" and not results.count else ():
+                say(f"{hint.sentence}: {hint.query}")
 
     command.kind = kind
     return command

@@ -25,6 +25,13 @@ class Placement(NamedTuple):
     element: int  # its number in document order
     source: str  # its outer HTML
     box: Box | None  # None without a browser
+    clipped: bool = False  # whether it is scrolled out of its pane, or folded away
+
+    def is_within(self, width: int, height: int) -> bool:
+        """Whether a picture of the page that has this size shows the element's middle."""
+        if not (box := self.box) or self.clipped:
+            return False
+        return 0 <= box.x + box.width / 2 < width and 0 <= box.y + box.height / 2 < height
 
 
 class PlacedLink(NamedTuple):

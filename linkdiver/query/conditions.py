@@ -4,11 +4,11 @@ import re
 import sqlite3
 import warnings
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from linkdiver.errors import did_you_mean
-from linkdiver.model import urls
+from linkdiver.query.addresses import Address, is_address, search
 from linkdiver.query.tokens import Token
 
 BOOLEANS = {"true": 1, "t": 1, "1": 1, "false": 0, "f": 0, "0": 0}
@@ -16,7 +16,6 @@ COMPARISON = re.compile(r"(>=|<=|>|<|)([0-9]{1,9})")
 QUANTITY = re.compile(r"(>=|<=|>|<|)([0-9]{1,12}(?:\.[0-9]{1,9})?|\.[0-9]{1,9})([a-z]*)", re.IGNORECASE)
 BYTES = {"": 1, "b": 1, "k": 10**3, "kb": 10**3, "m": 10**6, "mb": 10**6, "kib": 2**10, "mib": 2**20}
 MILLISECONDS = {"": 1000, "s": 1000, "ms": 1}
-ANY_ORIGIN = "https://site.invalid"
 STATUS = re.compile(r"([1-5])xx|[0-9]{1,9}", re.IGNORECASE)
 # JavaScript's (?<name>…), which Python spells (?P<name>…). Escapes and classes are matched so as to pass over them.
 NAMED_GROUP = re.compile(r"\\.|\[(?:\\.|[^\]\\])*+\]|(\(\?<)(?=\w+>)")
@@ -104,26 +103,14 @@ def substring(column: str, token: Token) -> Condition:
 
 
 def url(column: str, token: Token) -> Test:
-    return pattern_of(token).search
+    pattern = pattern_of(token)
+    return pattern.search if token.value.isascii() else partial(search, pattern)
 
 
-def exact_url(column: str, token: Token) -> Condition | Test:
-    """An address is read as a browser would read it. Without a fragment, it stands for its target with any."""
-    typed = token.value
-    is_path = typed.startswith("/") and not typed.startswith("//")
-    if not is_path and not re.match("[a-z][a-z0-9+.-]*:", typed, re.IGNORECASE):
+def exact_url(column: str, token: Token) -> Address:
+    if not is_address(typed := token.value):
         raise token.error(f"'url:' takes a whole URL, or a path from '/'; for a part of one, write regexp:{typed}")
-    spelled = (urls.join(ANY_ORIGIN, typed) if is_path else urls.join(typed, typed)) or typed
-    if "#" in typed:
-        if is_path:
-            raise token.error("a fragment needs the whole URL before it, not only the path")
-        return {typed, spelled}.__contains__
-    target = f"substr({column}, 1, instr({column} || '#', '#') - 1)"
-    if is_path:
-        after_scheme = f"substr({target}, instr({column}, '//') + 2)"
-        path = f"substr({after_scheme}, instr({after_scheme}, '/'))"
-        return Condition(f"internal AND {path} = ?", (spelled.removeprefix(ANY_ORIGIN),))
-    return Condition(f"{target} IN (?, ?)", (typed, spelled))
+    return Address(typed)
 
 
 def words(column: str, token: Token) -> Condition:
@@ -166,7 +153,7 @@ def has_tag(label: str, wanted: str) -> bool:
 
 # The conditions call these functions from SQL.
 FUNCTIONS: dict[str, Callable[..., str | bool | None]] = {
-    "matches": lambda text, pattern: text is not None and compiled(pattern).search(text) is not None,
+    "matches": lambda text, pattern: text is not None and search(compiled(pattern), text) is not None,
     "casefold": lambda text: text and text.casefold(),
     "has_tag": has_tag,
 }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from linkdiver.model import LinkType, Reason, State, Verdict
 from linkdiver.query import conditions as read
+from linkdiver.query.addresses import Address
 from linkdiver.query.conditions import Condition, Test
 from linkdiver.query.health import LinkHealth, PageHealth
 from linkdiver.query.tokens import Token
@@ -29,7 +30,7 @@ class Field(NamedTuple):
     usage: str  # its filter
     meaning: str
     scope: FieldScope
-    read: Callable[[str, Token], Condition | Test]
+    read: Callable[[str, Token], Condition | Test | Address]
     sql: str = ""  # if not the column named as the key
     any_of: bool = False  # whether commas separate several values
     words: tuple[str, ...] = ()  # every value that it can have, if they are few

@@ -6,6 +6,7 @@ from itertools import filterfalse, groupby
 from typing import NamedTuple
 
 from linkdiver.model import counted
+from linkdiver.query.addresses import search
 from linkdiver.query.fields import Field
 
 INTEGER = re.compile("0|[1-9][0-9]*")
@@ -40,7 +41,7 @@ class Grouping(NamedTuple):
         """
         if not self.pattern:
             return url
-        if not (match := self.pattern.search(url)):
+        if not (match := search(self.pattern, url)):
             return None
         if self.rewrite is None:
             return match[0]

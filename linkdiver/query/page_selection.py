@@ -39,7 +39,7 @@ class PageSelection(Selection[PageRecord]):
         db = self._facts.define(sql)
         if query.names("health"):
             db.create_function("health", 1, page_health(self._facts.site_db).get)
-        rows = fetch(db, sql, where.values)
+        rows = [row for row in fetch(db, sql, where.values) if query.keeps_address(row[1], internal=True)]
         for _, test in query.tests:
             rows = [row for row in rows if test(row[1])]
         for id, url, key in reversed(rows) if self._order is Order.DOM_REVERSE else rows:

@@ -17,7 +17,7 @@ from linkdiver.store.run import Run
 # A subquery for FROM, with the columns of `documents` and each page's `url`.
 PAGES = """(SELECT documents.*, url FROM documents CROSS JOIN targets ON targets.id = target
             WHERE kind = 'page' AND NOT gone)"""
-WITH_OUTCOMES = f"(SELECT *, TRUE AS internal FROM {PAGES}) AS page LEFT JOIN outcomes USING (target)"
+WITH_OUTCOMES = f"{PAGES} AS page LEFT JOIN outcomes USING (target)"
 OUTLINKS = """SELECT target, targets, needs FROM documents CROSS JOIN leads ON document = id
               WHERE kind = 'page' AND NOT gone"""
 BROKEN = f"""SELECT document, count(*) FROM findings CROSS JOIN flagged_links USING (ref)

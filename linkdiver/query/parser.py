@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from linkdiver.errors import did_you_mean
+from linkdiver.query.addresses import Address
 from linkdiver.query.conditions import Condition, Test, joined, pattern_of, unknown
 from linkdiver.query.fields import LINK_ROWS, PAGE_ROWS, STATE, URL, Field, RowKind
 from linkdiver.query.groups import SORTS, Grouping
@@ -25,6 +26,7 @@ class Query:
     kind: RowKind = LINK_ROWS
     filters: list[tuple[Field, Condition]] = field(default_factory=list)
     tests: list[tuple[Field, Test]] = field(default_factory=list)  # These filters are on a link's own URL or text.
+    addresses: list[tuple[Address, bool]] = field(default_factory=list)  # Each is wanted (true) or not.
     grouping: Grouping | None = None
     approx: str | None = None
     marked: list[re.Pattern[str]] = field(default_factory=list)
@@ -35,6 +37,9 @@ class Query:
         """Whether it filters or groups by one of these fields."""
         fields = [named for named, _ in self.filters] + ([self.grouping.field] if self.grouping else [])
         return any(named.key in keys for named in fields)
+
+    def keeps_address(self, url: str, internal: bool) -> bool:
+        return all(address.matches(url, internal) == wanted for address, wanted in self.addresses)
 
     def marks(self, url: str) -> list[tuple[int, int]]:
         """The start and end of each stretch of a URL that the URL filters match, in order and apart.
@@ -93,7 +98,9 @@ def _add_filter(token: Token, query: Query) -> int:
     if named is URL and not negated:
         query.marked.append(pattern_of(value))
     alternatives = [named.read(named.column, part) for part in parts]
-    if callable(test := alternatives[0]):
+    if isinstance(test := alternatives[0], Address):
+        query.addresses.append((test, not negated))
+    elif callable(test):
         query.tests.append((named, (lambda text: not test(text)) if negated else test))
     else:
         condition = joined("OR", cast(list[Condition], alternatives))

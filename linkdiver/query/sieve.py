@@ -24,20 +24,21 @@ class Sieve:
     """Where the grouping is by something else, or there is none, a key is ""."""
 
     def __init__(self, db: sqlite3.Connection, query: Query, ignored: bool, rank_of: Rank | None) -> None:
-        self._db, self._grouping, self._rank_of = db, query.grouping, rank_of
+        self._db, self._query, self._grouping, self._rank_of = db, query, query.grouping, rank_of
         if query.names("health"):
             db.create_function("health", 1, link_health(db).get)
         self._present = [] if query.names("state") else [Condition("NOT gone")]
         self._filters: dict[FieldScope, list[Condition]] = {}
         for field, condition in query.filters:
-            # A condition on a URL leaves its fragment aside, so the ref decides.
-            self._filters.setdefault(REF if field.scope is WHOLE_URL else field.scope, []).append(condition)
+            self._filters.setdefault(field.scope, []).append(condition)
         if not ignored:
             self._filters.setdefault(REF, []).append(Condition("state IS NOT 'ignored'"))
         self._url_tests = [test for field, test in query.tests if field.scope is WHOLE_URL]
         self.key_scope = query.grouping.field.scope if query.grouping else None
         # These decide which links are kept, and their keys.
         self.scopes = {*self._filters, *(field.scope for field, _ in query.tests), *filter(None, [self.key_scope])}
+        if query.addresses:
+            self.scopes.add(WHOLE_URL)
 
     def sizes(self) -> dict[str, int] | None:
         """How many links each group has. None if only the links can tell."""
@@ -67,12 +68,17 @@ class Sieve:
         sizes: dict[str, int] = defaultdict(int)
         shared = {ref: (counts, total) for ref, counts, total in self._db.execute(FRAGMENTS)}
         key_of = self._grouping.key_of if self._grouping and self.key_scope is WHOLE_URL else None
-        for ref_key, ref, start, uses in self._select(REF, "id, url, uses"):
+        wanted = [address for address, is_wanted in self._query.addresses if is_wanted]
+        for ref_key, ref, start, uses, internal in self._select(REF, "id, url, uses, internal"):
+            if not all(address.has_target_of(start, internal) for address in wanted):
+                continue
             listed, total = shared.get(ref, (None, 0))
             counts = (json.decode(listed) if listed else {}) | ({"": uses - total} if uses > total else {})
             urls: Iterable[str] = map(start.__add__, counts)
             for test in self._url_tests:
                 urls = filter(test, urls)
+            if self._query.addresses:
+                urls = [url for url in urls if self._query.keeps_address(url, internal)]
             for url in urls:
                 if (key := key_of(url) if key_of else ref_key) is not None:
                     labels[ref][fragment := url[len(start) :]] = self._rank_of and self._rank_of(url), key

@@ -30,9 +30,6 @@ def vocabulary_of(kind: RowKind) -> Vocabulary:
     return Vocabulary(filters, in_grouping, values | {"sort": ("size-desc", "size-asc", "lex-asc", "lex-desc")})
 
 
-FILTERS, IN_GROUPING, VALUES = vocabulary_of(LINK_ROWS)
-
-
 def completions(typed: str, kind: RowKind = LINK_ROWS) -> list[tuple[str, str]]:
     """Each way to finish the last word of a query, with its meaning.
 

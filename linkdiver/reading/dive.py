@@ -6,12 +6,14 @@ from scrapy.http import Response
 from linkdiver.browser.render.listing import listed, placed_in_html
 from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
 from linkdiver.model import Capture, Cause, Document, Kind, Need, Reading, links_of, urls, with_links
+from linkdiver.model.sought_link import SoughtLink
 from linkdiver.reading.render import RenderStep, Work
 
 
 class DiveStep(RenderStep):
     fetches = False  # If true, the page's links are requested.
     capture: Capture | None = None  # If there is one, it stands in for the browser.
+    sought: SoughtLink | None = None  # If there is one, the screenshot shows it.
 
     def _work_for(self, reading: Reading, reply: Response) -> Work | None:
         if reading.need & Need.PAGE and (static := reading.document):
@@ -47,7 +49,7 @@ class DiveStep(RenderStep):
             return reading, View.of(self.capture)
         _, hash_sign, fragment = str(self._options.start[0]).partition("#")  # It may choose the app's view.
         try:
-            view = await self._browsing.show(reading.url + hash_sign + fragment, reply, Extra.DETAIL)
+            view = await self._browsing.show(reading.url + hash_sign + fragment, reply, self.sought or Extra.DETAIL)
         except NotRendered as error:
             if isinstance(error, NoBrowser) and not static.is_shell:
                 return replace(reading, shortfall=(Cause.HTML_ONLY, str(error))), View()

@@ -8,8 +8,10 @@ CREATE TABLE placements (
     x REAL,                    -- the box, in CSS pixels from the page's top left corner; NULL without a browser
     y REAL,
     width REAL,
-    height REAL
+    height REAL,
+    clipped INTEGER NOT NULL   -- 1: it is scrolled out of its pane or folded away, so the screenshot lacks it
 );
 
 -- The whole page, one pixel for each CSS pixel, cut at 4,096 by 16,384. No row without a browser.
+-- A dive for Highlight may instead hold the window, scrolled to one link. The boxes then start at its corner.
 CREATE TABLE screenshots (document INTEGER PRIMARY KEY REFERENCES documents, png BLOB NOT NULL);

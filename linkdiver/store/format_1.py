@@ -19,7 +19,7 @@ ITS_DOCUMENT = "CROSS JOIN old.documents ON documents.id = document"
 # These tables name links by their ids, so they are not simply copied.
 FLAGGED = f"""INSERT INTO main.flagged_links (ref, link, document)
               SELECT ref, {NEW_ID}, document FROM old.flagged_links AS links {ITS_DOCUMENT}"""
-PLACEMENTS = f"""INSERT INTO main.placements SELECT {NEW_ID}, element, source, x, y, width, height
+PLACEMENTS = f"""INSERT INTO main.placements SELECT {NEW_ID}, element, source, x, y, width, height, FALSE
                  FROM old.placements CROSS JOIN old.links ON links.id = link {ITS_DOCUMENT}"""
 
 _numbers = count()

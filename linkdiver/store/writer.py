@@ -121,8 +121,8 @@ class Writer:
         stored = self.documents[reading.url]
         for link, place in enumerate(reading.placements or (), first_link(stored.id)):
             if place:
-                row = link, place.element, place.source, *(place.box or (None,) * 4)
-                self.db.execute("INSERT INTO placements VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                row = link, place.element, place.source, *(place.box or (None,) * 4), place.clipped
+                self.db.execute("INSERT INTO placements VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         if reading.screenshot:
             self.db.execute("INSERT INTO screenshots VALUES (?, ?)", (stored.id, reading.screenshot))
 

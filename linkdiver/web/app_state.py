@@ -13,6 +13,7 @@ from linkdiver.store.run import Run, RunInfo
 from linkdiver.web.access import Access
 from linkdiver.web.archive import Archive
 from linkdiver.web.crawls import Crawls, Kind, Stage
+from linkdiver.web.known_runs import KnownRuns
 from linkdiver.web.query_pool import QueryPool
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class AppState:
     def __init__(self, out: Path, access: Access, at_a_time: int) -> None:
         self.access, self.archive, self.pool = access, Archive(out), QueryPool()
         self.crawls = Crawls(self.archive, access, at_a_time)
+        self.known_runs = KnownRuns(out)
         self.window: Window | None = None  # with `dive --live`
 
     def status(self, run_id: str, since: int = 0) -> RunStatus:
@@ -72,6 +74,7 @@ class AppState:
             kind = Kind.DIVE if info.is_dive else Kind.CHECK
             stage = Stage.CANCELLED if info.resumable else Stage.FINISHED
             status = RunStatus(run_id, kind, info.start, info.started, stage, info.folder)
+            self.known_runs.note(run_id, info)
             problems = info.trend[-1].broken if info.trend else 0
             status.result = RunTotals(info.pages, info.links, problems, info.verdicts, info.seconds, info.gaps)
         else:

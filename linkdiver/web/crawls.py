@@ -93,8 +93,8 @@ class Crawls:
         settings = {"CONCURRENT_REQUESTS": FETCHES_AT_A_TIME}
         return self._dive(PAGES, options, settings=settings, told=list(Verdict), fetch=fetch, stand_in=capture)
 
-    def preview(self, options: Options, folder: tuple[Path, str] | None) -> Crawl:
-        return self._dive(PREVIEWS, options, stand_in=folder and Folder(*folder))
+    def preview(self, options: Options, folder: tuple[Path, str] | None, **order: Any) -> Crawl:
+        return self._dive(PREVIEWS, options, stand_in=folder and Folder(*folder), **order)
 
     def _dive(self, folder: str, options: Options, **order: Any) -> Crawl:
         options = replace(options, out=self._archive.folder(folder, options), fresh=True, report=False, keep=KEPT_DIVES)

@@ -10,11 +10,13 @@ from starlette.responses import JSONResponse, Response
 
 from linkdiver.options.check import Options
 from linkdiver.options.declaration import declarations
-from linkdiver.query import Group, LinkRecord, Order
+from linkdiver.query import Group, LinkRecord, Order, PageRecord
 from linkdiver.version import VERSION
-from linkdiver.web import api
+from linkdiver.web import api, explorer_api
 from linkdiver.web.app_state import RunStatus
+from linkdiver.web.explorer_controls import Measure
 from linkdiver.web.request_options import FOR_A_PAGE, FOR_A_SITE
+from linkdiver.web.saved_queries import Of, SavedQuery
 
 Schema = dict[str, Any]
 TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
@@ -65,9 +67,9 @@ PARAMETERS = {
     "id": (str, "The run's id"),
     "since": (int, "Leave out the first so many answers, which an earlier call gave"),
     "q": (str, "A query, such as `verdict:broken { page }`"),
-    "sort": (Order, "The order of the links"),
-    "offset": (int, "Leave out the first so many links"),
-    "limit": (int, f"At most so many links: {api.USUAL_LIMIT} by default, up to {api.HIGHEST_LIMIT}"),
+    "sort": (Order | Measure, "The order of the rows. Only pages can be sorted by a measure"),
+    "offset": (int, "Leave out the first so many rows"),
+    "limit": (int, f"At most so many rows: {api.USUAL_LIMIT} by default, up to {api.HIGHEST_LIMIT}"),
     "in": (str, "The URL of a folder to unfold first"),
     "find": (str, "URLs that contain this text are taken out of their folders"),
     "site": (str, "The URL to start at"),
@@ -76,6 +78,10 @@ PARAMETERS = {
 REQUIRED = ("id", "site", "workers")
 LINKS: Schema = {"count": int, "group_count": int, "groups": list[Group], "links": list[LinkRecord]}
 LINKS |= {"next_offset": int | None, "warnings": list[str]}
+PAGES = {name: shape for name, shape in LINKS.items() if name != "links"} | {"pages": list[PageRecord]}
+SAVED = {"queries": list[SavedQuery]}
+TO_REMOVE = schema_of({"title": str, "of": Of}) | {"required": ["title"]}
+TO_SAVE = schema_of({"title": str, "query": str, "of": Of}) | {"required": ["title", "query"]}
 NODE = {"url": str, "kind": str, "folder": bool, "size": int, "broken": int, "query": str, "x": float, "y": float}
 GRAPH = {"urls": int, "found": int, "nodes": [NODE], "edges": list[list[int]]}
 MAP = {"pages": [{"url": str, "links": [str], "assets": [str]}]}
@@ -88,6 +94,10 @@ OPERATIONS = (
     Operation("POST", "/api/runs/{id}/refresh", api.refresh, status=202),
     Operation("POST", "/api/runs/{id}/fetch", api.fetch, status=202),
     Operation("GET", "/api/runs/{id}/links", api.links, LINKS, parameters=("q", "sort", "offset", "limit")),
+    Operation("GET", "/api/runs/{id}/pages", explorer_api.pages, PAGES, parameters=("q", "sort", "offset", "limit")),
+    Operation("GET", "/api/runs/{id}/queries", explorer_api.saved_queries, SAVED),
+    Operation("POST", "/api/runs/{id}/queries", explorer_api.save_query, SAVED, body=TO_SAVE),
+    Operation("POST", "/api/runs/{id}/queries/remove", explorer_api.remove_query, SAVED, body=TO_REMOVE),
     Operation("GET", "/api/runs/{id}/links.csv", api.save_links, str),
     Operation("GET", "/api/runs/{id}/graph", api.site_graph, GRAPH, parameters=("in", "find")),
     Operation("GET", "/sitemap", api.sitemap, MAP, parameters=("site", "workers")),

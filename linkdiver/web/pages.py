@@ -9,20 +9,16 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route
 
 from linkdiver.errors import InputError
-from linkdiver.query import Order
-from linkdiver.query.vocabulary import FILTERS, IN_GROUPING, VALUES
 from linkdiver.store.run import Run
 from linkdiver.web import explorer, parameters
-from linkdiver.web.api import JSON
 from linkdiver.web.app_state import file_of, state_of
 from linkdiver.web.capture import screenshot_of
 from linkdiver.web.crawls import Kind
+from linkdiver.web.deleted_runs import offering_latest
+from linkdiver.web.explorer_controls import controls
 from linkdiver.web.guard import COOKIE
-from linkdiver.web.query_pool import QUERY_SECONDS, VIEW_SECONDS
-from linkdiver.web.request_options import preview_of
+from linkdiver.web.query_pool import VIEW_SECONDS
 from linkdiver.web.templating import render, static_files
-
-VOCABULARY = {"filters": [*FILTERS.items()], "inGrouping": [*IN_GROUPING.items()], "values": VALUES}
 
 
 def _page(template: str, **values: Any) -> Response:
@@ -37,6 +33,7 @@ async def home(request: Request) -> Response:
     return _page("home.html", runs=runs)
 
 
+@offering_latest
 async def view(request: Request) -> Response:
     """Each view of a run shows its progress until there is something to see."""
     state, name = state_of(request), request.path_params.get("view", "report")
@@ -49,19 +46,13 @@ async def view(request: Request) -> Response:
     if name == "report" and status.kind is Kind.DIVE:
         return RedirectResponse(f"/runs/{status.id}/explorer")
     if name == "report":
-        return HTMLResponse(await state.pool.run(VIEW_SECONDS, explorer.report, file))
+        return HTMLResponse(await state.pool.run(VIEW_SECONDS, explorer.report, file, state.archive.out))
     with Run(file) as run:
         page = run.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target").fetchone()
     info, is_live = run.info, run.info.is_dive and state.window is not None
     url = page[0] if info.is_dive and page else info.start[0]
-    return _page(f"{name}.html", run_id=status.id, info=info, url=url, is_live=is_live, words=VOCABULARY, orders=Order)
-
-
-async def rows(request: Request) -> Response:
-    question = parameters.question(request)
-    group, offset, end = (parameters.number(request, name, 0) for name in ("group", "offset", "end"))
-    answer = await state_of(request).pool.run(QUERY_SECONDS, explorer.listing, question, group, offset, end)
-    return Response(answer, media_type=JSON)
+    offered = controls(parameters.of(request.query_params).kind, info)
+    return _page(f"{name}.html", run_id=status.id, info=info, url=url, is_live=is_live, **offered)
 
 
 async def screenshot(request: Request) -> Response:
@@ -69,13 +60,6 @@ async def screenshot(request: Request) -> Response:
         if not (png := run.info.is_dive and screenshot_of(run)):
             raise HTTPException(404, "this run has no screenshot")
     return Response(png, media_type="image/png")
-
-
-async def preview(request: Request) -> Response:
-    body = await parameters.body(request)
-    with Run(file_of(request)) as run:
-        crawl = state_of(request).crawls.preview(*preview_of(run, str(body.get("page"))))
-    return JSONResponse({"id": crawl.id}, 202)
 
 
 async def highlight(request: Request) -> Response:
@@ -104,9 +88,7 @@ ROUTES = [
     Route("/session", sign_in, methods=["POST"]),
     Route("/static/{name}", static),
     Route("/runs/{id}", view),
-    Route("/runs/{id}/rows", rows),
     Route("/runs/{id}/screenshot.png", screenshot),
-    Route("/runs/{id}/preview", preview, methods=["POST"]),
     Route("/runs/{id}/highlight", highlight, methods=["POST"]),
     Route("/runs/{id}/{view}", view),
 ]

@@ -1,6 +1,7 @@
 """Reads a request's query string and body."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -8,9 +9,10 @@ from starlette.requests import Request
 
 from linkdiver.errors import InputError, prefix_errors
 from linkdiver.options import values
-from linkdiver.query import Order
 from linkdiver.web.app_state import file_of
 from linkdiver.web.explorer import Question
+from linkdiver.web.explorer_controls import ORDERS
+from linkdiver.web.saved_queries import Of
 
 
 def number(request: Request, name: str, default: int, most: int = 10**9) -> int:
@@ -18,11 +20,16 @@ def number(request: Request, name: str, default: int, most: int = 10**9) -> int:
         return values.number(0, most)(request.query_params.get(name, default))
 
 
-def question(request: Request) -> Question:
+def of(given: Mapping[str, Any]) -> Of:
+    with prefix_errors("of"):
+        return Of(values.OneOf(*Of)(given.get("of") or Of.LINKS))
+
+
+def question(request: Request, about: Of = Of.LINKS) -> Question:
     sort = request.query_params.get("sort")
     with prefix_errors("sort"):
-        order = values.OneOf(*Order)(sort) if sort else None
-    return Question(file_of(request), request.query_params.get("q", ""), order)
+        order = values.OneOf(*ORDERS[about.kind])(sort) if sort else None
+    return Question(file_of(request), request.query_params.get("q", ""), order, about)
 
 
 async def body(request: Request) -> dict[str, Any]:

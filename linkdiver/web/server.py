@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from linkdiver.errors import InputError
 from linkdiver.model.printable import printable
-from linkdiver.web import explorer, openapi, pages, replies
+from linkdiver.web import explorer, explorer_routes, openapi, pages, replies
 from linkdiver.web.access import Access
 from linkdiver.web.app_state import AppState
 from linkdiver.web.guard import Guard
@@ -41,6 +41,7 @@ class Server(uvicorn.Server):
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
         routes = [Route(each.path, each.endpoint, methods=[each.method]) for each in openapi.OPERATIONS]
+        routes += explorer_routes.ROUTES
         routes += [Route("/api", openapi.description), Route("/api/openapi.json", openapi.description), *pages.ROUTES]
         app = Starlette(routes=routes, exception_handlers=replies.HANDLERS, max_body_size=LARGEST_BODY)
         app.state.linkdiver = self.state

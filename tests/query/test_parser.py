@@ -19,7 +19,6 @@ from tests.query.stored import UNCHECKED, link, store
         ("status-code:404", 1, "did you mean 'status_code:'?"),
         ("status:404", 1, "did you mean 'status_code:'?"),
         ("url:shop", 5, "write regexp:shop"),
-        ("url:/shop#rye", 5, "needs the whole URL"),
         ("orphan:true", 1, "`linkdiver pages`"),
         ("{ title }", 3, "`linkdiver pages`"),
         ("min:2", 1, "inside a grouping"),

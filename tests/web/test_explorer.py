@@ -1,6 +1,5 @@
 import re
 import time
-import tomllib
 from pathlib import Path
 from threading import Event
 
@@ -141,14 +140,6 @@ def test_save_links_writes_all_links_whatever_the_query(page, site):
     assert (len(lines), lines[1]) == (6, f"{site.url}s.css,false,link/stylesheet,,")
 
 
-def test_save_this_query_gives_lines_of_toml(page):
-    query = 'text:"it\'s \\"so\\"" \\d'
-    ask(page, query)
-    button(page, "Save this query").click()
-    page.get_by_label("Title of the section").fill('The "odd" ones')
-    assert tomllib.loads(page.locator("#lines").inner_text()) == {"queries": {'The "odd" ones': query}}
-
-
 def test_a_link_leads_on_to_a_dive_of_its_target(page, site, expect):
     button(page, "Expand All").click()
     button(page, "Dive into the target").last.click()
@@ -166,9 +157,26 @@ def test_fetch_fills_rows_as_answers_arrive_and_refresh_starts_over(app, serve, 
     statuses = page.locator(".link .status")
     expect(statuses).to_have_text([""] * 4)
     site.routes["/"] = links("/new", "/other")
+    ask(page, "verdict:broken")
+    expect(page.locator("#count")).to_have_text("Not known yet")
+    expect(button(page, "Fetch them now")).to_be_visible()
+    ask(page, "tag:a")
+    page.route("**/fetch", lambda route: route.abort(), times=1)
+    button(page, "Fetch Links").click()
+    expect(page.locator("#fetched")).to_contain_text("Fetching failed")
     button(page, "Fetch Links").click()
     expect(statuses).to_have_text(["404", "", "200", "404"])
+    expect(save := page.get_by_role("link", name="Save Links")).to_be_disabled()
     released.set()
+    expect(page.locator("#fetched")).to_have_text("Fetching has ended. 4 links: 2 broken, 2 fine.")
+    with page.expect_download() as download:
+        save.click()
+    assert f"{site.url}slow,true,a,200," in Path(download.value.path()).read_text()
+    fetched = page.url.partition("?")[0]
+    page.go_back()
+    expect(page.locator("#count")).to_have_text("2 URLs")
+    expect(page).to_have_url(f"{fetched}?q=verdict%3Abroken")
+    page.go_forward()
     expect(statuses).to_have_text(["not-found404", "200", "200", "not-found404"])
     expect(page.locator(".code.broken")).to_have_count(2)
     expect(button(page, "Fetch Links")).to_be_disabled()
@@ -219,6 +227,33 @@ def test_a_stored_run_highlights_a_link_in_the_page_that_holds_it(app, serve, ta
     expect(page.locator("#count")).to_have_text("0 URLs")
 
 
+# Each link is a block of its own colour.
+AWKWARD = """<style>a { display: block; width: 200px; height: 40px; color: transparent }</style>
+<a href=/ style=background:#f00>Same</a><a href=/ style=background:#0f0>Same</a>
+<div style="height:200px;overflow:auto"><p style="height:900px"></p><a href=/ style=background:#00f>In a pane</a></div>
+<p style="height:20000px"></p><a href=/ style=background:#0ff>Far down</a>"""
+MARKED_COLOUR = """() => {
+  const image = document.querySelector(".shot img"), { style } = document.querySelector(".marker");
+  const middle = (start, length, whole) => ((parseFloat(start) + parseFloat(length) / 2) * whole) / 100;
+  const x = middle(style.left, style.width, image.naturalWidth), y = middle(style.top, style.height, image.naturalHeight);
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+  canvas.drawImage(image, -x, -y);
+  return [...canvas.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+}"""
+
+
+@pytest.mark.parametrize(
+    ("path", "colours"), [("/api/runs", {1: [0, 255, 0], 3: [0, 255, 255]}), ("/api/dives", {2: [0, 0, 255]})]
+)
+def test_highlight_marks_the_very_element_wherever_it_lies(app, serve, tab, expect, path, colours):
+    page = tab(f"{app.origin}/runs/{app.run(path, url=serve({'/': AWKWARD}).url)['id']}/explorer")
+    for row, colour in colours.items():
+        button(page, "Highlight").nth(row).click()
+        expect(button(page, "Highlight").nth(row)).to_have_attribute("aria-pressed", "true")
+        assert page.evaluate(MARKED_COLOUR) == colour
+    expect(page.locator(".place:visible")).to_have_count(4 if path == "/api/runs" else 0)
+
+
 @pytest.mark.parametrize("options", [[], ["--base-url", "https://bakery.invalid/docs/"]])
 def test_a_checked_folder_s_link_is_highlighted_in_its_page_from_disk(tmp_path, tab, expect, options):
     (tmp_path / "site/deep").mkdir(parents=True)
@@ -255,3 +290,5 @@ def test_long_results_load_in_pages(app, serve, tab, expect):
     expect(urls(page)).to_have_count(100)
     button(page, "Show more").click()
     expect(urls(page)).to_have_text([re.compile(f"#120-{number}$") for number in range(120, 320)])
+    button(page, "Expand All").click()
+    expect(page.locator(".group").first.locator(".facts")).to_be_visible()

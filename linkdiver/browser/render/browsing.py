@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
+from linkdiver.browser.render.view import NoBrowser, NotRendered, View, Wanted
 from linkdiver.crawl.probe import Probe
 from linkdiver.errors import InputError
 from linkdiver.options.check import Options
@@ -57,7 +57,7 @@ class Browsing:
 
         return Routes(self._renderer, shared(self._crawler, Probe))
 
-    async def show(self, url: str, reply: Response, extra: Extra | None = None) -> View:
+    async def show(self, url: str, reply: Response, extra: Wanted = None) -> View:
         """Raises NotRendered."""
         if self.obstacle:
             raise NoBrowser(self.obstacle)

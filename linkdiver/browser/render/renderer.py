@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib.resources import files
-from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
@@ -18,30 +17,31 @@ from linkdiver.browser.handler import BrowserHandler
 from linkdiver.browser.render.fetcher import BrowserFetcher
 from linkdiver.browser.render.hash_routes import HashRouteCrawl, ShownRoute
 from linkdiver.browser.render.intercepting_proxy import InterceptingProxy
+from linkdiver.browser.render.screenshot import take_screenshot
 from linkdiver.browser.render.snapshot import take_snapshot
 from linkdiver.browser.render.traffic import SETTLING, Traffic
-from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View
+from linkdiver.browser.render.view import Extra, NoBrowser, NotRendered, View, Wanted
 from linkdiver.browser.visit import INCOMPLETE, NOT_SHOWN, Context, Visit, browser_request
 from linkdiver.crawl.cookie_jar import Jar
 from linkdiver.crawl.scope import Scope
 from linkdiver.detect.missing_routes import RouteView
 from linkdiver.extract.resolver import TooLarge
+from linkdiver.model.sought_link import SoughtLink
 from linkdiver.net.addresses import AddressRule
 from linkdiver.options.check import Options
 from linkdiver.options.cookie_file import SavedCookie
 from linkdiver.options.saved_state import SavedState
 
 ROUTES_TIME = 1.8  # A visit is cut off at twice --timeout, so after this many times its hash routes go on in another.
-LARGEST_SCREENSHOT = {"x": 0, "y": 0, "width": 4096, "height": 16_384}
 
 
 class PageVisit:
     """One page's time in the browser. After a crash it starts over. With `first`, it goes on with its hash routes."""
 
-    def __init__(
-        self, renderer: "Renderer", url: str, reply: Response, extra: Extra | None, first: View | None
-    ) -> None:
+    def __init__(self, renderer: "Renderer", url: str, reply: Response, extra: Wanted, first: View | None) -> None:
         self._renderer, self._url, self._reply, self._extra = renderer, url, reply, extra
+        self._sought = extra if isinstance(extra, SoughtLink) else None
+        self._in_detail = extra is Extra.DETAIL or self._sought is not None
         self._seconds = renderer.options.timeout
         self._traffic: Traffic | None = None
         self._earlier = self._first = first  # This view is kept even if its hash routes fail.
@@ -100,7 +100,7 @@ class PageVisit:
         traffic = self._traffic
         assert traffic
         is_settled = await traffic.settle(self._seconds * SETTLING)
-        snapshot = await take_snapshot(self._page, sources=self._extra is Extra.DETAIL)
+        snapshot = await take_snapshot(self._page, sources=self._in_detail)
         refused = await traffic.take_refused_posts()
         if traffic.departure and snapshot.loaded_from.partition("#")[0] != self._url:
             return View(departure=traffic.departure, refused_posts=refused)
@@ -117,10 +117,10 @@ class PageVisit:
         if view.snapshot and self._extra is Extra.HASH_ROUTES:
             routes = HashRouteCrawl(view.snapshot, view.pieces, self._renderer.scope)
             view.routes = routes if routes.is_needed else None
-        elif view.snapshot and self._extra is Extra.DETAIL:
+        elif view.snapshot and self._in_detail:
             with suppress(PlaywrightError):  # the links are worth having without it
-                options: dict[str, Any] = {"clip": LARGEST_SCREENSHOT, "timeout": self._seconds * 1000 / 2}
-                view.screenshot = await page.screenshot(full_page=True, **options)
+                taken = await take_screenshot(page, view.snapshot, self._sought, self._seconds / 2)
+                view.screenshot, view.snapshot = taken
         return view
 
 
@@ -159,7 +159,7 @@ class Renderer:
         await self._context
         self._proxy.close()
 
-    async def show(self, url: str, reply: Response, extra: Extra | None = None) -> View:
+    async def show(self, url: str, reply: Response, extra: Wanted = None) -> View:
         """Raises NotRendered."""
         visit = partial(self._visit, url, reply, extra)
         view, opened = await self.fetcher.posts.complete(await visit(), visit), 0
@@ -169,7 +169,7 @@ class Renderer:
             await visit(view)
         return view
 
-    async def _visit(self, url: str, reply: Response, extra: Extra | None, first: View | None = None) -> View:
+    async def _visit(self, url: str, reply: Response, extra: Wanted, first: View | None = None) -> View:
         address = url.partition("#")[0]
         page_visit = PageVisit(self, address, reply, extra, first)
         visit = Visit(await asyncio.shield(self._context), self.options.timeout, page_visit.inspect, page_visit.watch)

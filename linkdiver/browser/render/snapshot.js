@@ -54,6 +54,26 @@
     written.add(node);
   }
 
+  // The boxes of the panes that cut off what is inside a node. The root's overflow is the window's, and so is the
+  // body's unless the root has its own.
+  const panes = new Map(), root = document.documentElement;
+  const parentOf = (node) => get(Element, "assignedSlot", node) ?? get(Node, "parentElement", node) ?? get(Node, "parentNode", node)?.host;
+  const cuts = (node) => getComputedStyle(node).overflow !== "visible" && !/^(inline|contents)$/.test(getComputedStyle(node).display);
+  function panesOf(node) {
+    if (!node || node === root) return [];
+    if (!panes.has(node)) {
+      const isPane = cuts(node) && (node !== get(Document, "body", document) || cuts(root));
+      panes.set(node, [...panesOf(parentOf(node)), ...(isPane ? [Element.prototype.getBoundingClientRect.call(node)] : [])]);
+    }
+    return panes.get(node);
+  }
+
+  function isClipped(element, box) {
+    const x = box.x + box.width / 2, y = box.y + box.height / 2;
+    const misses = ({ left, right, top, bottom }) => x < left || x > right || y < top || y > bottom;
+    return !Element.prototype.checkVisibility.call(element) || panesOf(parentOf(element)).some(misses);
+  }
+
   // Results are joined into strings, which reach Python many times faster than lists do.
   return {
     elements,
@@ -69,7 +89,8 @@
       for (const index of indexes.match(/\d+/g) ?? []) {
         const element = elements[index], box = Element.prototype.getBoundingClientRect.call(element);
         const { offsetWidth = box.width, offsetHeight = box.height } = element; // SVG has no offset sizes.
-        boxes.push([+(offsetWidth > 0 && offsetHeight > 0), box.x + scrollX, box.y + scrollY, box.width, box.height]);
+        const clipped = sourceLength > 0 && isClipped(element, box); // Only a dive has a picture.
+        boxes.push([+(offsetWidth > 0 && offsetHeight > 0), +clipped, box.x + scrollX, box.y + scrollY, box.width, box.height]);
         sources.push(sourceLength ? get(Element, "outerHTML", element).slice(0, sourceLength).replace(/\0/g, "") : "");
       }
       return [boxes.join("\n"), sources.join("\0").toWellFormed()];

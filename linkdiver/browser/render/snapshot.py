@@ -42,8 +42,9 @@ async def take_snapshot(page: "Page", sources: bool = True) -> Snapshot:
     )
     links = []
     for link, number, measures, source in zip(found, numbers, boxes.split("\n"), outer.split("\0"), strict=False):
-        visible, *box = (round(float(measure), 2) for measure in measures.split(","))
-        placement = Placement(number, urls.without_password(source) if document.logins else source, Box(*box))
+        visible, clipped, *box = (round(float(measure), 2) for measure in measures.split(","))
+        shown_source = urls.without_password(source) if document.logins else source
+        placement = Placement(number, shown_source, Box(*box), bool(clipped))
         element = link.element._replace(visible=bool(visible))
         links.append(link._replace(element=element, line=None, placement=placement))
     return Snapshot(url, loaded_from, document, links, texts.split("\n"), handle)

@@ -12,6 +12,7 @@ from linkdiver.detect.few_words import WORDS_IN_A_SHELL, WORDS_WHILE_LOADING
 from linkdiver.detect.login import is_wall
 from linkdiver.detect.writing import Intent
 from linkdiver.model import Capture, Document, LinkType, PlacedLink, Reason, Role
+from linkdiver.model.sought_link import SoughtLink
 from linkdiver.model.version import Version
 
 if TYPE_CHECKING:
@@ -33,6 +34,9 @@ class Extra(Enum):
 
     DETAIL = auto()  # each element's source, and a screenshot
     HASH_ROUTES = auto()
+
+
+Wanted = Extra | SoughtLink | None  # A sought link asks for DETAIL, with a screenshot that shows that link.
 
 
 class NotRendered(Exception):

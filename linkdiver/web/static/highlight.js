@@ -1,35 +1,37 @@
-// Highlights a row's element: in the live window, in a dive's screenshot, or in a new dive of the page that holds it.
+// Highlights a row's element: in the live window, or in the screenshot of a dive of the page that holds it.
 import { $, follow, get, post } from "./client.js";
 import * as preview from "./preview.js";
+import { page } from "./view.js";
 
-const { mode } = $("main").dataset;
-const firstRun = $("main").dataset.run; // Fetch makes a new run, of the same screenshot
-const pageUrl = $("h1").textContent;
+const firstRun = page.run; // Fetch makes a new run, of the same screenshot
 const litLive = new Set();
-const dives = new Map();
+const dives = new Map(); // These have been made of each page.
 
-const keyOf = ({ dataset }) => dataset.element ?? `${dataset.page} ${dataset.line} ${dataset.url}`;
+const keyOf = ({ dataset }) => dataset.element ?? dataset.id;
+const seenBy = async (dive, link) => ({ dive, ...(await get(`/runs/${page.run}/element?link=${link}&dive=${dive}`)) });
 
-async function diveOf(page) {
-  const run = await follow((await post(`/runs/${firstRun}/preview`, { page })).id);
+// A check keeps no picture of its pages, and no picture shows all of a long page or of a pane that scrolls. So unless
+// a dive so far `suffices`, the page is read as it is now, and scrolled to the link.
+async function find(row, suffices) {
+  const { page: url, id } = row.dataset;
+  if (!dives.has(url)) dives.set(url, page.mode === "dive" ? [firstRun] : []);
+  for (const dive of dives.get(url)) {
+    const seen = await seenBy(dive, id).catch(() => ({})); // Old dives get deleted.
+    if (suffices(seen)) return seen;
+  }
+  const run = await follow((await post(`/runs/${page.run}/preview`, { page: url, link: id })).id);
   if (!run.result?.pages) throw new Error(run.error ?? run.result?.gaps.join(" ") ?? "The dive was cancelled.");
-  return run.id;
+  dives.get(url).push(run.id);
+  const seen = await seenBy(run.id, id);
+  if (!seen.source) throw new Error("That element is no longer in the page. Refresh, or check the site again.");
+  return seen;
 }
 
-// A check keeps no picture of its pages, so the link is looked for in the page as it is now.
-export async function findInPage(row) {
-  const { page, line, same } = row.dataset;
-  if (!dives.has(page)) dives.set(page, diveOf(page));
-  const run = await dives.get(page).catch((error) => {
-    dives.delete(page);
-    throw error;
-  });
-  const { links } = await get(`/api/runs/${run}/links?${new URLSearchParams({ q: same, limit: 10000 })}`);
-  const link = links.find((each) => `${each.line}` === line) ?? links[0];
-  if (!link?.source) throw new Error("That element is no longer in the page. Refresh, or check the site again.");
-  $("dd.source code", row).textContent = link.source;
+export async function readElement(row, suffices = ({ source }) => source) {
+  const seen = await find(row, suffices);
+  $("dd.source code", row).textContent = seen.source;
   $(".read", row)?.remove();
-  return { run, link };
+  return seen;
 }
 
 export function showState(row) {
@@ -38,22 +40,20 @@ export function showState(row) {
 
 export async function toggle(row) {
   const key = keyOf(row), on = $(".highlight", row).ariaPressed !== "true";
-  if (mode === "live") {
+  if (page.mode === "live") {
     litLive.delete(key);
-    await post(`/runs/${$("main").dataset.run}/highlight`, { element: Number(key), on });
+    await post(`/runs/${page.run}/highlight`, { element: Number(key), on });
     if (on) litLive.add(key);
   } else if (!on) {
     preview.unmark(key);
-  } else if (mode === "dive") {
-    await preview.showPage(firstRun, pageUrl);
-    preview.mark(key, row.dataset.box.split(",").map(Number));
   } else {
-    const { run, link } = await findInPage(row);
-    await preview.showPage(run, link.page);
-    if (!link.visible) throw new Error("A browser does not show that element.");
-    preview.mark(key, [link.box.x, link.box.y, link.box.width, link.box.height]);
+    const seen = await readElement(row, ({ source, visible, screenshot, box }) => source && (box || !visible || !screenshot));
+    await preview.showPage(seen.dive, seen.page);
+    if (!seen.visible) throw new Error("A browser does not show that element.");
+    if (!seen.box) throw new Error("That element lies where no scrolling brings it into view.");
+    preview.mark(key, seen.box);
   }
 }
 
 // On a narrow screen it would cover the list, so there it waits for a highlight.
-if (mode === "dive" && matchMedia("(min-width: 60rem)").matches) preview.showPage(firstRun, pageUrl).catch(() => {});
+if (page.mode === "dive" && matchMedia("(min-width: 60rem)").matches) preview.showPage(firstRun).catch(() => {});

@@ -19,7 +19,7 @@ export async function showPage(run, url) {
     [...markers.keys()].forEach(unmark);
     shown = run;
     image.src = `/runs/${run}/screenshot.png`;
-    $(".key", pane).textContent = url;
+    if (url) $(".key", pane).textContent = url;
   }
   await image.decode().catch(() => {
     throw new Error("There is no screenshot of this page. It takes a browser to make one.");
@@ -30,10 +30,10 @@ export async function showPage(run, url) {
 // The box is in the page's pixels, and the screenshot is scaled to fit.
 export function mark(key, [x, y, width, height]) {
   const { naturalWidth: across, naturalHeight: down } = image;
-  if (x >= across || y >= down || x + width <= 0 || y + height <= 0) throw new Error("That element lies outside the screenshot.");
   const marker = make("div", { className: "marker" });
   const share = (length, whole) => `${(100 * length) / whole}%`;
   Object.assign(marker.style, { left: share(x, across), top: share(y, down), width: share(width, across), height: share(height, down) });
+  unmark(key);
   markers.set(key, marker);
   image.after(marker);
   view.scrollTo({ top: marker.offsetTop + (marker.offsetHeight - view.clientHeight) / 2, behavior: "smooth" });

@@ -1,0 +1,55 @@
+"""The parts that the explorer's scripts ask for."""
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from linkdiver.errors import prefix_errors
+from linkdiver.options import values
+from linkdiver.store.run import Run
+from linkdiver.web import capture, explorer, parameters
+from linkdiver.web.api import JSON
+from linkdiver.web.app_state import file_of, state_of
+from linkdiver.web.query_pool import QUERY_SECONDS, VIEW_SECONDS
+from linkdiver.web.request_options import preview_of
+
+HIGHEST_ID = 2**63 - 1
+
+
+def _link_id(value: object) -> int:
+    with prefix_errors("link"):
+        if not (text := values.text(value)).isdecimal() or int(text) > HIGHEST_ID:
+            raise ValueError("expected a link's id")
+        return int(text)
+
+
+async def rows(request: Request) -> Response:
+    question = parameters.question(request, parameters.of(request.query_params))
+    group, offset, end = (parameters.number(request, name, 0) for name in ("group", "offset", "end"))
+    answer = await state_of(request).pool.run(QUERY_SECONDS, explorer.listing, question, group, offset, end)
+    return Response(answer, media_type=JSON)
+
+
+async def preview(request: Request) -> Response:
+    """Starts a dive of one of the run's pages. With `link`, its screenshot shows that link."""
+    state, file, body = state_of(request), file_of(request), await parameters.body(request)
+    with Run(file) as run:
+        options, folder = preview_of(run, str(body.get("page")))
+    if run.info.is_dive and (first := state.crawls.by_id.get(file.stem)):
+        options = first.options  # Its headers, or the fragment of its address, may be what shows the link.
+    sought = "link" in body and await state.pool.run(VIEW_SECONDS, capture.sought_link, file, _link_id(body["link"]))
+    return JSONResponse({"id": state.crawls.preview(options, folder, sought=sought or None).id}, 202)
+
+
+async def element(request: Request) -> Response:
+    """Tells what a dive of its page saw of one of the run's links."""
+    state, given = state_of(request), request.query_params
+    wanted = file_of(request), _link_id(given.get("link", "")), state.file(given.get("dive", ""))
+    return JSONResponse(await state.pool.run(VIEW_SECONDS, capture.element_in, *wanted))
+
+
+ROUTES = [
+    Route("/runs/{id}/rows", rows),
+    Route("/runs/{id}/preview", preview, methods=["POST"]),
+    Route("/runs/{id}/element", element),
+]

@@ -1,0 +1,42 @@
+"""Tells which runs are of one site, wherever in OUT they lie, and remembers that for those that get deleted."""
+
+import json
+from contextlib import suppress
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from linkdiver.store.run import RunInfo
+
+
+def site_key(info: RunInfo) -> str:
+    return sha256(json.dumps([sorted(info.start), info.folder]).encode()).hexdigest()[:16]
+
+
+def _kind_and_site(info: RunInfo) -> str:
+    return f"{'dive' if info.is_dive else 'check'} {site_key(info)}"
+
+
+class KnownRuns:
+    """Each run that the server has shown or listed, as a line `ID KIND SITE` in a file that outlasts the run's."""
+
+    def __init__(self, out: Path) -> None:
+        self._file = out / "known-runs.txt"
+
+    @cached_property
+    def _by_id(self) -> dict[str, str]:
+        with suppress(OSError):
+            return dict(line.partition(" ")[::2] for line in self._file.read_text(errors="replace").splitlines())
+        return {}
+
+    def note(self, run_id: str, info: RunInfo) -> None:
+        if run_id not in self:
+            self._by_id[run_id] = _kind_and_site(info)
+            with suppress(OSError), self._file.open("a") as file:  # A server can also show an OUT that is read-only.
+                print(run_id, self._by_id[run_id], file=file)
+
+    def __contains__(self, run_id: str) -> bool:
+        return run_id in self._by_id
+
+    def is_like(self, run_id: str, info: RunInfo) -> bool:
+        return self._by_id.get(run_id) == _kind_and_site(info)
