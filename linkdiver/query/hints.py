@@ -17,10 +17,10 @@ from linkdiver.store.run import Run, RunInfo
 # A bare word is looked for in URLs. These are the filters that people mean by one. Of two, the later one wins.
 MEANT = {
     LINK_ROWS: {
-        **{word: f"reason:{word}" for word in Reason},
-        **{word: f"type:{word}" for word in LinkType},
-        **{word: f"state:{word}" for word in State},
-        **{word: f"verdict:{word}" for word in Verdict},
+        **{word.value: f"reason:{word}" for word in Reason},
+        **{word.value: f"type:{word}" for word in LinkType},
+        **{word.value: f"state:{word}" for word in State},
+        **{word.value: f"verdict:{word}" for word in Verdict},
         **dict.fromkeys(("dead", "error"), "verdict:broken"),
         **{"redirect": "redirects:>0", "hidden": "visible:false"},
         **{"internal": "internal:true", "external": "internal:false"},
@@ -73,7 +73,7 @@ def read_pasted(text: str, run: Run, kind: RowKind) -> tuple[str, list[Hint]]:
 
 
 def hints_for(results: Rows[Any]) -> Iterator[Hint]:
-    """For each bare word that names a filter's value or, if nothing matches, an address."""
+    """For each bare word that names a filter's value or an address."""
     text, kind = results.query.text, results.kind
     for token in split(text)[0]:
         word = token.source.lower()
@@ -82,6 +82,7 @@ def hints_for(results: Rows[Any]) -> Iterator[Hint]:
             meant = f"status_code:{word}"
         if not meant and not results.count:
             meant = _known_filter(token.value, results.run, kind)
-        if meant:
+        # Many a site has /news or /images, but a few URLs with "broken" in them would pass for the broken links.
+        if meant and (not results.count or meant.startswith(("verdict:", "status_code:"))):
             sentence = f"A bare '{token.value}' is a regexp for URLs. You may mean"
             yield Hint(sentence, with_word_replaced(text, token, meant))

@@ -130,7 +130,8 @@ def _field_and_value(token: Token, kind: RowKind) -> tuple[Field, Token]:
 def _refuse_other_kind(token: Token, word: str, kind: RowKind) -> None:
     other = PAGE_ROWS if kind is LINK_ROWS else LINK_ROWS
     if word in other.by_key:
-        raise token.error(f"'{word}' is a field of {other.noun}s, which `linkdiver {other.command}` asks about")
+        askers = f"`linkdiver {other.command}` and the explorer's {other.noun.title()}s"
+        raise token.error(f"'{word}' is a field of {other.noun}s, which {askers} ask about")
 
 
 def _alternatives(token: Token) -> Iterator[Token]:

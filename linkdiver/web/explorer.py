@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from rapidfuzz.distance.Levenshtein import distance
 
 from linkdiver.model.readable import readable
+from linkdiver.model.source_files import REPOSITORY_URL
 from linkdiver.model.urls import origin_of
 from linkdiver.query import PageResults, Results, Rows, parse
 from linkdiver.query.addresses import address_filter, page_filter
@@ -21,7 +22,7 @@ from linkdiver.query.hints import NOT_FETCHED, hints_for, needs_fetching, read_p
 from linkdiver.query.placed import PlacedResults
 from linkdiver.store.run import Run
 from linkdiver.web.explorer_controls import next_queries
-from linkdiver.web.saved_queries import Of, SavedQueries
+from linkdiver.web.saved_queries import SavedQueries, Subject
 from linkdiver.web.templating import environment, render, reports
 
 ROWS, GROUPS = 100, 100  # in one page of the list
@@ -34,12 +35,12 @@ class Question(NamedTuple):
     file: Path
     query: str
     sort: str | None
-    of: Of = Of.LINKS
+    rows: Subject = Subject.LINKS
 
     def results(self, offset: int, limit: int, placed: bool = False) -> Rows[Any]:
         run = Run(self.file)
         of_links = PlacedResults if placed or run.info.is_dive else Results
-        rows: type[Rows[Any]] = PageResults if self.of is Of.PAGES else of_links
+        rows: type[Rows[Any]] = PageResults if self.rows is Subject.PAGES else of_links
         return rows(run, parse(self.query, rows.kind), self.sort, limit, offset)
 
 
@@ -52,7 +53,7 @@ def links(question: Question, offset: int, limit: int) -> bytes:
         "count": results.count,
         "group_count": results.group_count,
         "groups": [group._asdict() for group, _ in sections if group],
-        question.of: [record._asdict() for _, records in sections for record in records],
+        question.rows: [record._asdict() for _, records in sections for record in records],
         "next_offset": offset + limit if limit and offset + limit < results.count else None,
         "warnings": [*map(str, results.query.doubts), *unfetched, *results.run.info.gaps],
     }
@@ -79,6 +80,7 @@ def _html(results: Rows[Any], **content: Any) -> str:
         "address_filter": address_filter,
         "page_filter": page_filter,
         "distance": None if query.approx is None else partial(distance, query.approx),
+        "is_repository": info.start == [REPOSITORY_URL],
         "is_unknown": needs_fetching(query, info),
     }
     return render("rows.html", results=results, info=info, **values | content).decode()
@@ -113,7 +115,7 @@ def listing(question: Question, first_group: int, offset: int, end: int) -> byte
         html = _rows(question.results(offset, min(ROWS, max(end - offset, 0)), placed=True), end)
         return json.dumps({"html": html}).encode()
     with Run(question.file) as run:
-        text, hints = read_pasted(question.query, run, question.of.kind)
+        text, hints = read_pasted(question.query, run, question.rows.kind)
     results = question._replace(query=text).results(0, WHOLE, placed=True)
     unfetched = needs_fetching(results.query, run.info)
     answer = {
@@ -141,7 +143,7 @@ def saved_links(file: Path) -> Iterator[str]:
 def report(file: Path, out: Path) -> bytes:
     with Run(file) as run:
         saved = SavedQueries(out, run.info)
-        run.info.queries, run.info.page_queries = saved.titled(Of.LINKS), saved.titled(Of.PAGES)
+        run.info.queries, run.info.page_queries = saved.titled(Subject.LINKS), saved.titled(Subject.PAGES)
         return render("run_report.html", run_id=file.stem, **reports("html").contents(run))
 
 

@@ -15,7 +15,7 @@ from linkdiver.web import explorer, parameters
 from linkdiver.web.api import HIGHEST_LIMIT, JSON, USUAL_LIMIT
 from linkdiver.web.app_state import file_of, state_of
 from linkdiver.web.query_pool import QUERY_SECONDS
-from linkdiver.web.saved_queries import Of, SavedQueries
+from linkdiver.web.saved_queries import SavedQueries, Subject
 
 LONGEST_TITLE = 100
 PASSWORD = re.compile(r"//[^/@:\s]*:[^/\s]+@")
@@ -24,7 +24,7 @@ PASSWORD = re.compile(r"//[^/@:\s]*:[^/\s]+@")
 async def pages(request: Request) -> Response:
     """Query a run's pages"""
     window = parameters.number(request, "offset", 0), parameters.number(request, "limit", USUAL_LIMIT, HIGHEST_LIMIT)
-    question = parameters.question(request, Of.PAGES)
+    question = parameters.question(request, Subject.PAGES)
     return Response(await state_of(request).pool.run(QUERY_SECONDS, explorer.links, question, *window), media_type=JSON)
 
 
@@ -59,21 +59,21 @@ async def saved_queries(request: Request) -> Response:
 async def save_query(request: Request) -> Response:
     """Save a query for a run's site, whose reports then have a section for it"""
     body = await parameters.body(request)
-    of, title, query = parameters.of(body), _text(body, "title"), _text(body, "query")
+    rows, title, query = parameters.subject(body), _text(body, "title"), _text(body, "query")
     if not (0 < len(title) <= LONGEST_TITLE and title.isprintable()):
         raise InputError(f"a title is one line of 1 to {LONGEST_TITLE} characters")
     if _holds_secret(request, f"{title} {query}"):
         raise InputError("this holds a password or a token, and those are never stored")
     # A query that fails or never ends would take the site's report with it.
     await state_of(request).pool.run(
-        QUERY_SECONDS, explorer.try_out, explorer.Question(file_of(request), query, None, of)
+        QUERY_SECONDS, explorer.try_out, explorer.Question(file_of(request), query, None, rows)
     )
-    (saved := _saved(request)).save(of, title, query)
+    (saved := _saved(request)).save(rows, title, query)
     return _listed(saved)
 
 
 async def remove_query(request: Request) -> Response:
     """Remove a saved query of a run's site"""
     body = await parameters.body(request)
-    (saved := _saved(request)).remove(parameters.of(body), _text(body, "title"))
+    (saved := _saved(request)).remove(parameters.subject(body), _text(body, "title"))
     return _listed(saved)

@@ -1,5 +1,7 @@
 """The parts that the explorer's scripts ask for."""
 
+import re
+
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -13,18 +15,18 @@ from linkdiver.web.app_state import file_of, state_of
 from linkdiver.web.query_pool import QUERY_SECONDS, VIEW_SECONDS
 from linkdiver.web.request_options import preview_of
 
-HIGHEST_ID = 2**63 - 1
+LINK_ID = re.compile("[0-9]{1,18}")
 
 
 def _link_id(value: object) -> int:
     with prefix_errors("link"):
-        if not (text := values.text(value)).isdecimal() or int(text) > HIGHEST_ID:
+        if not LINK_ID.fullmatch(text := values.text(value)):
             raise ValueError("expected a link's id")
         return int(text)
 
 
 async def rows(request: Request) -> Response:
-    question = parameters.question(request, parameters.of(request.query_params))
+    question = parameters.question(request, parameters.subject(request.query_params))
     group, offset, end = (parameters.number(request, name, 0) for name in ("group", "offset", "end"))
     answer = await state_of(request).pool.run(QUERY_SECONDS, explorer.listing, question, group, offset, end)
     return Response(answer, media_type=JSON)
@@ -37,8 +39,10 @@ async def preview(request: Request) -> Response:
         options, folder = preview_of(run, str(body.get("page")))
     if run.info.is_dive and (first := state.crawls.by_id.get(file.stem)):
         options = first.options  # Its headers, or the fragment of its address, may be what shows the link.
-    sought = "link" in body and await state.pool.run(VIEW_SECONDS, capture.sought_link, file, _link_id(body["link"]))
-    return JSONResponse({"id": state.crawls.preview(options, folder, sought=sought or None).id}, 202)
+    sought = None
+    if "link" in body:
+        sought = await state.pool.run(VIEW_SECONDS, capture.sought_link, file, _link_id(body["link"]))
+    return JSONResponse({"id": state.crawls.preview(options, folder, sought=sought).id}, 202)
 
 
 async def element(request: Request) -> Response:

@@ -16,7 +16,7 @@ from linkdiver.web import api, explorer_api
 from linkdiver.web.app_state import RunStatus
 from linkdiver.web.explorer_controls import Measure
 from linkdiver.web.request_options import FOR_A_PAGE, FOR_A_SITE
-from linkdiver.web.saved_queries import Of, SavedQuery
+from linkdiver.web.saved_queries import SavedQuery, Subject
 
 Schema = dict[str, Any]
 TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
@@ -80,8 +80,8 @@ LINKS: Schema = {"count": int, "group_count": int, "groups": list[Group], "links
 LINKS |= {"next_offset": int | None, "warnings": list[str]}
 PAGES = {name: shape for name, shape in LINKS.items() if name != "links"} | {"pages": list[PageRecord]}
 SAVED = {"queries": list[SavedQuery]}
-TO_REMOVE = schema_of({"title": str, "of": Of}) | {"required": ["title"]}
-TO_SAVE = schema_of({"title": str, "query": str, "of": Of}) | {"required": ["title", "query"]}
+TO_REMOVE = schema_of({"title": str, "rows": Subject}) | {"required": ["title"]}
+TO_SAVE = schema_of({"title": str, "query": str, "rows": Subject}) | {"required": ["title", "query"]}
 NODE = {"url": str, "kind": str, "folder": bool, "size": int, "broken": int, "query": str, "x": float, "y": float}
 GRAPH = {"urls": int, "found": int, "nodes": [NODE], "edges": list[list[int]]}
 MAP = {"pages": [{"url": str, "links": [str], "assets": [str]}]}

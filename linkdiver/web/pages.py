@@ -51,7 +51,7 @@ async def view(request: Request) -> Response:
         page = run.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target").fetchone()
     info, is_live = run.info, run.info.is_dive and state.window is not None
     url = page[0] if info.is_dive and page else info.start[0]
-    offered = controls(parameters.of(request.query_params).kind, info)
+    offered = controls(parameters.subject(request.query_params).kind, info)
     return _page(f"{name}.html", run_id=status.id, info=info, url=url, is_live=is_live, **offered)
 
 

@@ -12,7 +12,7 @@ from linkdiver.options import values
 from linkdiver.web.app_state import file_of
 from linkdiver.web.explorer import Question
 from linkdiver.web.explorer_controls import ORDERS
-from linkdiver.web.saved_queries import Of
+from linkdiver.web.saved_queries import Subject
 
 
 def number(request: Request, name: str, default: int, most: int = 10**9) -> int:
@@ -20,16 +20,16 @@ def number(request: Request, name: str, default: int, most: int = 10**9) -> int:
         return values.number(0, most)(request.query_params.get(name, default))
 
 
-def of(given: Mapping[str, Any]) -> Of:
-    with prefix_errors("of"):
-        return Of(values.OneOf(*Of)(given.get("of") or Of.LINKS))
+def subject(given: Mapping[str, Any]) -> Subject:
+    with prefix_errors("rows"):
+        return Subject(values.OneOf(*Subject)(given.get("rows") or Subject.LINKS))
 
 
-def question(request: Request, about: Of = Of.LINKS) -> Question:
+def question(request: Request, rows: Subject = Subject.LINKS) -> Question:
     sort = request.query_params.get("sort")
     with prefix_errors("sort"):
-        order = values.OneOf(*ORDERS[about.kind])(sort) if sort else None
-    return Question(file_of(request), request.query_params.get("q", ""), order, about)
+        order = values.OneOf(*ORDERS[rows.kind])(sort) if sort else None
+    return Question(file_of(request), request.query_params.get("q", ""), order, rows)
 
 
 async def body(request: Request) -> dict[str, Any]:

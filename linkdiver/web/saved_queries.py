@@ -15,7 +15,7 @@ from linkdiver.web.known_runs import site_key
 MOST_QUERIES = 50  # Each is answered whenever the report is opened.
 
 
-class Of(StrEnum):
+class Subject(StrEnum):
     """What a request's query is about."""
 
     LINKS = auto()
@@ -23,44 +23,48 @@ class Of(StrEnum):
 
     @property
     def kind(self) -> RowKind:
-        return PAGE_ROWS if self is Of.PAGES else LINK_ROWS
+        return PAGE_ROWS if self is Subject.PAGES else LINK_ROWS
 
 
 class SavedQuery(NamedTuple):
     title: str
     query: str
-    of: Of
+    rows: Subject
     removable: bool  # One from linkdiver.toml is not.
 
 
 class SavedQueries:
     def __init__(self, out: Path, info: RunInfo) -> None:
         self._file, self._info = out / "queries" / f"{site_key(info)}.json", info
-        self._by_title: dict[Of, dict[str, str]] = {of: {} for of in Of}
+        self._by_title: dict[Subject, dict[str, str]] = {rows: {} for rows in Subject}
         try:
-            self._by_title |= msgspec.json.decode(self._file.read_bytes(), type=dict[Of, dict[str, str]])
+            self._by_title |= msgspec.json.decode(self._file.read_bytes(), type=dict[Subject, dict[str, str]])
         except (FileNotFoundError, NotADirectoryError):
             pass
         except (OSError, ValueError, msgspec.DecodeError) as error:
             raise InputError(f"the saved queries in {self._file} cannot be read ({error}); move it away") from None
 
-    def titled(self, of: Of) -> dict[str, str]:
+    def titled(self, rows: Subject) -> dict[str, str]:
         """The run's own come first. One that was saved under the same title takes its place."""
-        return (self._info.page_queries if of is Of.PAGES else self._info.queries) | self._by_title[of]
+        return (self._info.page_queries if rows is Subject.PAGES else self._info.queries) | self._by_title[rows]
 
     def listed(self) -> list[SavedQuery]:
-        return [SavedQuery(*each, of, each[0] in self._by_title[of]) for of in Of for each in self.titled(of).items()]
+        return [
+            SavedQuery(*each, rows, each[0] in self._by_title[rows])
+            for rows in Subject
+            for each in self.titled(rows).items()
+        ]
 
-    def save(self, of: Of, title: str, query: str) -> None:
-        if self.titled(of).get(title, query) != query:
+    def save(self, rows: Subject, title: str, query: str) -> None:
+        if self.titled(rows).get(title, query) != query:
             raise InputError(f"another query is saved as '{title}'; remove it, or choose another title")
-        self._by_title[of][title] = query
+        self._by_title[rows][title] = query
         if sum(map(len, self._by_title.values())) > MOST_QUERIES:
             raise InputError(f"a site can have {MOST_QUERIES} saved queries; remove one first")
         self._write()
 
-    def remove(self, of: Of, title: str) -> None:
-        if self._by_title[of].pop(title, None) is not None:
+    def remove(self, rows: Subject, title: str) -> None:
+        if self._by_title[rows].pop(title, None) is not None:
             self._write()
 
     def _write(self) -> None:

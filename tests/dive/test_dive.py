@@ -145,3 +145,8 @@ def test_the_page_spider_exports_the_places(serve, tmp_path):
     (item,) = map(json.loads, feed.read_text().splitlines())
     assert item["document"]["links"][-1]["href"] == "/made"
     assert item["placements"][-1]["source"] == '<a href="/made">link</a>'
+
+
+def test_a_query_for_verdicts_says_that_it_needs_a_fetch(serve, dive):
+    result = dive(serve(ROUTES).url, "verdict:broken", "--render", "never")
+    assert (result.links, "none has a status or a verdict. Pass --fetch." in result.stderr) == ([], True)

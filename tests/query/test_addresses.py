@@ -17,7 +17,7 @@ CAFE, BOOKS = "/caf%C3%A9.html", "https://xn--bcher-kva.test/old"
 OWN = (
     "/ /old /old#top /old#caf%C3%A9 /old-but-fine /item.php?id=7 /item.php?id=70 /c++/intro /c%2B%2B/intro /a/b /a%2Fb"
 )
-URLS = [*OWN.split(), CAFE, "/caf%c3%a9.html", "/my%20file.pdf", "/s?q=a+b", "/s?q=a%2Bb", "/v1", BOOKS]
+URLS = [*OWN.split(), CAFE, "/caf%c3%a9.html", "/my%20file.pdf", "/s?q=a+b", "/s?q=a%2Bb", "/v1", "/contact", BOOKS]
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +85,7 @@ def test_a_regexp_finds_either_spelling(run, text, expected):
         ("/item.php?id=7 tag:a", ["url:/item.php?id=7 tag:a"]),
         ("regexp:broken { page }", []),
         ("/old tag:a", []),
+        ("contact", []),
     ],
 )
 def test_a_bare_word_draws_the_filter_that_it_may_mean(run, text, offers):

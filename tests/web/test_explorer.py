@@ -227,15 +227,16 @@ def test_a_stored_run_highlights_a_link_in_the_page_that_holds_it(app, serve, ta
     expect(page.locator("#count")).to_have_text("0 URLs")
 
 
-# Each link is a block of its own colour.
-AWKWARD = """<style>a { display: block; width: 200px; height: 40px; color: transparent }</style>
+# Each link is a block of its own colour. The page also reaches beyond the window's left edge.
+AWKWARD = """<html dir=rtl><style>a { display: block; width: 200px; height: 40px; color: transparent }</style>
 <a href=/ style=background:#f00>Same</a><a href=/ style=background:#0f0>Same</a>
 <div style="height:200px;overflow:auto"><p style="height:900px"></p><a href=/ style=background:#00f>In a pane</a></div>
-<p style="height:20000px"></p><a href=/ style=background:#0ff>Far down</a>"""
+<p style="height:20000px;width:2000px"></p><a href=/ style=background:#0ff>Far down</a>"""
 MARKED_COLOUR = """() => {
   const image = document.querySelector(".shot img"), { style } = document.querySelector(".marker");
   const middle = (start, length, whole) => ((parseFloat(start) + parseFloat(length) / 2) * whole) / 100;
-  const x = middle(style.left, style.width, image.naturalWidth), y = middle(style.top, style.height, image.naturalHeight);
+  const x = middle(style.left, style.width, image.naturalWidth);
+  const y = middle(style.top, style.height, image.naturalHeight);
   const canvas = new OffscreenCanvas(1, 1).getContext("2d");
   canvas.drawImage(image, -x, -y);
   return [...canvas.getImageData(0, 0, 1, 1).data.slice(0, 3)];

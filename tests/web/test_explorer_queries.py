@@ -124,8 +124,8 @@ def test_pages_are_asked_for_completed_and_sorted(page, app, site, expect):
     ("body", "error"),
     [
         ({"title": "A", "query": "verdict:borken"}, "did you mean 'broken'"),
-        ({"title": "A", "query": "tag:a", "of": "pages"}, "is a field of links"),
-        ({"title": "A", "query": "a", "of": "../a"}, "of: expected one of links, pages"),
+        ({"title": "A", "query": "tag:a", "rows": "pages"}, "is a field of links"),
+        ({"title": "A", "query": "a", "rows": "../a"}, "rows: expected one of links, pages"),
         ({"title": " ", "query": "a"}, "a title is one line"),
         ({"title": "A"}, "query: it is missing"),
         ({"title": "Pictures", "query": "a"}, "another query is saved as 'Pictures'"),
@@ -156,14 +156,15 @@ def test_saved_queries_and_shared_addresses_outlast_the_server_and_the_run(page,
 
     with serving(app.folder) as later:
         latest = later.run(f"/api/runs/{app.id}/refresh")["id"]
-        other = later.run(url=serve({"/": links("/")}).url)["id"]
+        other = later.run(url=serve({"/": links("/")}).url, header=["X-Key: k3Zp9vTxQ1"])["id"]
+        assert "never stored" in later.post(f"/api/runs/{other}/queries", title="A", query="k3Zp9vTxQ1").text
         assert later.get(f"/api/runs/{other}/queries").json == {"queries": []}
         stored = app.folder / f"linkdiver-out/runs/{app.id}.sqlite"
         stored.rename(aside := app.folder / "aside")
         try:
-            page = tab(f"{later.origin}/runs/{app.id}/explorer?of=pages&q=title%3Ae&sort=size")
+            page = tab(f"{later.origin}/runs/{app.id}/explorer?rows=pages&q=title%3Ae&sort=size")
             page.get_by_role("link", name="Open this view in the latest run").click()
-            expect(page).to_have_url(f"{later.origin}/runs/{latest}/explorer?of=pages&q=title%3Ae&sort=size")
+            expect(page).to_have_url(f"{later.origin}/runs/{latest}/explorer?rows=pages&q=title%3Ae&sort=size")
             assert f'href="/runs/{latest}"' in later.get(f"/runs/{app.id}").text
             assert "latest run<" not in later.get("/runs/1/explorer").text
         finally:

@@ -7,13 +7,13 @@ from linkdiver.model import PlacedLink
 from linkdiver.model.sought_link import SoughtLink
 
 if TYPE_CHECKING:
-    from playwright.async_api import Page
+    from playwright.async_api import FloatRect, Page
 
 WIDEST, HIGHEST = 4096, 16_384
+LARGEST: "FloatRect" = {"x": 0, "y": 0, "width": WIDEST, "height": HIGHEST}
 REVEAL = """async ({ elements }, number) => {
   const element = elements[number];
-  for (let at = element; at; at = at.parentElement) if (at.parentElement instanceof HTMLDetailsElement
-    && at.localName !== "summary") at.parentElement.open = true;
+  for (let at = element; (at = at.parentElement?.closest("details")); ) at.open = true;
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   await new Promise((resume) => requestAnimationFrame(() => requestAnimationFrame(resume)));
 }"""
@@ -28,14 +28,14 @@ async def take_screenshot(
     """
     link = sought.among(snapshot.links) if sought else None
     if not (link and link.element.visible and link.placement) or link.placement.is_within(WIDEST, HIGHEST):
-        return await page.screenshot(
-            full_page=True, clip={"x": 0, "y": 0, "width": WIDEST, "height": HIGHEST}, timeout=seconds * 1000
-        ), snapshot
+        return await page.screenshot(full_page=True, clip=LARGEST, timeout=seconds * 1000), snapshot
     await snapshot.handle.evaluate(REVEAL, link.placement.element)
     snapshot = await take_snapshot(page)
-    left, top = await page.evaluate("[scrollX, scrollY]")
+    left, top, width, height = await snapshot.handle.evaluate("({ corner }) => [...corner(), innerWidth, innerHeight]")
     snapshot.links = [_moved(each, -left, -top) for each in snapshot.links]
-    return await page.screenshot(timeout=seconds * 1000), snapshot
+    # Playwright's own picture of the window shows another part of a wide page that runs from right to left.
+    window: FloatRect = {"x": left, "y": top, "width": width, "height": height}
+    return await page.screenshot(full_page=True, clip=window, timeout=seconds * 1000), snapshot
 
 
 def _moved(link: PlacedLink, right: float, down: float) -> PlacedLink:

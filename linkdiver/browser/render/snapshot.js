@@ -74,9 +74,17 @@
     return !Element.prototype.checkVisibility.call(element) || panesOf(parentOf(element)).some(misses);
   }
 
+  // Where the window lies in the page. A right-to-left page counts its scrolling from the right.
+  function corner() {
+    const { scrollWidth, clientWidth } = get(Document, "scrollingElement", document) ?? root;
+    const isFromRight = getComputedStyle(get(Document, "body", document) ?? root).direction === "rtl";
+    return [scrollX + (isFromRight ? scrollWidth - clientWidth : 0), scrollY];
+  }
+
   // Results are joined into strings, which reach Python many times faster than lists do.
   return {
     elements,
+    corner,
     read: () => [
       location.href,
       performance.getEntriesByType("navigation")[0]?.name ?? location.href,
@@ -85,12 +93,12 @@
       texts.join("\n").toWellFormed(),
     ],
     measure(indexes, sourceLength) {
-      const boxes = [], sources = [];
+      const boxes = [], sources = [], [left, top] = corner();
       for (const index of indexes.match(/\d+/g) ?? []) {
         const element = elements[index], box = Element.prototype.getBoundingClientRect.call(element);
         const { offsetWidth = box.width, offsetHeight = box.height } = element; // SVG has no offset sizes.
         const clipped = sourceLength > 0 && isClipped(element, box); // Only a dive has a picture.
-        boxes.push([+(offsetWidth > 0 && offsetHeight > 0), +clipped, box.x + scrollX, box.y + scrollY, box.width, box.height]);
+        boxes.push([+(offsetWidth > 0 && offsetHeight > 0), +clipped, box.x + left, box.y + top, box.width, box.height]);
         sources.push(sourceLength ? get(Element, "outerHTML", element).slice(0, sourceLength).replace(/\0/g, "") : "");
       }
       return [boxes.join("\n"), sources.join("\0").toWellFormed()];

@@ -71,7 +71,7 @@ document.addEventListener("click", async ({ target }) => {
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a.ask");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-  if ((new URLSearchParams(link.search).get("of") ?? "links") !== page.of) return;
+  if ((new URLSearchParams(link.search).get("rows") ?? "links") !== page.rows) return;
   event.preventDefault();
   go(link.search);
   scrollTo(0, 0);

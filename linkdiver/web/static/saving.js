@@ -6,12 +6,12 @@ const form = $("#saving"), opener = $("#keep"), saved = $("#saved"), refusal = $
 const path = () => `/api/runs/${page.run}/queries`;
 let offered;
 
-function chipFor({ title, query, of, removable }) {
-  const href = searchFor({ q: query, of }) || addressOf("");
+function chipFor({ title, query, rows, removable }) {
+  const href = searchFor({ q: query, rows }) || addressOf("");
   const chip = make("span", { className: "chip" }, make("a", { className: "ask", href, title: query }, title));
   if (!removable) return chip;
   const button = make("button", { className: "remove", ariaLabel: `Remove ${title}`, title: "Remove" }, "×");
-  Object.assign(button.dataset, { title, of });
+  Object.assign(button.dataset, { title, rows });
   chip.append(button);
   return chip;
 }
@@ -40,7 +40,7 @@ export function offerSaving(query) {
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   try {
-    list(await post(path(), { title: $("#title").value, query: offered, of: page.of }));
+    list(await post(path(), { title: $("#title").value, query: offered, rows: page.rows }));
     form.reset();
     offerSaving();
     opener.focus();

@@ -4,8 +4,8 @@ import { $ } from "./client.js";
 // Fetching makes a new run of the same links, so `page.run` can change.
 export const page = $("main").dataset;
 
-export function searchFor({ q, sort, of = page.of }) {
-  const view = new URLSearchParams(Object.entries({ of: of === "pages" && of, q, sort }).filter(([, value]) => value));
+export function searchFor({ q, sort, rows = page.rows }) {
+  const view = new URLSearchParams(Object.entries({ rows: rows === "pages" && rows, q, sort }).filter(([, value]) => value));
   return view.size ? `?${view}` : "";
 }
 
