@@ -74,7 +74,7 @@ class AppState:
             kind = Kind.DIVE if info.is_dive else Kind.CHECK
             stage = Stage.CANCELLED if info.resumable else Stage.FINISHED
             status = RunStatus(run_id, kind, info.start, info.started, stage, info.folder)
-            self.known_runs.note(run_id, info)
+            self.known_runs.note(run_id, kind, info)
             problems = info.trend[-1].broken if info.trend else 0
             status.result = RunTotals(info.pages, info.links, problems, info.verdicts, info.seconds, info.gaps)
         else:

@@ -33,7 +33,7 @@ def _offer(request: Request) -> Response | None:
     if deleted not in state.known_runs or state.archive.find(deleted):
         return None
     for run_id, info in state.archive.latest(sys.maxsize):
-        if state.known_runs.is_like(deleted, info):
+        if state.known_runs.is_like(deleted, state.status(run_id).kind, info):
             address = f"{request.url.path.replace(deleted, run_id, 1)}?{request.url.query}".removesuffix("?")
             site = info.folder or readable(info.start[0])
             return HTMLResponse(render("deleted.html", info=info, site=site, address=address), 404)

@@ -50,7 +50,7 @@ def filters_for(kind: RowKind, info: RunInfo) -> dict[str, str]:
             ("verdict:broken", "Broken", True),
             ("verdict:warning", "Warnings", True),
             ("verdict:unverified", "Unverified", True),
-            ("state:new", "New", bool(info.compared_with)),
+            ("state:new", "New", bool(info.compared_with) and not info.is_dive),
             ("redirects:>0", "Redirected", True),
             ("internal:true", "Internal", True),
             ("internal:false", "External", True),

@@ -13,10 +13,6 @@ def site_key(info: RunInfo) -> str:
     return sha256(json.dumps([sorted(info.start), info.folder]).encode()).hexdigest()[:16]
 
 
-def _kind_and_site(info: RunInfo) -> str:
-    return f"{'dive' if info.is_dive else 'check'} {site_key(info)}"
-
-
 class KnownRuns:
     """Each run that the server has shown or listed, as a line `ID KIND SITE` in a file that outlasts the run's."""
 
@@ -29,9 +25,9 @@ class KnownRuns:
             return dict(line.partition(" ")[::2] for line in self._file.read_text(errors="replace").splitlines())
         return {}
 
-    def note(self, run_id: str, info: RunInfo) -> None:
+    def note(self, run_id: str, kind: str, info: RunInfo) -> None:
         if run_id not in self:
-            self._by_id[run_id] = _kind_and_site(info)
+            self._by_id[run_id] = f"{kind} {site_key(info)}"
             with (
                 suppress(OSError),
                 self._file.open("a", errors="replace") as file,
@@ -41,5 +37,5 @@ class KnownRuns:
     def __contains__(self, run_id: str) -> bool:
         return run_id in self._by_id
 
-    def is_like(self, run_id: str, info: RunInfo) -> bool:
-        return self._by_id.get(run_id) == _kind_and_site(info)
+    def is_like(self, run_id: str, kind: str, info: RunInfo) -> bool:
+        return self._by_id.get(run_id) == f"{kind} {site_key(info)}"

@@ -38,21 +38,21 @@ async function openSaving(button) {
   else input.focus();
 }
 
-const goTo = (run, search = "") => location.assign(addressOf(search, run.id));
+const goTo = async (starting, search = "") => location.assign(addressOf(search, (await starting).id));
 const ACTIONS = {
   "#expand": () => expandAll(true),
   "#collapse": () => expandAll(false),
   "#fetch, #unfetched button": fetchLinks,
-  "#refresh": async () => goTo(await post(`/api/runs/${page.run}/refresh`), location.search),
+  "#refresh": (_, button) => waitFor(button, goTo(post(`/api/runs/${page.run}/refresh`), location.search)),
   "#keep": (_, button) => openSaving(button),
   ".remove": (_, button) => removeSaved(button),
   "button.chip": (_, { value }) => apply(shown.toggled?.[value] ?? value),
-  ".dive": async (row) => goTo(await post("/api/dives", { url: row.dataset.url })),
+  ".dive": (row, button) => waitFor(button, goTo(post("/api/dives", { url: row.dataset.url }))),
   ".read": (row, button) => waitFor(button, readElement(row)),
   ".highlight": (row, button) => waitFor(button, toggle(row)).finally(() => rows().forEach(showState)),
 };
 
-// A disabled button would lose the keyboard's focus.
+// A busy button takes no second click. A disabled one would lose the keyboard's focus.
 async function waitFor(button, work) {
   button.ariaBusy = true;
   await work.finally(() => (button.ariaBusy = false));
