@@ -1,6 +1,6 @@
 """The changes between two runs, as one HTML file that opens from disk with no network."""
 
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from linkdiver.model.readable import readable
 from linkdiver.query.change_record import Change, ChangeRecord
@@ -31,20 +31,19 @@ KINDS = {
 
 
 def write(comparison: Comparison, file: BinaryIO) -> None:
+    assets = {"style": source("style.css") + source("diff.css"), "script": source("controls.js")}
+    html = environment().get_template("diff.html").render(contents(comparison), policy_for=policy_for, **assets)
+    file.write(html.encode(errors="replace"))
+
+
+def contents(comparison: Comparison) -> dict[str, Any]:
+    """What diff.html shows."""
     rows: dict[Change, list[ChangeRecord]] = {change: [] for change in Change}
     for record in comparison.changes:
         rows[record.change].append(record)
-    html = (
-        environment()
-        .get_template("diff.html")
-        .render(
-            style=source("style.css") + source("diff.css"),
-            script=source("controls.js"),
-            policy_for=policy_for,
-            comparison=comparison,
-            sections=[(change, KINDS[change], records) for change, records in rows.items() if records],
-            most=MOST_ROWS,
-            readable=lambda path: readable(f"http://host{path}").removeprefix("http://host"),
-        )
+    return dict(  # noqa: C408
+        comparison=comparison,
+        sections=[(change, KINDS[change], records) for change, records in rows.items() if records],
+        most=MOST_ROWS,
+        readable=lambda path: readable(f"http://host{path}").removeprefix("http://host"),
     )
-    file.write(html.encode(errors="replace"))

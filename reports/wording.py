@@ -100,6 +100,11 @@ def meaning(reason: str) -> str:
     return Reason(reason).message
 
 
+def advised(message: str, has_form: bool = True) -> str:
+    """Marks a message that may name an option. The web app replaces this filter, and names its own control instead."""
+    return message
+
+
 def is_placeholder(url: str) -> bool:
     """Whether this is a made-up URL, which a folder's pages get when it is checked without --base-url."""
     return PLACEHOLDER.match(url) is not None

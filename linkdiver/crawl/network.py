@@ -18,9 +18,8 @@ class Network:
         if options.folder:
             hosts = list(filter(fixed_addresses, hosts))  # A folder's base URL need not exist yet.
         self._names = Names(hosts if options.trust_start else (), options.allow_private)
-        self._names.listed = (
-            {Endpoint.of(f"{each}/").hostname for each in options.listed.origins} if options.listed else set()
-        )
+        if options.listed and options.trust_start:
+            self._names.listed = {Endpoint.of(f"{each}/").hostname for each in options.listed.origins}
         self.dialer = Dialer(self._names, read_proxies(), self._goes_on_despite)
         self.client = Client(self.dialer, options.timeout, self._issuer_request)
         self._user_agent = options.user_agent or DEFAULT_USER_AGENT

@@ -13,6 +13,7 @@ from linkdiver.extract.read import is_file
 from linkdiver.judging import gaps
 from linkdiver.judging.destination import Destinations
 from linkdiver.judging.hidden_pages import note_hidden_pages
+from linkdiver.judging.login_advice import advice_for, login_advice
 from linkdiver.judging.site_size import note_size
 from linkdiver.judging.unread_sources import note_unread_sources
 from linkdiver.model import HTML_TYPES, Cause, Coverage, Detail, Kind, Need, Outcome, Reason, Verdict
@@ -108,7 +109,8 @@ class Audit:
         is_page = target in self._reach.depths and self._run.writer.documents[target].kind is Kind.PAGE
         login = next((location for _, location in chain if leads_to_login(start, location)), None)
         if login := login or (is_page and self._login_instead_of(target)) or None:
-            self._coverage.add(Cause.START_AT_LOGIN, start=start, login=login.partition("?")[0])
+            advice = login_advice(start, self._options)
+            self._coverage.add(Cause.START_AT_LOGIN, start=start, login=login.partition("?")[0], advice=advice)
         elif is_page:
             return
         elif finding.verdict is Verdict.OK and outcome:
@@ -117,7 +119,8 @@ class Audit:
             status, detail = (outcome.status_code, outcome.detail) if outcome else (None, None)
             facts = finding.reason, status and f"status {status}", chain and f"at {chain[-1][1]}", detail
             told = ", ".join(str(fact) for fact in facts if fact)
-            self._coverage.add(Cause.START_FAILED, start=start, facts=told, advice=finding.reason.message)
+            advice = advice_for(finding.reason, target, self._options)
+            self._coverage.add(Cause.START_FAILED, start=start, facts=told, advice=advice)
 
     def _login_instead_of(self, page: str) -> str | None:
         """The login that a page sends its visitors on to, or shows to one who should have been let in."""

@@ -11,6 +11,7 @@ from linkdiver.detect.login import is_about_logging_in
 from linkdiver.detect.successor import plain_path, successors
 from linkdiver.judging.arrival import Arrival, Arrivals, are_spellings, for_redirect
 from linkdiver.judging.audit import Audit
+from linkdiver.judging.login_advice import advice_for
 from linkdiver.model import Cause, Coverage, Detail, Finding, Reason, Verdict, counted, urls
 from linkdiver.options.check import Options
 from linkdiver.options.lists.url_list import UrlList, document_url
@@ -130,5 +131,5 @@ class ListJudge:
         is_most = sum(row[3] for row in unchecked) > checked
         for _, reason, is_own, count, url in unchecked or (() if checked else tally):
             if (is_own or is_most or not checked) and not coverage.is_resumable:
-                rows = counted(count, "listed URL")
-                coverage.add(Cause.ROWS_UNCHECKED, rows=rows, url=url, why=reason, advice=Reason(reason).message)
+                rows, advice = counted(count, "listed URL"), advice_for(Reason(reason), url, self._options)
+                coverage.add(Cause.ROWS_UNCHECKED, rows=rows, url=url, why=reason, advice=advice)

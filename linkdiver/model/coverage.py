@@ -25,11 +25,11 @@ _LOOKALIKE = (
 _HTML_ONLY = "Only the HTML of {pages} was read: {why}." + _SEE
 _TRAP = "A trap: {pattern}. Pages checked but not crawled: {count:,}. Pass {cure}"
 _SITEMAP = "The sitemap {url} could not be read ({why})."
-_LOG_IN = "Pass -H or --cookies, or --exclude them."
+_LOG_IN = "Pass -H or --cookies, or skip them with --exclude."
 _WALL = "A bot wall kept us from {urls}, such as {url}. " + _LOG_IN
 _FOR_MEMBERS = "A login kept us from {urls}, such as {url}. " + _LOG_IN
-_LOGIN = "{urls}, such as {url}, led to a login despite your credentials. Renew them, or --exclude those URLs."
-_ROBOTS = "robots.txt forbids {urls}, such as {url}. Pass --ignore-robots to check them, or --exclude them."
+_LOGIN = "{urls}, such as {url}, led to a login despite your credentials. Renew them, or skip those with --exclude."
+_ROBOTS = "robots.txt forbids {urls}, such as {url}. Pass --ignore-robots to check them, or --exclude to skip them."
 _IF_TRUE = "If that is right, pass --min-pages {count}, which replaces this test."
 _OTHER_BASE = (
     "{urls}, such as {url}, would name files of this folder if it lay at {base}. If it will, pass --base-url {quoted}"
@@ -52,7 +52,7 @@ class Cause(Enum):
     EMPTY_FOLDER = NO_START, "{folder} holds no HTML page to check."
     START_FAILED = NO_START, "The start page {start} could not be crawled ({facts}). {advice}"
     START_NOT_HTML = NO_START, "The start page {start} is not HTML but {media_type}."
-    START_AT_LOGIN = NO_START, "The start page {start} leads to a login at {login}. Pass a valid -H or --cookies."
+    START_AT_LOGIN = NO_START, "The start page {start} leads to a login at {login}. {advice}"
     START_IS_SHELL = NO_START, "The start page is an empty script shell, and its links were not seen: {why}." + _SEE
     START_SCRIPT_LOGIN = (
         NO_START,

@@ -77,7 +77,7 @@ class Reason(StrEnum):
     TOO_LARGE = "too-large", WARNING, OK, "The document is over a size limit, so its links were not checked."
     UNREADABLE = "unreadable", WARNING, OK, "The document could not be parsed or rendered, so links may be missed."
     TRAP = "trap", WARNING, OK, "This address is one of an endless series, so it was checked but not crawled."
-    NEEDS_LOGIN = "needs-login", UNVERIFIED, UNVERIFIED, "The server asks for a login. Pass -H or --cookies."
+    NEEDS_LOGIN = "needs-login", UNVERIFIED, UNVERIFIED, "It needs a login. Give a valid one with -H or --cookies."
     BOT_WALL = "bot-wall", UNVERIFIED, UNVERIFIED, "The site turns robots away. Try the link in a browser."
     HTTP2_ONLY = "http2-only", UNVERIFIED, UNVERIFIED, "The host speaks only HTTP/2. Try the link in a browser."
     RATE_LIMITED = "rate-limited", UNVERIFIED, UNVERIFIED, "The host throttled us for longer than we could wait."

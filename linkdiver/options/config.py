@@ -96,7 +96,9 @@ def _for_a_list(configured: dict[str, Any]) -> dict[str, Any]:
     return kept | {"headers": Options(**configured).origin_headers}
 
 
-def _with_list(options: Options, file: Path, given: Collection[str], spell: Callable[[str], str]) -> Options:
+def with_list(
+    options: Options, file: Path, given: Collection[str], spell: Callable[[str], str], content: bytes | None = None
+) -> Options:
     from linkdiver.options.lists.read import read_list
 
     if options.start or options.sitemap:
@@ -104,9 +106,9 @@ def _with_list(options: Options, file: Path, given: Collection[str], spell: Call
         raise InputError(f"{spell('list')} is checked alone, without {other}; name its site with {spell('base_url')}")
     if "source" in given and options.source:
         raise InputError(f"{spell('source')} finds the links of a site; the rows of a list name their own lines")
-    if file.resolve() == options.out.resolve():
+    if content is None and file.resolve() == options.out.resolve():
         raise InputError(f"{file} is the list, and would hold this run as well; pass another {spell('out')}")
-    listed = read_list(file, options.base_url, options.rewrites)
+    listed = read_list(file, options.base_url, options.rewrites, content)
     if options.header and not listed.base and len(listed.origins) > 1:
         raise InputError(
             f"the list has several origins; name the one that may see {spell('header')} with {spell('base_url')}, "
@@ -135,7 +137,7 @@ def load_options(
         read = (_for_a_list(configured) if "list" in read else configured) | read
     options = Options(**read, given=frozenset(read))
     if options.list:
-        return _with_list(options, options.list, given, spell)
+        return with_list(options, options.list, given, spell)
     if not options.start:
         raise InputError(
             "nothing to check: name a URL, a folder or files, pass --list, or set `start` in linkdiver.toml"

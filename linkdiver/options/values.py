@@ -9,6 +9,7 @@ from typing import Any
 
 from linkdiver.errors import InputError, did_you_mean, prefix_errors
 from linkdiver.model import State, Verdict, urls
+from linkdiver.model.typed_password import PASSWORD_ADVICE, has_bare_password
 
 HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -85,7 +86,7 @@ def remap(value: Any) -> tuple[re.Pattern[str], str]:
     parts = text(value).split()
     if len(parts) != 2:
         raise ValueError(f"expected a regexp, a space and its replacement, not {value!r}")
-    if urls.without_password(parts[1]) != parts[1]:
+    if urls.without_password(parts[1]) != parts[1] or has_bare_password(parts[1]):
         raise ValueError("a replacement cannot hold a password; send it with [headers] in the configuration file")
     pattern, replacement = regexp(parts[0]), re.sub(r"\$([0-9]+)", r"\\g<\1>", parts[1])
     try:
@@ -119,7 +120,10 @@ def web_url(value: Any) -> str:
     written = text(value).strip()
     has_scheme = re.match(r"[a-z][a-z0-9+.-]*:(?![0-9]+(/|$))|https?//", written, re.IGNORECASE)
     scheme = "http" if urls.is_this_machine(written) else "https"
-    parsed = urls.parse(written if has_scheme else f"{scheme}://{written}")
+    whole = written if has_scheme else f"{scheme}://{written}"
+    if has_bare_password(whole):
+        raise ValueError(f"it is unclear which host '{urls.as_shown(written)}' names; {PASSWORD_ADVICE}")
+    parsed = urls.parse(whole)
     if not parsed or not urls.is_web(parsed.href):
         hint = "; give the scheme, and percent-encode any / ? or # in a password" if "@" in written else ""
         raise ValueError(f"'{urls.as_shown(written)}' is not an http or https URL{hint}")

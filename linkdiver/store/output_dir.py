@@ -20,7 +20,7 @@ def id_at(moment: datetime) -> str:
     return moment.strftime(ID_FORMAT)[:ID_LENGTH]
 
 
-def _moment_of(file: Path) -> datetime:
+def moment_of(file: Path) -> datetime:
     try:
         return datetime.strptime(file.stem[:ID_LENGTH], ID_FORMAT).replace(tzinfo=UTC)
     except ValueError:  # Someone has given the file a name of their own.
@@ -29,7 +29,7 @@ def _moment_of(file: Path) -> datetime:
 
 def moment_after(files: Iterable[Path], now: datetime) -> datetime:
     """The moment to name a run after, so that ids keep the runs' sequence even if the clock has been set back."""
-    return max(now, max(map(_moment_of, files), default=LONG_AGO) + timedelta(milliseconds=1))
+    return max(now, max(map(moment_of, files), default=LONG_AGO) + timedelta(milliseconds=1))
 
 
 class OutputDir:
@@ -40,7 +40,7 @@ class OutputDir:
 
     def files(self, suffix: str = JUDGED) -> list[Path]:
         """Run files, newest first."""
-        return sorted(self.runs.glob(f"[0-9]*{suffix}"), key=lambda file: (_moment_of(file), file.stem), reverse=True)
+        return sorted(self.runs.glob(f"[0-9]*{suffix}"), key=lambda file: (moment_of(file), file.stem), reverse=True)
 
     def open(self, run_id: str | None = None) -> Run:
         """The latest run, or the one with this id. OUT may also name a run's file."""

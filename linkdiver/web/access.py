@@ -38,6 +38,15 @@ def hostname_of(host: str) -> str:
     return re.sub(r":[0-9]+$", "", host.lower())
 
 
+def cookie_name(host: str) -> str:
+    """A browser keeps one cookie of a name for all ports of a host, so each port has a name of its own.
+
+    >>> cookie_name("a.test:8000"), cookie_name("[::1]")
+    ('linkdiver-session-8000', 'linkdiver-session')
+    """
+    return "linkdiver-session" + host[len(hostname_of(host)) :].replace(":", "-")
+
+
 @dataclass(frozen=True)
 class Access:
     host: str = "127.0.0.1"  # where the server listens

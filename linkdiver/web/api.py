@@ -1,6 +1,7 @@
 """The REST API. Each function's docstring is its summary in the OpenAPI description."""
 
 import asyncio
+from pathlib import Path
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -12,13 +13,15 @@ from linkdiver.library.site_map import map_json, map_options
 from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.scratch import Scratch
-from linkdiver.store.run import Run, RunInfo
-from linkdiver.web import explorer, graph, parameters
+from linkdiver.store.run import Run
+from linkdiver.web import again, comparison, explorer, graph, parameters
 from linkdiver.web.app_state import AppState, file_of, state_of
 from linkdiver.web.capture import capture_of
-from linkdiver.web.crawls import Crawl
+from linkdiver.web.crawls import Crawl, Kind, Stage
 from linkdiver.web.query_pool import QUERY_SECONDS, VIEW_SECONDS
-from linkdiver.web.request_options import FOR_A_PAGE, FOR_A_SITE, options_like, options_of
+from linkdiver.web.request_options import FOR_A_PAGE, FOR_A_SITE, options_of
+from linkdiver.web.uploaded_list import list_options
+from linkdiver.web.workbook import XLSX, workbook_of
 
 JSON = "application/json"
 USUAL_LIMIT, HIGHEST_LIMIT = 100, 10_000
@@ -29,10 +32,21 @@ def _accepted(state: AppState, crawl: Crawl) -> Response:
     return JSONResponse(state.status(crawl.id).json(), 202, {"Location": f"/api/runs/{crawl.id}"})
 
 
-def _options_again(state: AppState, run_id: str, info: RunInfo) -> Options:
-    if crawl := state.crawls.by_id.get(run_id):
-        return crawl.options
-    return options_like(info, FOR_A_PAGE if info.is_dive else FOR_A_SITE)
+def _download(content: bytes, name: str, media_type: str) -> Response:
+    return Response(content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, media_type)
+
+
+def _start(request: Request, kind: Kind, options: Options) -> Response:
+    state = state_of(request)
+    return _accepted(state, state.crawls.start(kind, state.crawls.placed(kind, options)))
+
+
+def _window(request: Request) -> tuple[int, int]:
+    return parameters.number(request, "offset", 0), parameters.number(request, "limit", USUAL_LIMIT, HIGHEST_LIMIT)
+
+
+def _to_compare(request: Request) -> tuple[Path, Path]:
+    return comparison.files_to_compare(state_of(request), request.path_params["id"], request.query_params.get("old"))
 
 
 async def list_runs(request: Request) -> Response:
@@ -42,8 +56,19 @@ async def list_runs(request: Request) -> Response:
 
 async def start_check(request: Request) -> Response:
     """Start a check of a site"""
-    state = state_of(request)
-    return _accepted(state, state.crawls.check(options_of(await parameters.body(request), FOR_A_SITE)))
+    return _start(request, Kind.CHECK, options_of(await parameters.body(request), FOR_A_SITE))
+
+
+async def start_list(request: Request) -> Response:
+    """Start a check of a list or a redirect map, given as `text`, or as a `file` in Base64 with its `name`"""
+    body = await parameters.body(request)
+    return _start(request, Kind.CHECK, await state_of(request).pool.run(VIEW_SECONDS, list_options, body))
+
+
+async def start_map(request: Request) -> Response:
+    """Start a crawl for a site's graph. It is kept apart from the site's checks"""
+    body = {"scope": "origin", "no_external": True} | await parameters.body(request)
+    return _start(request, Kind.MAP, options_of(body, FOR_A_SITE))
 
 
 async def start_dive(request: Request) -> Response:
@@ -65,19 +90,23 @@ async def follow(request: Request) -> Response:
 async def cancel(request: Request) -> Response:
     """Cancel a run. One that has begun stores what it has"""
     crawl = state_of(request).crawls.by_id.get(request.path_params["id"])
-    if crawl and not crawl.is_over:
+    if crawl and (crawl.stage is Stage.NEEDS_LOGIN or not crawl.is_over):
         crawl.cancel()
     return await follow(request)
 
 
 async def refresh(request: Request) -> Response:
-    """Start a new run of the same site or page"""
-    state, file = state_of(request), file_of(request)
-    with Run(file) as run:
-        if state.window and run.info.is_dive:
-            return _accepted(state, await state.window.dive())
-        options = _options_again(state, file.stem, run.info)
-        return _accepted(state, state.crawls.dive(options) if run.info.is_dive else state.crawls.check(options))
+    """Start a new run with the same options. A login that the server no longer has must be given again"""
+    state, run_id = state_of(request), request.path_params["id"]
+    if state.window and state.status(run_id).kind is Kind.DIVE:
+        return _accepted(state, await state.window.dive())
+    return _accepted(state, again.refresh(state, run_id, await parameters.optional_body(request)))
+
+
+async def resume(request: Request) -> Response:
+    """Finish an interrupted check"""
+    state, body = state_of(request), await parameters.optional_body(request)
+    return _accepted(state, again.resume(state, request.path_params["id"], body))
 
 
 async def fetch(request: Request) -> Response:
@@ -86,14 +115,43 @@ async def fetch(request: Request) -> Response:
     with Run(file) as run:
         if not run.info.is_dive:
             raise InputError("this run is a check, so its links have been fetched")
-        capture, options = capture_of(run), _options_again(state, file.stem, run.info)
-    crawl = await state.window.fetch(file.stem, capture) if state.window else state.crawls.dive(options, True, capture)
-    return _accepted(state, crawl)
+        capture = capture_of(run)
+    if state.window:
+        return _accepted(state, await state.window.fetch(file.stem, capture))
+    options = again.options_again(state, file.stem, await parameters.optional_body(request))
+    return _accepted(state, state.crawls.dive(options, True, capture))
+
+
+async def run_options(request: Request) -> Response:
+    """Get the options that a run was started with, and the names of its headers, whose values are never told"""
+    order = again.order_of(state_of(request), request.path_params["id"])
+    name = order.listed and order.listed["name"]
+    return JSONResponse({"options": order.request, "headers": order.headers, "list": name})
+
+
+async def changes(request: Request) -> Response:
+    """List the pages that differ from those of another check"""
+    answer = await state_of(request).pool.run(
+        VIEW_SECONDS, comparison.as_json, *_to_compare(request), *_window(request)
+    )
+    return Response(answer, media_type=JSON)
+
+
+async def save_changes(request: Request) -> Response:
+    """Save all the pages that differ from those of another check as CSV"""
+    content = await state_of(request).pool.run(VIEW_SECONDS, comparison.as_csv, *_to_compare(request))
+    return _download(content, "changes.csv", "text/csv")
+
+
+async def save_workbook(request: Request) -> Response:
+    """Save a run as a workbook for editors"""
+    content = await state_of(request).pool.run(VIEW_SECONDS, workbook_of, file := file_of(request))
+    return _download(content, f"report-{file.stem}.xlsx", XLSX)
 
 
 async def links(request: Request) -> Response:
     """Query a run's links"""
-    window = parameters.number(request, "offset", 0), parameters.number(request, "limit", USUAL_LIMIT, HIGHEST_LIMIT)
+    window = _window(request)
     answer = await state_of(request).pool.run(QUERY_SECONDS, explorer.links, parameters.question(request), *window)
     return Response(answer, media_type=JSON)
 
@@ -126,7 +184,7 @@ async def sitemap(request: Request) -> Response:
             raise HTTPException(412, f'Missing query parameter "{name}"')
     try:
         with Scratch() as out:
-            crawl = state.crawls.map(map_options(given["site"], _workers(given["workers"]), out))
+            crawl = state.crawls.outline(map_options(given["site"], _workers(given["workers"]), out))
             while not crawl.task.done():
                 await asyncio.wait([crawl.task], timeout=HANG_UP_SECONDS)
                 if await request.is_disconnected():

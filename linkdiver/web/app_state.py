@@ -1,5 +1,6 @@
 """The state that a server's endpoints share, and the status of a run that is under way or stored."""
 
+from collections.abc import Container
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,9 +10,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from linkdiver.library.child import Answer
+from linkdiver.store.output_dir import JUDGED
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.web.access import Access
-from linkdiver.web.archive import Archive
+from linkdiver.web.advice import on_screen
+from linkdiver.web.archive import MAPS, Archive
 from linkdiver.web.crawls import Crawls, Kind, Stage
 from linkdiver.web.query_pool import QueryPool
 
@@ -44,6 +47,7 @@ class RunStatus:
     progress: dict[str, int] | None = None
     answers: list[Answer] = field(default_factory=list)
     error: str | None = None
+    resumable: bool = False
     result: RunTotals | None = None
 
     def json(self) -> dict[str, Any]:
@@ -61,32 +65,46 @@ class AppState:
         file = None if crawl and not crawl.is_over else self.archive.find(run_id)
         if file:
             with Run(file) as run:
-                return self._status(run_id, run.info, since)
+                return self._status(run_id, run.info, since, self._maps(run_id))
         if not crawl or crawl.file:
             raise HTTPException(404, f"there is no run '{run_id}'; only the latest runs of a site are kept")
         return self._status(run_id, None, since)
 
-    def _status(self, run_id: str, info: RunInfo | None, since: int | None = None) -> RunStatus:
+    def _status(
+        self, run_id: str, info: RunInfo | None, since: int | None = None, maps: Container[str] = ()
+    ) -> RunStatus:
         crawl = self.crawls.by_id.get(run_id)
         if info:
-            kind = Kind.DIVE if info.is_dive else Kind.CHECK
+            kind = Kind.DIVE if info.is_dive else Kind.MAP if run_id in maps else Kind.CHECK
             stage = Stage.CANCELLED if info.resumable else Stage.FINISHED
             status = RunStatus(run_id, kind, info.start, info.started, stage, info.folder)
+            status.resumable = info.resumable and not info.is_dive
             problems = info.trend[-1].broken if info.trend else 0
-            status.result = RunTotals(info.pages, info.links, problems, info.verdicts, info.seconds, info.gaps)
+            gaps = [on_screen(gap, not info.folder) for gap in info.gaps]
+            status.result = RunTotals(info.pages, info.links, problems, info.verdicts, info.seconds, gaps)
         else:
             assert crawl and crawl.options.ordered
             started = min(crawl.options.ordered, datetime.now(UTC)).isoformat(timespec="seconds")
-            status = RunStatus(run_id, crawl.kind, crawl.options.start_urls, started, crawl.stage, error=crawl.error)
+            status = RunStatus(run_id, crawl.kind, crawl.options.identity, started, crawl.stage)
+            status.resumable = bool(crawl.unjudged)
         if crawl:
+            status.error = crawl.error and on_screen(crawl.error)
             status.progress, status.answers = crawl.progress, [] if since is None else crawl.answers[since:]
         return status
 
     def statuses(self) -> list[RunStatus]:
         """Lists the stored runs and those under way, newest first."""
-        unstored = [id for id, crawl in self.crawls.by_id.items() if not crawl.file and crawl.kind is not Kind.MAP]
-        infos = dict(self.archive.latest(LISTED)) | dict.fromkeys(unstored)
-        return [self._status(run_id, infos[run_id]) for run_id in sorted(infos, reverse=True)]
+        infos: dict[str, RunInfo | None] = dict(self.archive.latest(LISTED))
+        for crawl in self.crawls.by_id.values():
+            # A run that is being resumed is stored already. The crawl of /sitemap never is.
+            if not (crawl.file or crawl.options.outline or (crawl.is_over and crawl.id in infos)):
+                infos[crawl.id] = None
+        maps = self._maps("*")
+        return [self._status(run_id, infos[run_id], maps=maps) for run_id in sorted(infos, reverse=True)]
+
+    def _maps(self, pattern: str) -> set[str]:
+        """Only its folder tells a stored map from a check."""
+        return {file.stem for file in self.archive.out.glob(f"{MAPS}/*/runs/{pattern}{JUDGED}")}
 
     def file(self, run_id: str) -> Path:
         status = self.status(run_id)

@@ -15,8 +15,8 @@ from linkdiver.store.output_dir import JUDGED, id_at, moment_after
 from linkdiver.store.run import Run, RunInfo
 
 RUN_ID = re.compile(r"[0-9][\w-]{0,80}", re.ASCII)
-SITES, PAGES, PREVIEWS = "sites", "pages", "previews"
-LISTED_FOLDERS = ("runs", f"{SITES}/*/runs", f"{PAGES}/*/runs")
+SITES, MAPS, PAGES, PREVIEWS = "sites", "maps", "pages", "previews"
+LISTED_FOLDERS = ("runs", f"{SITES}/*/runs", f"{MAPS}/*/runs", f"{PAGES}/*/runs")
 
 
 class Archive:

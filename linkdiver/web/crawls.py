@@ -17,8 +17,10 @@ from linkdiver.library.child import GRACE_SECONDS, Answer, ChildCheck
 from linkdiver.model import Capture, Verdict
 from linkdiver.model.verdict import BROKEN
 from linkdiver.options.check import Options
+from linkdiver.store.output_dir import UNJUDGED, OutputDir, moment_of
 from linkdiver.web.access import Access
-from linkdiver.web.archive import PAGES, PREVIEWS, SITES, Archive
+from linkdiver.web.archive import MAPS, PAGES, PREVIEWS, SITES, Archive
+from linkdiver.web.orders import Order, WaitingOrder
 
 MOST_UNFINISHED = 100
 REMEMBERED = 200
@@ -26,6 +28,7 @@ MOST_ANSWERS = 10_000
 POLL_SECONDS = 0.05
 FETCHES_AT_A_TIME = 50
 KEPT_DIVES = 10
+PAGE_SPIDER = "linkdiver.spiders.page:PageSpider"
 
 
 class Kind(StrEnum):
@@ -34,7 +37,11 @@ class Kind(StrEnum):
     MAP = auto()
 
 
+FOLDERS = {Kind.CHECK: SITES, Kind.MAP: MAPS, Kind.DIVE: PAGES}
+
+
 class Stage(StrEnum):
+    NEEDS_LOGIN = "needs-login"  # It was waiting when the server stopped, and its credentials were not stored.
     QUEUED = auto()
     RUNNING = auto()
     FINISHED = auto()
@@ -53,17 +60,32 @@ class Crawl:
     file: Path | None = None
     error: str | None = None
     cancelled_at: float | None = None
+    waiting: WaitingOrder | None = None
+    outlives_server: bool = False
+    held: Order | None = None  # what was asked for, if `options` lacks its credentials
     task: "asyncio.Task[None]" = field(init=False)
 
     @property
     def is_over(self) -> bool:
         return self.stage not in (Stage.QUEUED, Stage.RUNNING)
 
+    @property
+    def unjudged(self) -> Path | None:
+        """What a check that died has left behind."""
+        file = OutputDir(self.options.out).runs / (self.id + UNJUDGED)
+        return file if self.is_over and self.kind is not Kind.DIVE and file.exists() else None
+
     def cancel(self) -> None:
         if self.stage is Stage.QUEUED:
-            self.stage = Stage.CANCELLED
             self.task.cancel()
+        if self.stage in (Stage.QUEUED, Stage.NEEDS_LOGIN):
+            self.end(Stage.CANCELLED)
         self.cancelled_at = self.cancelled_at or time.monotonic()
+
+    def end(self, stage: Stage) -> None:
+        self.stage = stage
+        if self.waiting and not self.outlives_server:
+            self.waiting.end()
 
     def catch_up(self, child: ChildCheck) -> None:
         for told in child.progress():
@@ -81,12 +103,28 @@ class Crawls:
         self._folders: WeakValueDictionary[Path, asyncio.Lock] = WeakValueDictionary()
         self.by_id: dict[str, Crawl] = {}
 
-    def check(self, options: Options) -> Crawl:
-        options = replace(options, out=self._archive.folder(SITES, options))
-        return self._order(Kind.CHECK, options, told=[BROKEN])
+    def placed(self, kind: Kind, options: Options) -> Options:
+        """A request's options, with the folder for their runs and under the server's address rule."""
+        options = replace(self._access.confine(options), out=self._archive.folder(FOLDERS[kind], options))
+        return replace(options, report=kind is Kind.CHECK)
 
-    def map(self, options: Options) -> Crawl:
-        return self._order(Kind.MAP, options)
+    def start(self, kind: Kind, options: Options, run_id: str | None = None) -> Crawl:
+        """Queues a check or a map whose options are placed or trusted. Only a run that is resumed has an id already."""
+        crawl = self._order(kind, options, run_id, told=[BROKEN])
+        crawl.waiting = WaitingOrder.save(crawl.id, options)
+        return crawl
+
+    def restore(self, kind: Kind, options: Options, waiting: WaitingOrder, held: Order | None) -> None:
+        run_id = waiting.path.stem
+        if held:
+            options = replace(options, ordered=moment_of(waiting.path))
+            self.by_id[run_id] = Crawl(run_id, kind, options, Stage.NEEDS_LOGIN, waiting=waiting, held=held)
+        else:
+            self._order(kind, options, run_id, told=[BROKEN]).waiting = waiting
+
+    def outline(self, options: Options) -> Crawl:
+        """The crawl of /sitemap, whose run lies in a temporary folder."""
+        return self._order(Kind.MAP, self._access.confine(options))
 
     def dive(self, options: Options, fetch: bool = False, capture: Capture | None = None) -> Crawl:
         options = replace(options, start=(capture.url,)) if capture else options
@@ -98,16 +136,32 @@ class Crawls:
 
     def _dive(self, folder: str, options: Options, **order: Any) -> Crawl:
         options = replace(options, out=self._archive.folder(folder, options), fresh=True, report=False, keep=KEPT_DIVES)
-        return self._order(Kind.DIVE, options, spider="linkdiver.spiders.page:PageSpider", **order)
+        return self._order(Kind.DIVE, self._access.confine(options), spider=PAGE_SPIDER, **order)
 
-    def _order(self, kind: Kind, options: Options, **order: Any) -> Crawl:
-        over = [crawl for crawl in self.by_id.values() if crawl.is_over]
-        if len(self.by_id) - len(over) >= MOST_UNFINISHED:
+    def _unfinished(self) -> list[Crawl]:
+        return [crawl for crawl in self.by_id.values() if not crawl.is_over]
+
+    def is_busy(self, out: Path) -> bool:
+        return any(crawl.options.out == out for crawl in self._unfinished())
+
+    def under_way(self, options: Options) -> Crawl | None:
+        """The check or map with these very options, if there is one that has not been cancelled."""
+
+        def essence(options: Options) -> tuple[Options, object]:
+            return replace(options, ordered=None, listed=None), options.listed and options.listed.files
+
+        going = (crawl for crawl in self._unfinished() if crawl.kind is not Kind.DIVE and not crawl.cancelled_at)
+        return next((crawl for crawl in going if essence(crawl.options) == essence(options)), None)
+
+    def _order(self, kind: Kind, options: Options, run_id: str | None = None, **order: Any) -> Crawl:
+        """Takes the options as they are. `order` is for the child."""
+        if len(self._unfinished()) >= MOST_UNFINISHED:
             raise HTTPException(429, f"{MOST_UNFINISHED} crawls are waiting already; try again later")
+        over = [crawl for crawl in self.by_id.values() if crawl.is_over and crawl.stage is not Stage.NEEDS_LOGIN]
         for crawl in over[:-REMEMBERED]:
             del self.by_id[crawl.id]
-        run_id, moment = self._archive.reserve(options.out)
-        crawl = self.by_id[run_id] = Crawl(run_id, kind, replace(self._access.confine(options), ordered=moment))
+        run_id, moment = (run_id, moment_of(Path(run_id))) if run_id else self._archive.reserve(options.out)
+        crawl = self.by_id[run_id] = Crawl(run_id, kind, replace(options, ordered=moment))
         crawl.task = asyncio.create_task(self._run(crawl, order))
         return crawl
 
@@ -121,11 +175,16 @@ class Crawls:
             except (InputError, CheckError, OSError) as error:
                 crawl.error = None if crawl.cancelled_at else str(error)
             finally:
-                crawl.stage = Stage.CANCELLED if crawl.cancelled_at else Stage.FINISHED if crawl.file else Stage.FAILED
+                crawl.end(Stage.CANCELLED if crawl.cancelled_at else Stage.FINISHED if crawl.file else Stage.FAILED)
 
     async def close(self) -> None:
-        for crawl in (unfinished := [crawl for crawl in self.by_id.values() if not crawl.is_over]):
-            crawl.cancel()
+        """A crawl under way stores what it has. The orders stay as they are, and the next server sees what is left."""
+        for crawl in (unfinished := self._unfinished()):
+            crawl.outlives_server = not crawl.cancelled_at
+            if crawl.stage is Stage.QUEUED:
+                crawl.task.cancel()
+            else:
+                crawl.cancel()
         await asyncio.gather(*(crawl.task for crawl in unfinished), return_exceptions=True)
 
 

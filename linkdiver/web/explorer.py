@@ -94,9 +94,9 @@ def saved_links(file: Path) -> Iterator[str]:
             yield text.getvalue()
 
 
-def report(file: Path) -> bytes:
+def report(file: Path, frame: dict[str, Any]) -> bytes:
     with Run(file) as run:
-        return render("run_report.html", run_id=file.stem, **reports("html").contents(run))
+        return render("run_report.html", **frame, **reports("html").contents(run))
 
 
 def warm_up() -> None:

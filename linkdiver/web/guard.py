@@ -6,10 +6,9 @@ from starlette.responses import HTMLResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from linkdiver.web.access import Access
-from linkdiver.web.replies import error_reply, is_for_people
+from linkdiver.web.replies import error_reply, is_for_people, session_of
 from linkdiver.web.templating import render
 
-COOKIE = "linkdiver-session"
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -38,8 +37,9 @@ class Guard:
     def _refusal(self, request: Request) -> Response | None:
         access, headers, path = self._access, request.headers, request.scope["path"]
         if not access.knows(headers.get("host", "")):
-            return Response("This server does not answer under that name. See --allow-host.\n", 421, None, "text/plain")
-        if not (path.startswith("/static/") or access.admits(headers, request.cookies.get(COOKIE, ""))):
+            unknown = "This server does not answer under that name. Whoever starts it can add it with --allow-host.\n"
+            return Response(unknown, 421, None, "text/plain")
+        if not (path.startswith("/static/") or access.admits(headers, session_of(request))):
             missing = "this server needs its token, as in `Authorization: Bearer TOKEN`"
             page = HTMLResponse(render("sign_in.html"), 401) if is_for_people(request) else None
             reply = page or error_reply(request, 401, missing)

@@ -7,14 +7,18 @@ from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 
 from linkdiver.options.check import Options
 from linkdiver.options.declaration import declarations
 from linkdiver.query import Group, LinkRecord, Order
+from linkdiver.query.change_record import ChangeRecord
 from linkdiver.version import VERSION
 from linkdiver.web import api
 from linkdiver.web.app_state import RunStatus
-from linkdiver.web.request_options import FOR_A_PAGE, FOR_A_SITE
+from linkdiver.web.request_options import FOR_A_LIST, FOR_A_PAGE, FOR_A_SITE, LOGIN
+from linkdiver.web.uploaded_list import LARGEST_LIST_BODY
+from linkdiver.web.workbook import XLSX
 
 Schema = dict[str, Any]
 TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
@@ -27,6 +31,8 @@ def schema_of(shape: Any) -> Schema:
     >>> schema_of([int | None])
     {'type': 'array', 'items': {'anyOf': [{'type': 'integer'}, {'type': 'null'}]}}
     """
+    if shape is Any:
+        return {}
     if isinstance(shape, dict):
         fields = {name: schema_of(each) for name, each in shape.items()}
         return {"type": "object", "properties": fields, "required": [*fields]}
@@ -44,11 +50,16 @@ def schema_of(shape: Any) -> Schema:
 
 
 def _options_schema(allowed: dict[str, str], **others: Any) -> Schema:
-    fields, declared = schema_of(others)["properties"], declarations(Options)
+    fields, declared = schema_of(others | LOGIN)["properties"], declarations(Options)
     for name, kind in allowed.items():
         plain = schema_of([str]) if kind == "array" else {"type": kind}
         fields[name] = plain | {"description": f"{declared[name].metavar} {declared[name].help}".strip()}
-    return {"type": "object", "properties": fields, "required": ["url"], "additionalProperties": False}
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": [*others.keys() & {"url"}],
+        "additionalProperties": False,
+    }
 
 
 class Operation(NamedTuple):
@@ -59,6 +70,12 @@ class Operation(NamedTuple):
     status: int = 200
     parameters: tuple[str, ...] = ()
     body: Schema | None = None
+    media_type: str = "text/csv"  # of an answer that is not JSON
+    largest_body: int | None = None  # if the server's usual limit is too low
+
+    @property
+    def route(self) -> Route:
+        return Route(self.path, self.endpoint, methods=[self.method], max_body_size=self.largest_body)
 
 
 PARAMETERS = {
@@ -66,8 +83,9 @@ PARAMETERS = {
     "since": (int, "Leave out the first so many answers, which an earlier call gave"),
     "q": (str, "A query, such as `verdict:broken { page }`"),
     "sort": (Order, "The order of the links"),
-    "offset": (int, "Leave out the first so many links"),
-    "limit": (int, f"At most so many links: {api.USUAL_LIMIT} by default, up to {api.HIGHEST_LIMIT}"),
+    "offset": (int, "Leave out the first so many rows"),
+    "limit": (int, f"At most so many rows: {api.USUAL_LIMIT} by default, up to {api.HIGHEST_LIMIT}"),
+    "old": (str, "The id of the check to compare with; by default the site's previous one"),
     "in": (str, "The URL of a folder to unfold first"),
     "find": (str, "URLs that contain this text are taken out of their folders"),
     "site": (str, "The URL to start at"),
@@ -79,14 +97,26 @@ LINKS |= {"next_offset": int | None, "warnings": list[str]}
 NODE = {"url": str, "kind": str, "folder": bool, "size": int, "broken": int, "query": str, "x": float, "y": float}
 GRAPH = {"urls": int, "found": int, "nodes": [NODE], "edges": list[list[int]]}
 MAP = {"pages": [{"url": str, "links": [str], "assets": [str]}]}
+CHANGES = {"old": str, "count": int, "changes": list[ChangeRecord], "next_offset": int | None, "warnings": list[str]}
+ORDER = {"options": dict[str, Any], "headers": list[str], "list": str | None}
+SITE = _options_schema(FOR_A_SITE, url=str | list[str])
+LIST = _options_schema(FOR_A_LIST, text=str, file=str, name=str)
+AGAIN = _options_schema({}, without_login=bool)
 OPERATIONS = (
     Operation("GET", "/api/runs", api.list_runs, {"runs": list[RunStatus]}),
-    Operation("POST", "/api/runs", api.start_check, status=202, body=_options_schema(FOR_A_SITE, url=str | list[str])),
+    Operation("POST", "/api/runs", api.start_check, status=202, body=SITE),
+    Operation("POST", "/api/lists", api.start_list, status=202, body=LIST, largest_body=LARGEST_LIST_BODY),
+    Operation("POST", "/api/maps", api.start_map, status=202, body=SITE),
     Operation("POST", "/api/dives", api.start_dive, status=202, body=_options_schema(FOR_A_PAGE, url=str, fetch=bool)),
     Operation("GET", "/api/runs/{id}", api.follow, parameters=("since",)),
     Operation("POST", "/api/runs/{id}/cancel", api.cancel),
-    Operation("POST", "/api/runs/{id}/refresh", api.refresh, status=202),
-    Operation("POST", "/api/runs/{id}/fetch", api.fetch, status=202),
+    Operation("POST", "/api/runs/{id}/refresh", api.refresh, status=202, body=AGAIN),
+    Operation("POST", "/api/runs/{id}/resume", api.resume, status=202, body=AGAIN),
+    Operation("POST", "/api/runs/{id}/fetch", api.fetch, status=202, body=AGAIN),
+    Operation("GET", "/api/runs/{id}/options", api.run_options, ORDER),
+    Operation("GET", "/api/runs/{id}/changes", api.changes, CHANGES, parameters=("old", "offset", "limit")),
+    Operation("GET", "/api/runs/{id}/changes.csv", api.save_changes, str, parameters=("old",)),
+    Operation("GET", "/api/runs/{id}/report.xlsx", api.save_workbook, str, media_type=XLSX),
     Operation("GET", "/api/runs/{id}/links", api.links, LINKS, parameters=("q", "sort", "offset", "limit")),
     Operation("GET", "/api/runs/{id}/links.csv", api.save_links, str),
     Operation("GET", "/api/runs/{id}/graph", api.site_graph, GRAPH, parameters=("in", "find")),
@@ -102,6 +132,7 @@ def _reply(description: str, shape: Any, text_type: str) -> Schema:
 def _described(operation: Operation) -> Schema:
     names = (*["id"] * ("{id}" in operation.path), *operation.parameters)
     error = {"error": str} if operation.path.startswith("/api") else str
+    outcome = "Done" if operation.status == 200 else "Begun"
     described = {
         "operationId": operation.endpoint.__name__,
         "summary": operation.endpoint.__doc__,
@@ -111,11 +142,11 @@ def _described(operation: Operation) -> Schema:
             for name in names
         ],
         "responses": {
-            str(operation.status): _reply("Done" if operation.status == 200 else "Begun", operation.answer, "text/csv"),
+            str(operation.status): _reply(outcome, operation.answer, operation.media_type),
             "default": _reply("What went wrong", error, "text/plain"),
         },
     }
-    body = {"required": True, "content": {api.JSON: {"schema": operation.body}}}
+    body = {"required": operation.body is not AGAIN, "content": {api.JSON: {"schema": operation.body}}}
     return described | ({"requestBody": body} if operation.body else {})
 
 

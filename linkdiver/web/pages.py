@@ -12,13 +12,14 @@ from linkdiver.errors import InputError
 from linkdiver.query import Order
 from linkdiver.query.vocabulary import FILTERS, IN_GROUPING, VALUES
 from linkdiver.store.run import Run
-from linkdiver.web import explorer, parameters
+from linkdiver.web import comparison, explorer, parameters
+from linkdiver.web.access import cookie_name
 from linkdiver.web.api import JSON
-from linkdiver.web.app_state import file_of, state_of
+from linkdiver.web.app_state import RunStatus, file_of, state_of
 from linkdiver.web.capture import screenshot_of
 from linkdiver.web.crawls import Kind
-from linkdiver.web.guard import COOKIE
 from linkdiver.web.query_pool import QUERY_SECONDS, VIEW_SECONDS
+from linkdiver.web.replies import session_of
 from linkdiver.web.request_options import preview_of
 from linkdiver.web.templating import render, static_files
 
@@ -29,32 +30,52 @@ def _page(template: str, **values: Any) -> Response:
     return HTMLResponse(render(template, **values))
 
 
+def _frame(request: Request, run: RunStatus | None = None) -> dict[str, Any]:
+    """What the bar at the top of each page needs."""
+    values = {"can_sign_out": bool(state_of(request).access.token and session_of(request))}
+    return values | ({"run": run, "run_id": run.id} if run else {})
+
+
 async def home(request: Request) -> Response:
     statuses = state_of(request).statuses()
     # Each Fetch and Refresh is a run, so only a page's latest is listed.
     latest = {status.start[0]: status for status in reversed(statuses) if status.kind is Kind.DIVE}
     runs = [run for run in statuses if run.kind is not Kind.DIVE or run is latest[run.start[0]]]
-    return _page("home.html", runs=runs)
+    return _page("home.html", runs=runs, **_frame(request))
 
 
 async def view(request: Request) -> Response:
     """Each view of a run shows its progress until there is something to see."""
     state, name = state_of(request), request.path_params.get("view", "report")
-    if name not in ("report", "explorer", "graph"):
+    if name not in ("report", "explorer", "graph", "changes"):
         raise HTTPException(404)
     status = state.status(request.path_params["id"])
+    frame = _frame(request, status)
     if not status.result:
-        return _page("progress.html", run=status)
+        return _page("progress.html", **frame)
     file = file_of(request)
-    if name == "report" and status.kind is Kind.DIVE:
-        return RedirectResponse(f"/runs/{status.id}/explorer")
+    if name in ("report", "changes") and status.kind is not Kind.CHECK:
+        return RedirectResponse(f"/runs/{status.id}/{'explorer' if status.kind is Kind.DIVE else 'graph'}")
     if name == "report":
-        return HTMLResponse(await state.pool.run(VIEW_SECONDS, explorer.report, file))
+        return HTMLResponse(await state.pool.run(VIEW_SECONDS, explorer.report, file, frame))
+    if name == "changes":
+        return await _changes(request, status, frame)
     with Run(file) as run:
         page = run.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target").fetchone()
     info, is_live = run.info, run.info.is_dive and state.window is not None
     url = page[0] if info.is_dive and page else info.start[0]
-    return _page(f"{name}.html", run_id=status.id, info=info, url=url, is_live=is_live, words=VOCABULARY, orders=Order)
+    return _page(f"{name}.html", **frame, info=info, url=url, is_live=is_live, words=VOCABULARY, orders=Order)
+
+
+async def _changes(request: Request, run: RunStatus, frame: dict[str, Any]) -> Response:
+    state = state_of(request)
+    others = comparison.other_checks(state, run)
+    old_id = request.query_params.get("old") or comparison.previous_of(run, others)
+    values = frame | {"others": others, "old_id": old_id}
+    if not old_id:
+        return _page("no_changes.html", **values)
+    files = comparison.files_to_compare(state, run.id, old_id)
+    return HTMLResponse(await state.pool.run(VIEW_SECONDS, comparison.page, *files, values))
 
 
 async def rows(request: Request) -> Response:
@@ -89,7 +110,14 @@ async def highlight(request: Request) -> Response:
 async def sign_in(request: Request) -> Response:
     """Sets the session cookie. `Guard` lets the request through only if it has the token."""
     reply, secure = JSONResponse({}), request.headers.get("origin", "").startswith("https:")
-    reply.set_cookie(COOKIE, state_of(request).access.session, httponly=True, secure=secure, samesite="lax")
+    name, session = cookie_name(request.headers["host"]), state_of(request).access.session
+    reply.set_cookie(name, session, httponly=True, secure=secure, samesite="lax")
+    return reply
+
+
+async def sign_out(request: Request) -> Response:
+    reply = JSONResponse({})
+    reply.delete_cookie(cookie_name(request.headers["host"]))
     return reply
 
 
@@ -102,6 +130,7 @@ async def static(request: Request) -> Response:
 ROUTES = [
     Route("/", home),
     Route("/session", sign_in, methods=["POST"]),
+    Route("/session", sign_out, methods=["DELETE"]),
     Route("/static/{name}", static),
     Route("/runs/{id}", view),
     Route("/runs/{id}/rows", rows),

@@ -25,6 +25,10 @@ def question(request: Request) -> Question:
     return Question(file_of(request), request.query_params.get("q", ""), order)
 
 
+async def optional_body(request: Request) -> dict[str, Any]:
+    return await body(request) if await request.body() else {}
+
+
 async def body(request: Request) -> dict[str, Any]:
     # No form can send this type, so it also stops another site's form in a browser that hides where it is.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":

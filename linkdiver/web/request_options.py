@@ -1,5 +1,6 @@
 """The options that a request may set. None of them names a file, reads the environment or posts anywhere."""
 
+from base64 import b64encode
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.options.declaration import field_name, read_options
 from linkdiver.query.pages import PAGES
-from linkdiver.store.run import Run, RunInfo
+from linkdiver.store.run import Run
 from linkdiver.web.templating import reports
 
 # These map each option to its type in JSON.
@@ -22,7 +23,11 @@ FOR_A_PAGE = {
     **dict.fromkeys(("accept", "user_agent", "render", "browser"), "string"),
 }
 EXTENT = {"scope": "string", "sitemap": "string", "max_depth": "integer", "max_pages": "integer"}
-FOR_A_SITE = FOR_A_PAGE | EXTENT | {"fresh": "boolean", "min_pages": "integer"}
+FOR_A_CHECK = FOR_A_PAGE | {"fresh": "boolean", "min_pages": "integer", "max_time": "number"}
+FOR_A_SITE = FOR_A_CHECK | EXTENT
+FOR_A_LIST = FOR_A_CHECK | {"base_url": "string"}
+# Any request that starts a run may hold these.
+LOGIN = {"user": str, "password": str, "header": list[str]}
 
 
 def _start(value: Any) -> str:
@@ -33,29 +38,32 @@ def _start(value: Any) -> str:
         return values.web_url(value)
 
 
+def _basic_login(user: Any, password: Any) -> list[str]:
+    if not (user or password):
+        return []
+    with prefix_errors("user"):
+        if ":" in values.text(user):
+            raise ValueError("a user's name cannot hold a colon")
+    with prefix_errors("password"):
+        return ["Authorization: Basic " + b64encode(f"{user}:{values.text(password)}".encode()).decode()]
+
+
 def options_of(body: Mapping[str, Any], allowed: Mapping[str, str]) -> Options:
     """No configuration file is read, since its headers and its webhook are meant for one site only."""
     given = {field_name(key): value for key, value in body.items() if value is not None}
+    known = (*["url"] * (allowed is not FOR_A_LIST), *LOGIN, *allowed)
     for name, value in given.items():
-        if name not in ("url", *allowed):
-            raise InputError(f"a request cannot set '{name}'{did_you_mean(name, ('url', *allowed))}")
+        if name not in known:
+            raise InputError(f"a request cannot set '{name}'{did_you_mean(name, known)}")
         if name in ("header", "user_agent") and "${" in str(value):
             raise InputError(f"{name}: a request cannot read the server's environment with ${{NAME}}")
+    if login := _basic_login(given.pop("user", ""), given.pop("password", "")):
+        headers = given.get("header", [])
+        given["header"] = [*(headers if isinstance(headers, list) else [headers]), *login]
     urls = given.pop("url", None) or ""
-    start = tuple(map(_start, urls if isinstance(urls, list) and allowed is FOR_A_SITE else [urls]))
-    read = read_options(Options, given, str)
+    starts = [] if allowed is FOR_A_LIST else urls if isinstance(urls, list) and allowed is FOR_A_SITE else [urls]
+    start, read = tuple(map(_start, starts)), read_options(Options, given, str)
     return Options(start, **read, given=frozenset(read))
-
-
-def options_like(info: RunInfo, allowed: Mapping[str, str]) -> Options:
-    """The options that repeat a stored run. Its credentials and limits were not stored, and are left out."""
-    if info.folder:
-        raise InputError("a request cannot check a folder; run `linkdiver check` again")
-    if "list" in info.crawl:
-        raise InputError("a request cannot check a list; run `linkdiver check` again")
-    shape = {field_name(key): value for key, value in info.crawl.items() if value and key != "header"}
-    url = info.start if allowed is FOR_A_SITE else info.start[0]
-    return options_of({name: shape[name] for name in shape.keys() & allowed.keys()} | {"url": url}, allowed)
 
 
 def preview_of(run: Run, url: str) -> tuple[Options, tuple[Path, str] | None]:

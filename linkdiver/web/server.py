@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from linkdiver.errors import InputError
 from linkdiver.model.printable import printable
-from linkdiver.web import explorer, openapi, pages, replies
+from linkdiver.web import again, explorer, openapi, pages, replies
 from linkdiver.web.access import Access
 from linkdiver.web.app_state import AppState
 from linkdiver.web.guard import Guard
@@ -40,7 +40,7 @@ class Server(uvicorn.Server):
         host, port, *_ = self._socket.getsockname()
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-        routes = [Route(each.path, each.endpoint, methods=[each.method]) for each in openapi.OPERATIONS]
+        routes = [each.route for each in openapi.OPERATIONS]
         routes += [Route("/api", openapi.description), Route("/api/openapi.json", openapi.description), *pages.ROUTES]
         app = Starlette(routes=routes, exception_handlers=replies.HANDLERS, max_body_size=LARGEST_BODY)
         app.state.linkdiver = self.state
@@ -68,6 +68,7 @@ class Server(uvicorn.Server):
         await self.announce()
 
     async def announce(self) -> None:
+        again.restore(self.state)  # The server of `dive --live` replaces this method, and so starts no checks.
         print(f"Serving {printable(str(self.state.archive.out))} at {self.url}", flush=True)
         if self.state.access.exposed:
             warning = "Other machines can reach it. The token travels as plain text unless a proxy adds TLS."

@@ -8,7 +8,9 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-SHARED = ("style.css", "controls.js")
+from linkdiver.web.advice import LABELS, on_screen
+
+SHARED = ("style.css", "diff.css", "controls.js")
 
 
 def reports(name: str) -> ModuleType:
@@ -19,7 +21,12 @@ def reports(name: str) -> ModuleType:
 @cache
 def environment() -> Environment:
     theirs: Environment = reports("rendering").environment()
-    return theirs.overlay(loader=ChoiceLoader([PackageLoader(__package__), reports("rendering").LOADER]))
+    ours = theirs.overlay(loader=ChoiceLoader([PackageLoader(__package__), reports("rendering").LOADER]))
+    # These two filters spell linkdiver's own messages, which the app puts in its terms.
+    meaning = theirs.filters["meaning"]
+    ours.filters = theirs.filters | {"advised": on_screen, "meaning": lambda reason: on_screen(meaning(reason))}
+    ours.globals = theirs.globals | {"labels": LABELS}
+    return ours
 
 
 def render(template: str, **values: Any) -> bytes:

@@ -8,6 +8,7 @@ from linkdiver.web.request_options import FOR_A_SITE, options_of
 from tests.command import linkdiver
 from tests.server import links
 from tests.web.app import serving
+from tests.web.screens import PHONE, button
 
 TOKEN = "sixteen-letters-or-more"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -143,10 +144,46 @@ def test_signing_in_leads_to_the_page_that_was_asked_for(exposed, tab, expect):
     assert TOKEN not in str(page.context.cookies())
 
 
+def sign_in(page):
+    page.get_by_label("Token").fill(TOKEN)
+    button(page, "Sign in").click()
+
+
+def test_a_lapsed_sign_in_is_renewed_in_place_and_each_server_has_its_own(exposed, tmp_path, held, tab, expect):
+    page = tab(exposed.address, **PHONE)
+    sign_in(page)
+    expect(page.locator("#check")).to_be_visible()
+    with serving(tmp_path, "--token", TOKEN) as app:
+        run = app.post("/api/runs", BEARER, url=held.url, timeout=600).json["id"]
+        page.goto(f"{app.origin}/runs/{run}")
+        sign_in(page)
+        expect(page.locator("#dead .line")).to_have_count(1)
+        page.context.clear_cookies(name=f"linkdiver-session-{app.host.split(':')[1]}")
+        expect(page.get_by_role("dialog")).to_contain_text("Sign in again")
+        sign_in(page)
+        held.released.set()
+        expect(page.locator("h1")).to_have_text("1 thing to fix")
+
+        for view in ("", "/explorer", "/graph", "/changes"):
+            page.goto(f"{app.origin}/runs/{run}{view}")
+            for entry in page.locator(".app-bar :is(a, button), .bar nav a").all():
+                expect(entry).to_be_in_viewport(ratio=1)
+            expect(page.locator(".app-bar :is(a, button)")).to_have_count(8)
+
+        button(page, "Sign out").click()
+        expect(page.locator("h1")).to_have_text("Sign in")
+        page.goto(f"{app.origin}/api/runs/{run}/report.xlsx")
+        expect(page.locator("h1")).to_have_text("Sign in")
+    page.goto(exposed.address)
+    expect(page.locator("#check")).to_be_visible()
+
+
 def test_an_exposed_server_crawls_no_private_address(exposed, serve):
     site = serve({"/": "<p>Private"})
     for path, url in ("/api/runs", site.url), ("/api/dives", f"http://localhost:{site.port}/"):
         assert "private" in exposed.run(path, BEARER, url=url)["result"]["gaps"][0]
+    rows = f"{site.url}a\n{site.url}b\nhttp://localhost:{site.port}/c"
+    assert exposed.run("/api/lists", BEARER, text=rows)["result"]["gaps"]
     assert exposed.get("/sitemap", BEARER, site=site.url, workers=1).status == 500
     assert site.requests == []
 

@@ -90,6 +90,7 @@ def test_a_bad_body_is_refused(app, body):
 
 def test_a_huge_body_is_refused(app):
     assert app.post("/api/runs", url="x" * 70_000).status == 413
+    assert app.request("POST", "/api/lists", headers={"Content-Length": str(20 * 10**6)}).status == 413
 
 
 def test_crawls_wait_for_their_turn_and_can_be_cancelled(tmp_path, held, serve):

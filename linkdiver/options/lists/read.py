@@ -11,6 +11,7 @@ import can_ada
 from linkdiver.errors import InputError, prefix_errors
 from linkdiver.extract.resolver import absolute
 from linkdiver.model import urls
+from linkdiver.model.typed_password import PASSWORD_ADVICE, has_bare_password
 from linkdiver.options.lists.columns import Entry, entries_of, layout_of
 from linkdiver.options.lists.earlier_run import read_run
 from linkdiver.options.lists.text import Row, read_text
@@ -25,13 +26,15 @@ FILE_NAME = re.compile(
 NO_BASE = can_ada.parse("https://site.invalid/")
 
 
-def read_list(path: Path, base_url: str | None, rewrites: urls.Rewrites) -> UrlList:
-    """Raises InputError if it has no address, or can be read in two ways."""
+def read_list(path: Path, base_url: str | None, rewrites: urls.Rewrites, content: bytes | None = None) -> UrlList:
+    """Raises InputError if it has no address, or can be read in two ways. With `content`, `path` is only a name."""
     base = base_url and urls.up_to_path(urls.split_login(base_url)[0]).removesuffix("/") + "/"
     is_piped = str(path) == STANDARD_INPUT
     listed = UrlList(STANDARD_INPUT if is_piped else os.path.relpath(path), base)
     with prefix_errors("standard input" if is_piped else path):
-        if not is_piped and (path.is_dir() or path.suffix == JUDGED):
+        if content is not None:
+            _read_file(content, listed)
+        elif not is_piped and (path.is_dir() or path.suffix == JUDGED):
             read_run(path, listed)
         else:
             try:
@@ -95,6 +98,8 @@ def _resolved(entries: list[Entry], listed: UrlList) -> list[Listed]:
             raise InputError(f"the address on line {line} is not in UTF-8; save the file as UTF-8 or as a workbook")
         if not (whole := None if written[0] == "/" != written[1:2] else _with_scheme(written)) and not base:
             raise InputError(f"line {line} has the path {urls.as_shown(written)}; pass --base-url to say on which site")
+        if whole and has_bare_password(whole):
+            raise InputError(f"it is unclear which host line {line} names; {PASSWORD_ADVICE}")
         path = "." + written if written[0] == "/" and not are_whole else written
         url, shown, login = absolute(whole or path, base or NO_BASE, "UTF-8")
         if login:

@@ -4,7 +4,6 @@ import { $, follow, make, post, show } from "./client.js";
 const MOST_ROWS = 1000;
 const { run: id, doing, over } = $("main").dataset;
 const dead = $("#dead"), cancel = $("#cancel");
-const complain = (error) => show($("[role=alert]"), error.message);
 
 function row({ url, status_code, reason }) {
   const badge = make("span", { className: "badge broken" }, `${status_code || ""} ${reason}`.trim());
@@ -22,10 +21,15 @@ function update({ stage, progress, answers }) {
   dead.append(...answers.slice(0, MOST_ROWS - dead.children.length).map(row));
 }
 
-if (over === undefined) {
-  cancel.addEventListener("click", () => {
-    cancel.disabled = true;
-    post(`/api/runs/${id}/cancel`).catch(complain);
-  });
-  follow(id, update).then(() => location.reload(), complain);
-}
+cancel?.addEventListener("click", async () => {
+  cancel.disabled = true;
+  try {
+    await post(`/api/runs/${id}/cancel`);
+    if (over !== undefined) location.reload();
+  } catch (error) {
+    cancel.disabled = false;
+    show($("[role=alert]"), error.message);
+  }
+});
+// If the run is gone, the page that takes this one's place says so.
+if (over === undefined) follow(id, update).catch(() => {}).then(() => location.reload());

@@ -1,14 +1,14 @@
-// Trades the token for a cookie.
-import { $, post, show } from "./client.js";
+// The sign-in page, which stands at the address that was asked for.
+import { $, show } from "./client.js";
+import { signIn } from "./login.js";
 
 $("form").addEventListener("submit", async (event) => {
   event.preventDefault();
-  const token = $("input").value.trim().replace(/[^!-~]/g, "?"); // fetch would refuse such a header
   try {
-    await post("/session", {}, { Authorization: `Bearer ${token}` });
+    await signIn($("input").value);
     location.reload();
   } catch (error) {
-    show($("[role=alert]"), error.status === 401 ? "That is not this server's token." : error.message);
+    show($("[role=alert]"), error.message);
     $("input").select();
   }
 });
