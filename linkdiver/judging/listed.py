@@ -63,6 +63,8 @@ class ListJudge:
         self._note_unchecked(coverage)
 
     def _for_row(self, url: str, expected: str, may_be_temporary: bool, arrival: Arrival) -> Finding | None:
+        if arrival.finding.reason is Reason.PRIVATE_ADDRESS and not (arrival.chain or self._options.trust_start):
+            return arrival.finding  # It went unchecked, which the verdict of a page's link to localhost would hide.
         is_right = bool(expected) and self._arrivals.is_at(expected, url, arrival)
         is_answered = arrival.finding.verdict is not Verdict.BROKEN
         is_form = self._is_walled and arrival.has_login_form and not is_about_logging_in(expected or url)

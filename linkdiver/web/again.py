@@ -84,21 +84,20 @@ def restore(state: AppState) -> None:
     for waiting, kind in sorted(left, key=lambda pair: pair[0].path.stem):
         try:
             _restore(state, waiting, kind)
-        except (InputError, HTTPException, LookupError, TypeError):  # A damaged order must not stop the server.
+        except (ValueError, HTTPException, LookupError, TypeError, AttributeError):
+            # A damaged order must not stop the server.
             waiting.end()
 
 
 def _restore(state: AppState, waiting: WaitingOrder, kind: Kind) -> None:
     run_id, order = waiting.path.stem, read_order(waiting.path)
-    begun = [
-        file for suffix in (JUDGED, UNJUDGED) if (file := OutputDir(waiting.out).runs / (run_id + suffix)).exists()
-    ]
-    # A run that was stored offers Resume itself.
-    if not order or (begun and begun[0].suffix == JUDGED):
+    is_stored = bool(state.archive.find(run_id))
+    if not order or (is_stored and not state.status(run_id).resumable):
         waiting.end()
         return
+    has_begun = is_stored or (OutputDir(waiting.out).runs / (run_id + UNJUDGED)).exists()
     had_passwords = bool(order.listed and order.listed["had_passwords"])
     readable = replace(order, listed=order.listed and order.listed | {"had_passwords": False})
     options = state.crawls.placed(kind, readable.options({}))
-    options = replace(options, out=waiting.out, resume=bool(begun))
+    options = replace(options, out=waiting.out, resume=has_begun)
     state.crawls.restore(kind, options, waiting, held=order if order.headers or had_passwords else None)

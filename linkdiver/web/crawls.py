@@ -61,7 +61,7 @@ class Crawl:
     error: str | None = None
     cancelled_at: float | None = None
     waiting: WaitingOrder | None = None
-    outlives_server: bool = False
+    outlives_server: bool = False  # Unless it stores a run, its order is left for the next server.
     held: Order | None = None  # what was asked for, if `options` lacks its credentials
     task: "asyncio.Task[None]" = field(init=False)
 
@@ -84,7 +84,7 @@ class Crawl:
 
     def end(self, stage: Stage) -> None:
         self.stage = stage
-        if self.waiting and not self.outlives_server:
+        if self.waiting and (self.file or not self.outlives_server):
             self.waiting.end()
 
     def catch_up(self, child: ChildCheck) -> None:
@@ -178,7 +178,7 @@ class Crawls:
                 crawl.end(Stage.CANCELLED if crawl.cancelled_at else Stage.FINISHED if crawl.file else Stage.FAILED)
 
     async def close(self) -> None:
-        """A crawl under way stores what it has. The orders stay as they are, and the next server sees what is left."""
+        """A crawl under way stores what it has. One that is queued stays so, for those who are following it."""
         for crawl in (unfinished := self._unfinished()):
             crawl.outlives_server = not crawl.cancelled_at
             if crawl.stage is Stage.QUEUED:

@@ -183,7 +183,7 @@ def test_an_exposed_server_crawls_no_private_address(exposed, serve):
     for path, url in ("/api/runs", site.url), ("/api/dives", f"http://localhost:{site.port}/"):
         assert "private" in exposed.run(path, BEARER, url=url)["result"]["gaps"][0]
     rows = f"{site.url}a\n{site.url}b\nhttp://localhost:{site.port}/c"
-    assert exposed.run("/api/lists", BEARER, text=rows)["result"]["gaps"]
+    assert "private" in exposed.run("/api/lists", BEARER, text=rows)["result"]["gaps"][0]
     assert exposed.get("/sitemap", BEARER, site=site.url, workers=1).status == 500
     assert site.requests == []
 

@@ -86,7 +86,8 @@ def test_the_form_takes_a_password_and_leaves_out_a_folder(app, serve, tab, expe
     expect(banner).to_contain_text("The site has 3 pages, and “Minimum pages” asks for 9.")
     expect(page.locator("#skipped summary")).to_have_text(re.compile("Left out by “Leave out” or “Keep to”.*4 links"))
     assert [site.requests[-1].headers[name] for name in ("cookie", "x-team")] == ["theme=dark:blue", "a=b"]
-    # Only the site's own words still look like a flag.
+    # Only whole commands, and the site's own words, still have flags.
+    page.locator(".command").evaluate_all("commands => commands.forEach((each) => each.remove())")
     assert not FLAG.search(page.locator("main").text_content().replace("pass --exclude", ""))
     expect(page.locator("#broken")).to_contain_text("pass --exclude")
     page.goto(f"{app.origin}/runs/{run_shown(page)}/explorer?q=reason:excluded")

@@ -1,13 +1,20 @@
 """Resume, Check again, and what a restart of the server leaves."""
 
 import signal
+from contextlib import suppress
 from threading import Event
 
+from linkdiver.errors import InputError
 from linkdiver.store.output_dir import OutputDir
 from tests.command import check
 from tests.server import links
 from tests.web.app import PATIENCE, eventually, serving
 from tests.web.screens import BASIC, FLAG, PASSWORD, USER, button, members_only, run_shown, stored_bytes
+
+
+def is_free(out):
+    with suppress(InputError), OutputDir(out).lock():
+        return True
 
 
 def enter_login(page):
@@ -97,6 +104,20 @@ def test_a_restart_loses_no_check_and_asks_for_the_logins_again(tmp_path, serve,
         expect(page.locator("h1")).to_have_text("No broken links")
         assert (run_shown(page), app.ended(ids[0])["result"]["pages"]) == (ids[0], 2)
     assert not any(secret.encode() in stored_bytes(tmp_path) for secret in (PASSWORD, BASIC))
+
+
+def test_a_check_goes_on_after_its_server_was_killed(tmp_path, held):
+    with serving(tmp_path) as app:
+        run = app.post("/api/runs", url=held.url, timeout=600).json["id"]
+        assert held.reached.wait(PATIENCE)
+        app.process.kill()
+    [file] = eventually(lambda: list(tmp_path.glob(f"*/sites/*/runs/{run}.sqlite")))
+    eventually(lambda: is_free(file.parent.parent))
+    held.released.set()
+    (file.parent.parent / "orders" / "1-damaged.waiting").write_text('{"request": 7, "headers": []}')
+    with serving(tmp_path) as app:
+        ended = app.ended(run)
+    assert (ended["stage"], ended["result"]["pages"]) == ("finished", 2)
 
 
 def test_a_run_of_the_command_is_resumed_as_a_copy_with_its_login(tmp_path, held, tab, expect):
