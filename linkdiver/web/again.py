@@ -63,6 +63,8 @@ def resume(state: AppState, run_id: str, body: dict[str, Any]) -> Crawl:
     if not interrupted or interrupted.path != file:
         raise HTTPException(409, "this site has had a later check, so this one cannot be resumed")
     options = replace(options_again(state, run_id, body), resume=True)
+    if body and (headers := order_of(state, run_id).headers) != Order.of(options).headers:
+        raise InputError(f"a check is resumed with the login that it began with: {', '.join(headers) or 'none'}")
     if crawl := state.crawls.under_way(options):
         return crawl
     if state.crawls.is_busy(options.out):

@@ -6,7 +6,8 @@ import pytest
 
 import linkdiver
 from linkdiver.errors import InputError
-from linkdiver.web.request_options import FOR_A_SITE, options_like, options_of
+from linkdiver.web.orders import Order
+from linkdiver.web.request_options import FOR_A_SITE, options_of
 from tests import command
 from tests.server import Reply, links, redirect
 
@@ -142,8 +143,8 @@ def test_a_list_comes_by_pipe_spider_or_library_but_not_from_the_web(serve, tmp_
     assert [link.line for link in run.query("verdict:broken")] == [2]
     with pytest.raises(InputError, match="cannot set 'list'"):
         options_of({"url": site.url, "list": str(file)}, FOR_A_SITE)
-    with pytest.raises(InputError, match="cannot check a list"):
-        options_like(run.info, FOR_A_SITE)
+    with pytest.raises(InputError, match="list was not uploaded here"):
+        Order.like(run.info)
 
 
 def test_a_site_that_answers_200_to_everything_does_not_pass_for_whole(serve, check, tmp_path):

@@ -132,6 +132,8 @@ def test_a_run_of_the_command_is_resumed_as_a_copy_with_its_login(tmp_path, held
         page.keyboard.press("Escape")
         assert len(app.get("/api/runs").json["runs"]) == 1
         button(page, "Resume").click()
+        button(page, "Go on without a login").click()
+        expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("login that it began with: X-Key")
         page.get_by_label("Cookie or headers").fill("X-Key: rye")
         button(page, "Continue").click()
         eventually(lambda: page.wait_for_timeout(50) or run_shown(page) != file.stem)
