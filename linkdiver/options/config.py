@@ -85,7 +85,9 @@ def _in_its_folder(options: Options, name: str, has_own_baseline: bool) -> Optio
     return replace(options, out=OutputDir(options.out).of_site(name), baseline=baseline)
 
 
-def _with_list(options: Options, file: Path, given: Collection[str], spell: Callable[[str], str]) -> Options:
+def with_list(
+    options: Options, file: Path, given: Collection[str], spell: Callable[[str], str], content: bytes | None = None
+) -> Options:
     from linkdiver.options.lists.read import read_list
 
     if options.start or options.sitemap:
@@ -93,9 +95,9 @@ def _with_list(options: Options, file: Path, given: Collection[str], spell: Call
         raise InputError(f"{spell('list')} is checked alone, without {other}; name its site with {spell('base_url')}")
     if "source" in given and options.source:
         raise InputError(f"{spell('source')} finds the links of a site; the rows of a list name their own lines")
-    if file.resolve() == options.out.resolve():
+    if content is None and file.resolve() == options.out.resolve():
         raise InputError(f"{file} is the list, and would hold this run as well; pass another {spell('out')}")
-    listed = read_list(file, options.base_url, options.rewrites)
+    listed = read_list(file, options.base_url, options.rewrites, content)
     if options.header and not listed.base and len(listed.origins) > 1:
         raise InputError(
             f"the list has several origins; name the one that may see {spell('header')} with {spell('base_url')}, "
@@ -148,7 +150,7 @@ def load_options(
     """`spell` gives an option's name as this user writes it, for messages. The file's `unwanted` keys are not read."""
     options = gather_options(given, spell, unwanted)
     if options.list:
-        return _with_list(options, options.list, given, spell)
+        return with_list(options, options.list, given, spell)
     if not options.start:
         raise InputError(f"nothing to check: {_how_to_start(options)}")
     if options.folder and len(options.start) > 1 and not all(map(_is_source, options.start)):

@@ -140,11 +140,11 @@ def saved_links(file: Path) -> Iterator[str]:
             yield text.getvalue()
 
 
-def report(file: Path, out: Path) -> bytes:
+def report(file: Path, out: Path, frame: dict[str, Any]) -> bytes:
     with Run(file) as run:
         saved = SavedQueries(out, run.info)
         run.info.queries, run.info.page_queries = saved.titled(Subject.LINKS), saved.titled(Subject.PAGES)
-        return render("run_report.html", run_id=file.stem, **reports("html").contents(run))
+        return render("run_report.html", **frame, **reports("html").contents(run))
 
 
 def warm_up() -> None:
