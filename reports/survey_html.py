@@ -7,15 +7,16 @@ from typing import BinaryIO
 from markupsafe import Markup
 
 from linkdiver.survey.findings import LEAST_SIDE, Site
-from linkdiver.survey.json_shapes import converted
+from linkdiver.survey.json_shapes import detailed
 
 from .rendering import environment, policy_for, source
 
 
 def write(sites: Iterable[Site], name: str, file: BinaryIO) -> None:
-    style, script = source("style.css") + source("survey/viewer.css"), source("survey/viewer.js")
+    style = source("style.css") + source("survey/viewer.css")
+    script = source("controls.js") + source("survey/viewer.js")
     # With no "<" left in it, a site's text cannot end the element that holds the data.
-    entries = (Markup(json.dumps(converted(site), separators=(",", ":")).replace("<", "\\u003c")) for site in sites)
+    entries = (Markup(json.dumps(detailed(site), separators=(",", ":")).replace("<", "\\u003c")) for site in sites)
     page = environment().get_template("survey/viewer.html")
     inlined = {"style": style, "script": script, "policy": policy_for(style, script)}
     for text in page.generate(inlined, name=name, entries=entries, least_side=LEAST_SIDE):

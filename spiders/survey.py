@@ -25,6 +25,7 @@ from linkdiver.options.declaration import from_spider_arguments, read_options
 from linkdiver.project import components
 from linkdiver.project.stock_settings import apply_settings
 from linkdiver.shared import share
+from linkdiver.survey.causes import cause_of, why_not_shown
 from linkdiver.survey.findings import Load, Site, SurveyedPage
 from linkdiver.survey.options import SurveyOptions
 from linkdiver.survey.output import Output
@@ -34,8 +35,6 @@ from linkdiver.survey.script import read_script
 from linkdiver.survey.site_list import Listed, read_site_list
 
 logger = logging.getLogger(__name__)
-
-LOADS = {PageTimeout: Load.TIMEOUT, BrowserFailed: Load.CRASHED}  # any other failure is an error
 
 
 @dataclass
@@ -109,7 +108,8 @@ class SurveySpider(Spider):
         final = urls.join(url, response.url) or url
         if visit.NOT_SHOWN in response.flags:
             # An error status is a page like any other, even with no body. A download is not a page.
-            page = SurveyedPage(final) if response.status >= 400 else SurveyedPage(url, Load.ERROR)
+            cause = why_not_shown(response.status, response.headers.get("Content-Type"))
+            page = SurveyedPage(final) if response.status >= 400 else SurveyedPage(url, Load.ERROR, cause=cause)
         else:
             inspection = response.meta["inspection"]
             load = Load.INCOMPLETE if visit.INCOMPLETE in response.flags else Load.COMPLETE
@@ -125,8 +125,12 @@ class SurveySpider(Spider):
             self.progress.stopped_by = reason
             raise CloseSpider(reason)
         logger.debug("%s: %r", given["url"], error)
-        url = error.url if isinstance(error, PageTimeout) else given["url"]
-        async for following in self._go_on(given["survey"], SurveyedPage(url, LOADS.get(type(error), Load.ERROR))):
+        if isinstance(error, PageTimeout):
+            page = SurveyedPage(error.url, Load.TIMEOUT, cause=f"it gave no answer in {self.options.timeout:g} s")
+        else:
+            load = Load.CRASHED if isinstance(error, BrowserFailed) else Load.ERROR
+            page = SurveyedPage(given["url"], load, cause=cause_of(error))
+        async for following in self._go_on(given["survey"], page):
             yield following
 
     async def _go_on(self, survey: SiteSurvey, page: SurveyedPage) -> AsyncIterator[Request | Site]:

@@ -23,6 +23,7 @@ def command(file: Path | None, format_: str, output: Path) -> None:
     FILE is raw text, either JSON shape, or a folder, which stands for its latest results. The default is
     output/crawl.txt, or else the folder output.
     """
+    from linkdiver.survey.details import with_details
     from linkdiver.survey.results import latest_results, read_results
 
     file = file or (USUAL_FILE if USUAL_FILE.exists() or not USUAL_FILE.parent.is_dir() else USUAL_FILE.parent)
@@ -31,5 +32,6 @@ def command(file: Path | None, format_: str, output: Path) -> None:
         raise InputError(f"{file} holds no survey's results")
     if output.resolve() == results.resolve():
         raise InputError(f"{output} is the results file itself; pass another --output")
+    sites = with_details(read_results(results), results) if format_ == "html" else read_results(results)
     with opened(output) as stream:
-        resolve_name(f"linkdiver.reports.survey_{format_}:write")(read_results(results), results.name, stream)
+        resolve_name(f"linkdiver.reports.survey_{format_}:write")(sites, results.name, stream)

@@ -2,29 +2,28 @@
 
 import asyncio
 import logging
-import re
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import ElementHandle, FloatRect, Frame, Page
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import FloatRect, Frame, JSHandle, Page
 
 from linkdiver.model import urls
-from linkdiver.survey.findings import Subdocument
+from linkdiver.survey.findings import LEAST_SIDE, Subdocument, listed
+from linkdiver.survey.frames import BROWSERS_OWN, FRAME_TROUBLE, children_of, cleaned, let_frames_arrive, with_final_url
 from linkdiver.survey.json_shapes import read_subdocument
 from linkdiver.survey.script import read_result
 
 logger = logging.getLogger(__name__)
 
-INVENTORY = files("linkdiver.survey").joinpath("inventory.js").read_text("utf-8")
-BROWSERS_OWN = re.compile(r"chrome|resource:|about:\w*error")  # error pages and built-in viewers
+INVENTORY, SIGHT = (files(__package__).joinpath(name).read_text("utf-8") for name in ("inventory.js", "sight.js"))
 # Each optional step is given up after this share of the inspection's time, so that the other results are kept.
-FRAMES_SHARE, SCREENSHOTS_SHARE, SCRIPT_SHARE = 0.3, 0.6, 0.9
-FRAME_TROUBLE = (PlaywrightError, TimeoutError, KeyError, TypeError)  # frames come and go, and may answer anything
+FRAMES_SHARE, SCREENSHOTS_SHARE, SCRIPT_SHARE = 0.5, 0.7, 0.9
+ARRIVAL_SECONDS = 3  # how long frames that are on their way somewhere are waited for
 
 Frames = dict[Frame, list[Subdocument]]
 
@@ -44,12 +43,10 @@ class Inspector:
 
     async def inspect(self, page: Page, screenshots: Path | None) -> Inspection:
         """`screenshots` is the stem of this page's picture files."""
-        began = asyncio.get_running_loop().time()
-        top = await page.evaluate(INVENTORY, {})
-        frames = {page.main_frame: _subdocuments(top)}
-        if self.frames:
-            frames |= await _frames_in(page.main_frame, None, began + self.seconds * FRAMES_SHARE)
-        inspection = Inspection(_links(top), list(dict.fromkeys(chain.from_iterable(frames.values()))))
+        began = _now()
+        links, frames = await self._look_into(page.main_frame, None, began + self.seconds * FRAMES_SHARE)
+        found = dict.fromkeys(chain.from_iterable(frames.values()))
+        inspection = Inspection(links, [each for each in found if each.url or not each.is_same_origin(page.url)])
         if screenshots:
             await _screenshots(page, inspection.subdocuments, screenshots, began + self.seconds * SCREENSHOTS_SHARE)
         if self.script:
@@ -57,42 +54,58 @@ class Inspector:
             inspection.results = await asyncio.gather(*(_run(self.script, frame, deadline) for frame in frames))
         return inspection
 
+    async def _look_into(self, frame: Frame, outer: Any, deadline: float) -> tuple[list[str], Frames]:
+        """A document's links; and it and the frames that could be entered, each with its own subdocuments."""
+        handle = await frame.evaluate_handle(INVENTORY, {"outer": outer})
+        inventory = await handle.evaluate("({ links, subdocs }) => ({ links, subdocs })")
+        described, sights, children = inventory["subdocs"], {}, {}
+        if described:
+            sights = await _sights(handle, outer, deadline)
+            if not outer:
+                await let_frames_arrive(frame.page, min(_now() + ARRIVAL_SECONDS, (_now() + deadline) / 2))
+            children = await children_of(frame, handle, deadline)
+        found = []
+        for index, each in enumerate(described):
+            # A page can redefine what the scripts call, so nothing in their answers is trusted to be well-formed.
+            with suppress(KeyError, TypeError, ValueError, AttributeError):
+                subdocument = read_subdocument(each | ({"sight": sights[index]["sight"]} if index in sights else {}))
+                found.append(with_final_url(subdocument, children[index][0].url if index in children else ""))
+
+        async def enter(index: int) -> Frames:
+            child, element = children[index]
+            with suppress(*FRAME_TROUBLE):
+                async with asyncio.timeout_at(deadline):
+                    place = await frame.evaluate(INVENTORY, {"frame": element, "outer": outer})
+                    # A lazy frame has no document until it is scrolled to, and a call into it would wait for one.
+                    is_unloaded = place["isLazy"] and not urls.is_web(child.url)
+                    if is_unloaded or "wasUnloaded" in sights.get(index, ()) or BROWSERS_OWN.match(child.url):
+                        return {}
+                    # The frames inside get less time, so that one which hangs does not cost this one's results.
+                    sooner = deadline - (deadline - _now()) / 5
+                    return (await self._look_into(child, place | {"seen": sights.get(index)}, sooner))[1]
+            return {}
+
+        frames = {frame: found}
+        for nested in await asyncio.gather(*map(enter, sorted(children) if self.frames else ())):
+            frames |= nested
+        return _links(inventory), frames
+
+
+def _now() -> float:
+    return asyncio.get_running_loop().time()
+
 
 def _links(inventory: Any) -> list[str]:
-    return [urls.split_login(url.href)[0] for url in map(urls.parse, str(inventory["links"]).split("\n")) if url]
+    return list(filter(None, map(cleaned, str(inventory["links"]).split("\n"))))
 
 
-def _subdocuments(inventory: Any) -> list[Subdocument]:
-    """A page can redefine what the script calls, so nothing in its answer is trusted to be well-formed."""
-    found = []
-    for described in inventory["subdocs"]:
-        with suppress(KeyError, TypeError, ValueError, AttributeError):
-            subdocument = read_subdocument(described)
-            if url := urls.parse(subdocument.url):
-                found.append(replace(subdocument, url=urls.split_login(url.href)[0]))
-    return found
-
-
-async def _frames_in(parent: Frame, outer: Any, deadline: float) -> Frames:
-    """The frames at any depth that could be looked into, each with its own subdocuments."""
-
-    async def enter(element: ElementHandle) -> Frames:
-        with suppress(*FRAME_TROUBLE):
-            async with asyncio.timeout_at(deadline):
-                place = await parent.evaluate(INVENTORY, {"frame": element, "outer": outer})
-                frame = await element.content_frame()
-                # A lazy frame has no document until it is scrolled to, and a call into it would wait for one.
-                if not frame or BROWSERS_OWN.match(frame.url) or (place["isLazy"] and not urls.is_web(frame.url)):
-                    return {}
-                inventory = await frame.evaluate(INVENTORY, {"outer": place})
-            return {frame: _subdocuments(inventory)} | await _frames_in(frame, place, deadline)
-        return {}
-
-    elements = []
+async def _sights(inventory: JSHandle, outer: Any, deadline: float) -> dict[int, Any]:
+    """By the place of each element in the inventory."""
+    given = {"outer": outer and outer["seen"], "least": LEAST_SIDE, "patience": (deadline - _now()) * 1000 / 3}
     with suppress(*FRAME_TROUBLE):
         async with asyncio.timeout_at(deadline):
-            elements = await parent.query_selector_all("iframe, frame, embed, object") if parent.child_frames else []
-    return {frame: found for nested in await asyncio.gather(*map(enter, elements)) for frame, found in nested.items()}
+            return dict(enumerate(await inventory.evaluate(SIGHT, given)))
+    return {}
 
 
 async def _run(script: str, frame: Frame, deadline: float) -> dict[str, Any]:
@@ -108,8 +121,11 @@ async def _run(script: str, frame: Frame, deadline: float) -> dict[str, Any]:
 
 async def _screenshots(page: Page, subdocuments: list[Subdocument], stem: Path, deadline: float) -> None:
     left, top = await page.evaluate("[scrollX, scrollY]")
-    for place, subdocument in enumerate(subdocuments, 1):
-        if subdocument.is_of_interest(page.url):
+    wanted = {subdocument.as_listed for subdocument in subdocuments if subdocument.is_of_interest(page.url)}
+    # Pictures are numbered as the results' lines are, and those of frames that have no line come after.
+    numbered = dict.fromkeys(listed(subdocuments) + [subdocument.as_listed for subdocument in subdocuments])
+    for place, subdocument in enumerate(numbered, 1):
+        if subdocument in wanted:
             x, y, w, h = subdocument.bounds
             clip: FloatRect = {"x": x + left, "y": y + top, "width": w, "height": h}
             try:

@@ -1,4 +1,5 @@
-// The survey's default script: a document's links, and its embedded documents in document order.
+// The survey's default script: a document's links, and its embedded documents in document order. Those whose
+// element names no URL have an empty one, since a script may have sent them somewhere.
 //
 // Given a `frame` element, it tells instead where that frame's content lies. That answer is the `outer` of the call
 // inside the frame, so that nested documents too are measured against the top viewport.
@@ -105,6 +106,7 @@
 
   const links = [];
   const subdocs = [];
+  const elements = []; // one for each of the subdocs
   walk(document, (element) => {
     const name = element.localName;
     if (name === "a" || name === "area") {
@@ -112,13 +114,14 @@
       const url = typeof element.href === "string" ? element.href : absolute(element.getAttribute("href"));
       if (url) links.push(url);
     }
-    const url = typeof SOURCES[name] === "string" && absolute(element.getAttribute(SOURCES[name]));
-    if (url) {
+    if (typeof SOURCES[name] === "string" || name === "frame") {
+      const url = (name !== "frame" && absolute(element.getAttribute(SOURCES[name]))) || "";
       const { effects, transform } = styling(element);
       const isDisplayNone = getComputedStyle(element).display === "none";
       subdocs.push({ url, isDisplayNone, bounds: bounds(element), transform: transformText(transform), ...effects });
+      elements.push(element);
     }
   });
   // One string, since Playwright hands over a list item by item.
-  return { links: links.join("\n"), subdocs };
+  return { links: links.join("\n"), subdocs, elements };
 }

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from linkdiver.survey.findings import EFFECTS, Bounds, Load, Site, Subdocument, SurveyedPage, number
+from linkdiver.survey.findings import EFFECTS, Bounds, Load, Sight, Site, Subdocument, SurveyedPage, listed, number
 
 DIRECT_EFFECTS = {"filter": "hasFilter", "mask": "hasMask", "clipPath": "hasClipPath"}
 NOT_COMPLETE = "loadNotComplete"
@@ -28,9 +28,21 @@ def direct(site: Site) -> Json:
     return {"hostname": site.hostname, "pages": [_page(page, is_direct=True) for page in site.pages]}
 
 
+def detailed(site: Site) -> Json:
+    """Direct JSON with all that is known, for the details file and the viewer."""
+    pages = [
+        {"url": page.url}
+        | ({} if page.load is Load.COMPLETE else {page.load.value: True})
+        | ({"cause": page.cause} if page.cause else {})
+        | {"subdocs": [_subdocument(subdocument, page, is_direct=True) for subdocument in page.subdocuments]}
+        for page in site.pages
+    ]
+    return {"hostname": site.hostname, "pages": pages}
+
+
 def _page(page: SurveyedPage, is_direct: bool) -> Json:
     flag = DIRECT_LOADS.get(page.load, page.load.value) if is_direct else page.load.value
-    subdocuments = [_subdocument(subdocument, page, is_direct) for subdocument in page.subdocuments]
+    subdocuments = [_subdocument(subdocument, page, is_direct) for subdocument in listed(page.subdocuments)]
     return {"url": page.url, **({} if page.load is Load.COMPLETE else {flag: True}), "subdocs": subdocuments}
 
 
@@ -42,6 +54,8 @@ def _subdocument(subdocument: Subdocument, page: SurveyedPage, is_direct: bool) 
         "bounds": subdocument.bounds._asdict(),
         "transform": subdocument.transform,
         **{DIRECT_EFFECTS[effect] if is_direct else effect: True for effect in subdocument.effects},
+        "sight": subdocument.sight,
+        "finalUrl": subdocument.final_url,
     }
     return {key: value for key, value in described.items() if value is not None}
 
@@ -63,7 +77,8 @@ def read_sites(document: Any) -> Iterator[Site]:
 def _read_page(page: Json) -> SurveyedPage:
     usual = Load.INCOMPLETE if page.get(NOT_COMPLETE) else Load.COMPLETE
     load = next((load for load in COUNTED if page.get(load)), usual)
-    return SurveyedPage(_text(page["url"]), load, [read_subdocument(each) for each in page.get("subdocs") or []])
+    subdocuments = [read_subdocument(each) for each in page.get("subdocs") or []]
+    return SurveyedPage(_text(page["url"]), load, subdocuments, cause=_text(page.get("cause", "")) or None)
 
 
 def read_subdocument(described: Json) -> Subdocument:
@@ -73,6 +88,8 @@ def read_subdocument(described: Json) -> Subdocument:
         bool(described.get("isDisplayNone")),
         _text(described.get("transform") or "").replace(" ", "") or None,
         tuple(effect for effect in EFFECTS if described.get(effect) or described.get(DIRECT_EFFECTS[effect])),
+        Sight(described["sight"]) if "sight" in described else None,
+        _text(described.get("finalUrl", "")) or None,
     )
 
 

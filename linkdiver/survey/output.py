@@ -11,7 +11,7 @@ from io import FileIO
 from pathlib import Path
 
 from linkdiver.errors import InputError
-from linkdiver.survey import json_shapes, raw_text
+from linkdiver.survey import details, json_shapes, raw_text
 from linkdiver.survey.findings import Site
 from linkdiver.survey.results import SUFFIXES, latest_results, read_results
 
@@ -19,19 +19,21 @@ ARRAY_END = b"\n]\n"
 
 
 class Output:
-    """The results file, and beside it the JSON Lines of the user's script."""
+    """The results file, and beside it the details and the JSON Lines of the user's script."""
 
     def __init__(self, folder: Path, format_: str, resume: bool) -> None:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             self.path = (resume and latest_results(folder)) or _new_file(folder, SUFFIXES[format_])
             self.script_path = self.path.with_suffix(".jsonl")
+            self._details_path = self.path.with_suffix(details.SUFFIX)
             self._file = FileIO(self.path, "r+")
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             self._is_json = self.path.suffix == SUFFIXES["json"]
             self._mend()
             self.done = {site.hostname for site in read_results(self.path)}
-            self._drop_stray_results()
+            self._drop_stray_lines(self.script_path, "site")
+            self._drop_stray_lines(self._details_path, "hostname")
         except BlockingIOError:
             raise InputError(f"another survey is still writing {self.path}") from None
         except OSError as error:
@@ -40,9 +42,8 @@ class Output:
     def add(self, site: Site) -> None:
         # The results file goes last, since a site counts as done once it is there.
         results = [{"site": site.hostname, "page": page.url, **each} for page in site.pages for each in page.results]
-        if results:
-            with self.script_path.open("a", encoding="utf-8") as file:
-                file.writelines([json.dumps(result) + "\n" for result in results])
+        _append(self.script_path, "".join(json.dumps(result) + "\n" for result in results))
+        _append(self._details_path, details.line_for(site))
         size = self._file.seek(0, os.SEEK_END)
         if self._is_json:
             comma = b"," if size > len(b"[" + ARRAY_END) else b""
@@ -80,18 +81,24 @@ class Output:
             elif content[-3:] != ARRAY_END:
                 self._end_at(max(content.rfind(b",\n{"), 1), ARRAY_END)
 
-    def _drop_stray_results(self) -> None:
-        """Drops the script's results for a site that never reached the results file, and will be surveyed again."""
-        with suppress(FileNotFoundError), self.script_path.open("r+b") as file:
+    def _drop_stray_lines(self, path: Path, key: str) -> None:
+        """Drops the lines for a site that never reached the results file, and will be surveyed again."""
+        with suppress(FileNotFoundError), path.open("r+b") as file:
             kept = 0
             for line in file:
                 with suppress(ValueError, KeyError, TypeError):
-                    if line.endswith(b"\n") and json.loads(line)["site"] in self.done:
+                    if line.endswith(b"\n") and json.loads(line)[key] in self.done:
                         kept = file.tell()
             file.truncate(kept)
 
     def close(self) -> None:
         self._file.close()
+
+
+def _append(path: Path, text: str) -> None:
+    if text:
+        with path.open("a", encoding="utf-8") as file:
+            file.write(text)
 
 
 def _new_file(folder: Path, suffix: str) -> Path:

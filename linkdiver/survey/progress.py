@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 
-from linkdiver.survey.findings import Load, Site
+from linkdiver.survey.findings import Load, Site, listed
 from linkdiver.survey.output import Output
 from linkdiver.survey.site_list import Listed
 
@@ -11,18 +11,19 @@ logger = logging.getLogger(__name__)
 
 
 class Progress:
-    def __init__(self, listed: list[Listed], output: Output) -> None:
-        waiting = [site for site in listed if site.hostname not in output.done]
+    def __init__(self, sites: list[Listed], output: Output) -> None:
+        waiting = [site for site in sites if site.hostname not in output.done]
         self.output = output
         self.waiting = iter(waiting)
-        self.total, self.left = len(listed), len(waiting)
+        self.total, self.left = len(sites), len(waiting)
         self.stopped_by: str | None = None
         logger.info("Writing %s: %d of %d sites to survey", output.path, self.left, self.total)
 
     def finish(self, site: Site) -> None:
         self.output.add(site)
         self.left -= 1
-        counts = Counter(pages=len(site.pages), subdocuments=sum(len(page.subdocuments) for page in site.pages))
+        subdocuments = sum(len(listed(page.subdocuments)) for page in site.pages)
+        counts = Counter(pages=len(site.pages), subdocuments=subdocuments)
         counts.update(page.load for page in site.pages if page.load is not Load.COMPLETE)
         counts.update("script errors" for page in site.pages for result in page.results if "error" in result)
         summary = ", ".join(f"{name} {count}" for name, count in counts.items())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from linkdiver.survey.findings import EFFECTS, Bounds, Load, Site, Subdocument, SurveyedPage, number
+from linkdiver.survey.findings import EFFECTS, Bounds, Load, Site, Subdocument, SurveyedPage, listed, number
 
 SITE = "site:"
 HIDDEN = "hidden-by-display"
@@ -23,7 +23,7 @@ def site_text(site: Site) -> str:
     lines = [SITE + site.hostname]
     for page in site.pages:
         lines.append(PREFIXES[page.load] + page.url)
-        lines.extend(map(_subdocument_line, page.subdocuments))
+        lines.extend(map(_subdocument_line, listed(page.subdocuments)))
     return "\n".join(lines) + "\n"
 
 

@@ -96,6 +96,36 @@ def test_another_file_in_either_shape_can_be_chosen(view, content):
     assert totals(page) == ["1", "3", "2", "2"]
 
 
+def test_results_without_details_say_so_and_still_name_their_failed_pages(view):
+    page = view(RAW + "site:mill.test\n" + "".join(f"incomplete:https://mill.test/{n}\n" for n in range(9)))
+    expect(page.locator("#undetailed")).to_be_visible()
+    assert page.locator(".trouble").first.inner_text().split("\n") == [
+        *("https://old.bakery.test/", "it could not be loaded; the cause was not recorded")
+    ]
+    assert page.locator(".trouble:visible").count() == 2 + 4
+    page.get_by_text("5 more pages").click()
+    assert page.locator(".trouble:visible").count() == 2 + 9
+
+
+def test_a_site_is_found_by_its_name_its_address_or_where_it_led(view):
+    page = view(RAW + "site:xn--bcher-kva.test\nhttps://shop.test/\nsite:24.test\nhttp://24.test/\n")
+    searches = {
+        " BAKE": ["bakery.test"],
+        "https://www.bakery.test/shop?a": ["bakery.test"],
+        "bücher.test": ["xn--bcher-kva.test"],
+        "shop.": ["xn--bcher-kva.test"],
+        "24": ["24.test"],
+        "video": [],
+    }
+    for text, found in searches.items():
+        page.get_by_label("Find a site").fill(text)
+        assert page.locator("summary .key").all_inner_texts() == found
+    assert (page.inner_text("#listed"), totals(page)[0]) == ("0 of 3", "3")
+    page.get_by_label("Find a site").fill("")
+    page.get_by_label("only those with errors").check()
+    assert page.locator("summary .key").all_inner_texts() == ["bakery.test"]
+
+
 def test_a_long_list_is_shown_in_parts(view):
     page = view("site:a.test\nhttp://a.test/\n" * 1500)
     assert (totals(page)[0], page.locator(".site").count()) == ("1,500", 1000)
