@@ -1,9 +1,11 @@
 """Fits any number of URLs into so many nodes, by letting a folder stand for all that is in it."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+
+from linkdiver.model.urls import is_web
 
 DEEPEST = 30
 # Folders beside the focus get only this share of the nodes, or thousands of other hosts would crowd out the site.
@@ -31,8 +33,14 @@ def folders_of(url: str) -> list[str]:
     >>> folders_of("https://a.test/docs/intro?from=/home")
     ['https://a.test/', 'https://a.test/docs/']
     """
+    if not is_web(url):  # A broken link may hold anything.
+        return []
     scheme, _, host, *path = url.partition("?")[0].split("/")
     return list(accumulate((f"{name}/" for name in path[:-1][:DEEPEST]), initial=f"{scheme}//{host}/"))
+
+
+def _origin(url: str) -> str:
+    return next(iter(folders_of(url)), "")
 
 
 def _tree(urls: Sequence[str], indexes: Iterable[int]) -> Folder:
@@ -56,7 +64,7 @@ def fold(urls: Sequence[str], most: int, focus: str = "", apart: Sequence[int] =
     """
     if len(urls) <= most:
         return [(None, [index]) for index in range(len(urls))]
-    focus, apart = focus or folders_of(urls[0])[0], list(dict.fromkeys(apart))[: most // 2]
+    focus, apart = focus or _origin(urls[0]), list(dict.fromkeys(apart))[: most // 2]
     nodes: list[GraphNode] = [(None, [index]) for index in apart]
     room = most - len(nodes) - 1  # each waiting folder has a node set aside
     waiting = deque([_tree(urls, sorted(set(range(len(urls))).difference(apart)))])
@@ -81,3 +89,23 @@ def fold(urls: Sequence[str], most: int, focus: str = "", apart: Sequence[int] =
             members = [index for part in rest for index in (part.all_members() if isinstance(part, Folder) else [part])]
             nodes.append((folder.url if len(members) > 1 else None, members))
     return nodes
+
+
+def fold_by_health(
+    urls: Sequence[str], broken: Container[int], most: int, focus: str = "", apart: Sequence[int] = ()
+) -> list[GraphNode]:
+    """As `fold`, but no node holds both broken and other URLs. The broken ones have first claim on half the nodes.
+
+    >>> fold_by_health([f"http://a.test/{number}" for number in range(6)], {4}, 4)
+    [(None, [0]), (None, [1]), ('http://a.test/', [2, 3, 5]), (None, [4])]
+    """
+
+    def part(indexes: list[int], room: int) -> list[GraphNode]:
+        places = {index: place for place, index in enumerate(indexes)}
+        own_apart = [places[index] for index in apart if index in places]
+        nodes = fold([urls[index] for index in indexes], room, focus or _origin(urls[0]), own_apart) if indexes else []
+        return [(folder, [indexes[place] for place in members]) for folder, members in nodes]
+
+    others = [index for index in range(len(urls)) if index not in broken]
+    red = part([index for index in range(len(urls)) if index in broken], max(most // 2, most - len(others)))
+    return part(others, most - len(red)) + red

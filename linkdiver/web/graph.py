@@ -1,71 +1,85 @@
-"""The site map as nodes with places, and edges. It runs in a process of the QueryPool."""
+"""A run as nodes with places, and edges. It runs in a process of the QueryPool."""
 
 import json
+import unicodedata
 from collections import Counter
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+from urllib.parse import unquote
 
-from linkdiver.query.pages import PAGES
+from linkdiver.model.printable import printable
+from linkdiver.model.readable import readable
+from linkdiver.model.source_files import REPOSITORY_URL, with_file_names
+from linkdiver.model.urls import is_web, parse
 from linkdiver.store.run import Run
-from linkdiver.web.folding import GraphNode, fold
+from linkdiver.web.folding import fold_by_health
 from linkdiver.web.layout import places
+from linkdiver.web.site_links import SiteLinks, site_links
 from linkdiver.web.templating import reports
 
 MOST_NODES = 1000
-BROKEN = """SELECT targets.url FROM findings JOIN refs ON refs.id = ref JOIN targets ON targets.id = target
-            WHERE verdict = 'broken' AND reason != 'missing-anchor'"""
-
-
-class SiteLinks(NamedTuple):
-    urls: list[str]  # the pages of the site first, breadth-first
-    kinds: list[str]
-    outlinks: list[list[int]]  # of each page
-    broken: set[str]
-    crawled: set[str]
 
 
 @lru_cache(1)  # unfolding a folder and searching both ask for the same run again
 def _site(file: Path) -> SiteLinks:
     with Run(file) as run:
-        entries = list(reports("sitemap_json").entries(run))
-        broken, crawled = ({url for (url,) in run.db.execute(sql)} for sql in (BROKEN, f"SELECT url FROM {PAGES}"))
-    kinds = {entry["url"]: "page" for entry in entries}
-    for key, kind in ("links", "outside"), ("assets", "asset"):
-        kinds |= {url: kind for entry in entries for url in entry[key] if url not in kinds}
-    indexes = {url: index for index, url in enumerate(kinds)}
-    outlinks = [[indexes[url] for url in entry["links"] + entry["assets"]] for entry in entries]
-    return SiteLinks(list(kinds), list(kinds.values()), outlinks, broken, crawled)
+        return site_links(run)
 
 
-def _described(site: SiteLinks, node: GraphNode) -> dict[str, Any]:
-    folder, members = node
-    url = site.urls[members[0]] if folder is None else folder
-    exactly = reports("wording").url_filter(url)
+def _hostnames(*urls: str) -> set[str]:
+    return {url.hostname for url in map(parse, urls) if url}
+
+
+def _plain(text: str) -> str:
+    """graph.js does the same to what is typed."""
+    return unicodedata.normalize("NFC", unquote(text)).lower()
+
+
+def spellings(url: str) -> str:
+    r"""All that a search may match, one spelling a line.
+
+    >>> spellings("http://xn--bcher-kva.test/Caf%C3%A9").split("\n")
+    ['http://xn--bcher-kva.test/caf%c3%a9', 'http://xn--bcher-kva.test/café', 'http://bücher.test/café']
+    """
+    in_unicode = readable(url, _hostnames(url)) if "xn--" in url else url
+    return "\n".join(dict.fromkeys((url.lower(), _plain(url), _plain(in_unicode))))
+
+
+def _described(site: SiteLinks, folder: str | None, urls: list[str]) -> dict[str, Any]:
+    url, is_broken = urls[0] if folder is None else folder, urls[0] in site.broken
+    query = links_to = reports("wording").url_filter(url)
     if folder is not None:
-        query = exactly.removesuffix("(#|$)") if folder else "internal:false"
-    elif url in site.crawled and url not in site.broken:
-        query = exactly.replace("regexp:", "page:", 1)  # its own links
-    else:
-        query = exactly  # the links to it
+        inside = query.removesuffix("(#|$)") if folder else "" if is_broken else "internal:false"
+        query = links_to = f"verdict:broken {inside}".strip() if is_broken else inside
+    elif is_web(url) and not url.startswith(REPOSITORY_URL):
+        links_to = url
+    if folder is None and url in site.crawled and not is_broken:
+        query = query.replace("regexp:", "page:", 1)  # its own links
     return {
         "url": url,
-        "kind": Counter(site.kinds[member] for member in members).most_common(1)[0][0],
+        "readable": printable(with_file_names(readable(url, _hostnames(*site.start[:1])))),
+        "spellings": spellings(url),
+        "kind": Counter(map(site.kinds.get, urls)).most_common(1)[0][0],
         "folder": folder is not None,
-        "size": len(members),
-        "broken": sum(site.urls[member] in site.broken for member in members),
+        "size": len(urls),
+        "broken": len(urls) if is_broken else 0,
+        "fault": site.broken.get(url, "") if folder is None else "",
         "query": query,
+        "links_to": links_to,
     }
 
 
 def graph(file: Path, focus: str, find: str) -> bytes:
-    site, find = _site(file), find.casefold()
-    found = [index for index, url in enumerate(site.urls) if find in url.casefold()] if find else []
-    nodes = fold(site.urls, MOST_NODES, focus, apart=[0, *found])
-    node_of = {member: index for index, (_, members) in enumerate(nodes) for member in members}
-    pairs = {(node_of[page], node_of[outlink]) for page, outlinks in enumerate(site.outlinks) for outlink in outlinks}
+    site = _site(file)
+    urls, wanted = list(site.kinds), {find.strip().lower(), _plain(find.strip())} - {""}
+    found = [index for index, url in enumerate(urls) if any(text in spellings(url) for text in wanted)]
+    broken = {index for index, url in enumerate(urls) if url in site.broken}
+    folded = fold_by_health(urls, broken, MOST_NODES, focus, apart=[0, *found])
+    node_of = {urls[member]: index for index, (_, members) in enumerate(folded) for member in members}
+    pairs = {(node_of[page], node_of[outlink]) for page, outlinks in site.outlinks.items() for outlink in outlinks}
     edges = sorted((source, target) for source, target in pairs if source != target)
-    described = [_described(site, node) for node in nodes]
-    for node, place in zip(described, places([node["url"] for node in described], edges), strict=True):
+    nodes = [_described(site, folder, [urls[member] for member in members]) for folder, members in folded]
+    for node, place in zip(nodes, places([node["url"] for node in nodes], edges) if nodes else [], strict=True):
         node |= {"x": round(place.real, 4), "y": round(place.imag, 4)}
-    return json.dumps({"urls": len(site.urls), "found": len(found), "nodes": described, "edges": edges}).encode()
+    return json.dumps({"urls": len(urls), "found": len(found), "nodes": nodes, "edges": edges}).encode()

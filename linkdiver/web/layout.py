@@ -35,7 +35,7 @@ def places(urls: Sequence[str], edges: Sequence[tuple[int, int]]) -> list[comple
 
 def _add_folders(graph: "rustworkx.PyGraph[str, float]", urls: Sequence[str]) -> None:
     """An unseen vertex for each folder that several nodes share keeps them together."""
-    ways = [folders_of(url) if url else [] for url in urls]
+    ways = list(map(folders_of, urls))
     sizes = Counter(folder for way in ways for folder in way)
     vertices = {folder: graph.add_node(folder) for folder, size in sizes.items() if size > 1}
     largest, pulls = max(sizes.values(), default=0), {}

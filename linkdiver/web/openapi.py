@@ -77,6 +77,7 @@ REQUIRED = ("id", "site", "workers")
 LINKS: Schema = {"count": int, "group_count": int, "groups": list[Group], "links": list[LinkRecord]}
 LINKS |= {"next_offset": int | None, "warnings": list[str]}
 NODE = {"url": str, "kind": str, "folder": bool, "size": int, "broken": int, "query": str, "x": float, "y": float}
+NODE |= {"readable": str, "spellings": str, "fault": str, "links_to": str}
 GRAPH = {"urls": int, "found": int, "nodes": [NODE], "edges": list[list[int]]}
 MAP = {"pages": [{"url": str, "links": [str], "assets": [str]}]}
 OPERATIONS = (
