@@ -2,9 +2,17 @@
 
 import re
 
+from scrapy.exceptions import CannotResolveHostError, DownloadConnectionRefusedError
+
+from linkdiver.browser.errors import AddressRefused
 from linkdiver.model import limits
 from linkdiver.model.printable import printable
 
+CONNECTION_FAILURES: dict[type, str] = {
+    CannotResolveHostError: "its host name does not exist",
+    DownloadConnectionRefusedError: "the connection was refused",
+    AddressRefused: "it leads to an address that this site may not reach",
+}
 # Chromium's and Firefox's names for the failures that only the browser sees.
 BROWSER_CODE = re.compile(r"\b(?:net::ERR|NS_ERROR|NS_BINDING|SEC_ERROR|SSL_ERROR|MOZILLA_PKIX_ERROR)_\w+")
 MEANINGS = {
@@ -25,7 +33,8 @@ def cause_of(error: BaseException) -> str:
     if text.startswith("Protocol error") and not BROWSER_CODE.search(text):
         return "the browser could not load it, and does not say why"
     if not (code := BROWSER_CODE.search(text)):
-        return printable(text or type(error).__name__)[: limits.TEXT_LENGTH]
+        text = printable(text or type(error).__name__)[: limits.TEXT_LENGTH]
+        return f"{meaning} ({text})" if (meaning := CONNECTION_FAILURES.get(type(error))) else text
     meanings = (meaning for pattern, meaning in MEANINGS.items() if re.search(pattern, code[0]))
     return f"{next(meanings, 'the browser could not load it')} ({code[0]})"
 

@@ -80,6 +80,7 @@ def graph(file: Path, focus: str, find: str) -> bytes:
     pairs = {(node_of[page], node_of[outlink]) for page, outlinks in site.outlinks.items() for outlink in outlinks}
     edges = sorted((source, target) for source, target in pairs if source != target)
     nodes = [_described(site, folder, [urls[member] for member in members]) for folder, members in folded]
-    for node, place in zip(nodes, places([node["url"] for node in nodes], edges) if nodes else [], strict=True):
+    red = {index for index, node in enumerate(nodes) if node["broken"]}
+    for node, place in zip(nodes, places([node["url"] for node in nodes], edges, red) if nodes else [], strict=True):
         node |= {"x": round(place.real, 4), "y": round(place.imag, 4)}
     return json.dumps({"urls": len(urls), "found": len(found), "nodes": nodes, "edges": edges}).encode()

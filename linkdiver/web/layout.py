@@ -2,7 +2,7 @@
 
 import cmath
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from math import cos, sin, tau
 from statistics import median
@@ -17,13 +17,14 @@ EVENNESS = 0.55  # at 0.5, each ring of the picture is as dense as any other
 LINK_PULL, FOLDER_PULL, LEAST_PULL = 0.5, 1.0, 0.02
 
 
-def places(urls: Sequence[str], edges: Sequence[tuple[int, int]]) -> list[complex]:
+def places(urls: Sequence[str], edges: Sequence[tuple[int, int]], loose: Container[int] = ()) -> list[complex]:
+    """The `loose` nodes are not drawn to their folders, which leaves room for their labels."""
     graph: rustworkx.PyGraph[str, float] = rustworkx.PyGraph()
     graph.add_nodes_from(urls)
     # A menu on every page would pull the site into one ball, so an edge counts less the more edges its ends have.
     degrees = Counter(end for edge in edges for end in edge)
     graph.add_edges_from([(a, b, LINK_PULL / (degrees[a] * degrees[b]) ** 0.5) for a, b in edges])
-    _add_folders(graph, urls)
+    _add_folders(graph, ["" if node in loose else url for node, url in enumerate(urls)])
     # Few steps will do, since the nodes start on a ring in the order of their URLs, each folder already in one piece.
     ring = sorted(graph.node_indices(), key=graph.__getitem__)
     start = {node: (cos(angle := tau * rank / len(ring)) / 4, sin(angle) / 4) for rank, node in enumerate(ring)}

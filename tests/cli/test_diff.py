@@ -137,6 +137,24 @@ def test_a_page_that_a_run_did_not_reach_is_not_removed(check, serve):
     assert "New run: The start page" in linkdiver("diff", whole, failed).stdout
 
 
+def test_the_html_says_which_run_is_partial_and_does_not_claim_that_nothing_changed(check, serve, tab, tmp_path):
+    site = serve({"/": page("Home", "/a", "/b"), "/a": page("A"), "/b": page("B")})
+    whole = check(site.url, out="whole").out
+    site.routes["/robots.txt"] = Reply("User-agent: *\nDisallow: /b", type="text/plain")
+    partial = check(site.url, out="partial").out
+
+    def shown(*outs):
+        assert linkdiver("diff", *outs, "--output", tmp_path / "diff.html").returncode == 0
+        return tab(tmp_path / "diff.html")
+
+    html = shown(whole, partial)
+    title, cause = html.inner_text(".banner.partial").split("\n")
+    assert title.startswith("A run is partial") and cause.startswith("New run: robots.txt forbids")
+    assert html.inner_text("h1") == "Not fully compared"
+    html = shown(whole, whole)
+    assert (html.inner_text("h1"), html.locator(".banner.partial").count()) == ("No changes", 0)
+
+
 def test_a_source_file_that_was_not_named_is_not_removed(check, tmp_path):
     for name, text in ("a.md", "[b](b.md)"), ("b.md", "# B"), ("c.md", "# C"):
         (tmp_path / name).write_text(text)

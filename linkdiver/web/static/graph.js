@@ -118,7 +118,8 @@ function addList(drawing, home) {
   const byAddress = (a, b) => Boolean(b.broken) - Boolean(a.broken) || b.url.startsWith(home) - a.url.startsWith(home) || (a.readable < b.readable ? -1 : 1);
   const shownHome = drawing.nodes.find(({ url }) => url.startsWith(home))?.readable.match(/^\w+:\/\/[^/]*/)?.[0] ?? "";
   for (const node of drawing.nodes.toSorted(byAddress)) {
-    const name = make("span", { className: "url" }, nameOf(node).slice(node.url.startsWith(home) ? shownHome.length : 0));
+    const parts = nameOf(node).slice(node.url.startsWith(home) ? shownHome.length : 0).split(/(?<=.\/)/);
+    const name = make("span", { className: "url" }, ...parts.flatMap((part) => [part, make("wbr")]));
     const className = `dot ${toneOf(node)}${node.folder ? " folder" : ""}`;
     const link = make("a", { className, href: explorer(node.links_to) }, name, " ", make("small", {}, node.folder ? sizeOf(node) : node.fault));
     for (const type of ["pointerenter", "focus"]) link.addEventListener(type, () => choose(drawing, node));
