@@ -24,7 +24,7 @@ MEANINGS = {
 }
 
 
-def cause_of(error: BaseException) -> str:
+def cause_of(error: BaseException | None) -> str:
     """
     >>> cause_of(OSError("Page.goto: net::ERR_TOO_MANY_REDIRECTS at https://a.test/"))
     'it redirects in a loop (net::ERR_TOO_MANY_REDIRECTS)'

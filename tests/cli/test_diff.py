@@ -139,9 +139,7 @@ def test_a_page_that_a_run_did_not_reach_is_not_removed(check, serve):
 
 def test_the_html_says_which_run_is_partial_and_does_not_claim_that_nothing_changed(check, serve, tab, tmp_path):
     site = serve({"/": page("Home", "/a", "/b"), "/a": page("A"), "/b": page("B")})
-    whole = check(site.url, out="whole").out
-    site.routes["/robots.txt"] = Reply("User-agent: *\nDisallow: /b", type="text/plain")
-    partial = check(site.url, out="partial").out
+    whole, partial = check(site.url, out="whole").out, check(site.url, "--min-pages", "9", out="partial").out
 
     def shown(*outs):
         assert linkdiver("diff", *outs, "--output", tmp_path / "diff.html").returncode == 0
@@ -149,7 +147,7 @@ def test_the_html_says_which_run_is_partial_and_does_not_claim_that_nothing_chan
 
     html = shown(whole, partial)
     title, cause = html.inner_text(".banner.partial").split("\n")
-    assert title.startswith("A run is partial") and cause.startswith("New run: robots.txt forbids")
+    assert title.startswith("A run is partial") and cause.startswith("New run: The site has 3 pages")
     assert html.inner_text("h1") == "Not fully compared"
     html = shown(whole, whole)
     assert (html.inner_text("h1"), html.locator(".banner.partial").count()) == ("No changes", 0)

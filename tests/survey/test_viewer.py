@@ -100,7 +100,7 @@ def test_results_without_details_say_so_and_still_name_their_failed_pages(view):
     page = view(RAW + "site:mill.test\n" + "".join(f"incomplete:https://mill.test/{n}\n" for n in range(9)))
     expect(page.locator("#undetailed")).to_be_visible()
     assert page.locator(".trouble").first.inner_text().split("\n") == [
-        *("https://old.bakery.test/", "it could not be loaded; the cause was not recorded")
+        *("https://old.bakery.test/", "It could not be loaded; the cause was not recorded")
     ]
     assert page.locator(".trouble:visible").count() == 2 + 4
     page.get_by_text("5 more pages").click()

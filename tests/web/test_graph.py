@@ -106,6 +106,7 @@ def test_on_a_phone_one_tap_chooses_a_node_and_another_opens_it(app, faulty, tab
     run, home = faulty
     page = tab(f"{app.origin}/runs/{run}/graph", **PHONE, color_scheme="dark")
     x, y = page.evaluate(LOOK, f"{home}deep.png")["at"]
+    assert "Tap a node" in page.evaluate("getComputedStyle(pointed, '::before').content")
     page.touchscreen.tap(x + 3, y)
     expect(page.locator("#pointed")).to_have_text(f"ASSET: {home}deep.png")
     expect(page.get_by_role("link", name="Links to it")).to_be_in_viewport(ratio=1)

@@ -147,14 +147,15 @@ export class Drawing {
     }
     Object.assign(dots, { globalAlpha: 1, font: `11px ${style.fontFamily}`, textAlign: "center", textBaseline: "middle", lineJoin: "round" });
     const inView = (node) => this.placeOf(node).every((at, axis) => at > 0 && at < (axis ? this.height : this.width));
-    this.placeLabels([...new Set([...this.byWeight.filter((node) => node.broken && isLit(node)), active, ...this.byWeight.filter(isLit)])].filter((node) => node && inView(node)));
+    const shown = this.byWeight.filter(isLit), inTurn = new Set([...shown.filter((node) => node.broken), active, ...shown]);
+    this.placeLabels([...inTurn].filter((node) => node && inView(node)));
     this.drawLabels();
   }
 
   // Gives each node in turn the nearest free place, as long as there is one.
   placeLabels(nodes) {
     const broken = nodes.filter((node) => node.broken), isCrowded = broken.length > MOST_BROKEN_LABELS;
-    const taken = isCrowded ? [] : broken.map((node) => ({ x: this.placeOf(node)[0], y: this.placeOf(node)[1], half: this.radiusOf(node), node }));
+    const taken = isCrowded ? [] : broken.map((node) => ({ x: this.placeOf(node)[0], y: this.placeOf(node)[1], half: this.radiusOf(node), halfHeight: this.radiusOf(node) }));
     const left = { broken: MOST_BROKEN_LABELS, other: MOST_LABELS };
     this.labels.clear();
     for (const node of nodes) {
@@ -164,15 +165,15 @@ export class Drawing {
       const half = (node.labelWidth ??= this.dots.measureText(node.label).width) / 2 + 3;
       const spots = [[0, radius + LINE_HEIGHT / 2 + 1]];
       for (let line = 0; node.broken && !isCrowded && line <= FARTHEST_LABEL; line++) {
-        const [aside, away] = [radius + half + line * 4, radius + (line + 0.5) * LINE_HEIGHT + 1];
+        const [aside, away] = [radius + half + line * 4 + 1, radius + (line + 0.5) * LINE_HEIGHT + 1];
         spots.push([0, away], [0, -away], ...[1, -1].flatMap((side) => [[side * aside, line * LINE_HEIGHT], [side * aside, -line * LINE_HEIGHT]]));
       }
       const isFree = ({ x, y }) =>
         y > LINE_HEIGHT / 2 && y < this.height - LINE_HEIGHT / 2 &&
-        !taken.some((other) => other.node !== node && Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < LINE_HEIGHT);
+        !taken.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < other.halfHeight + LINE_HEIGHT / 2);
       const label = spots.map(([right, below]) => ({ x: Math.max(half, Math.min(this.width - half, across + right)), y: down + below, half })).find(isFree);
       if (!label) continue;
-      taken.push(label);
+      taken.push({ ...label, halfHeight: LINE_HEIGHT / 2 });
       this.labels.set(node, label);
       left[kind] -= 1;
     }
