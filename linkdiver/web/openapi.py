@@ -101,6 +101,7 @@ SAVED = {"queries": list[SavedQuery]}
 TO_REMOVE = schema_of({"title": str, "rows": Subject}) | {"required": ["title"]}
 TO_SAVE = schema_of({"title": str, "query": str, "rows": Subject}) | {"required": ["title", "query"]}
 NODE = {"url": str, "kind": str, "folder": bool, "size": int, "broken": int, "query": str, "x": float, "y": float}
+NODE |= {"readable": str, "spellings": str, "fault": str, "links_to": str}
 GRAPH = {"urls": int, "found": int, "nodes": [NODE], "edges": list[list[int]]}
 MAP = {"pages": [{"url": str, "links": [str], "assets": [str]}]}
 CHANGES = {"old": str, "count": int, "changes": list[ChangeRecord], "next_offset": int | None, "warnings": list[str]}
