@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from urllib.parse import quote, urlencode
 
 from linkdiver.model import State, counted, urls
-from linkdiver.model.readable import readable
+from linkdiver.query.addresses import address_filter
 from linkdiver.query.problems import Problem
 
 from .wording import LINKED_LENGTH, SHOWN_LENGTH, url_filter
@@ -82,9 +82,7 @@ def links_to(url: str) -> str:
     >>> print(links_to("https://a.test/caf%C3%A9?a=1"), links_to("htp://a b"))
     url:https://a.test/café?a=1 regexp:^htp://a\x20b(#|$)
     """
-    if not is_plain(url):
-        return url_filter(url)
-    return f"url:{spelled if urls.join(url, spelled := readable(url)) == url else url}"
+    return address_filter(url) if is_plain(url) else url_filter(url)
 
 
 def links_of(problem: Problem) -> str:

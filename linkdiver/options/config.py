@@ -49,8 +49,9 @@ def _for_a_list(configured: dict[str, Any]) -> dict[str, Any]:
 def _of_site(file: Path, name: str, left_out: set[str]) -> dict[str, Any]:
     """A site's key replaces the one at the top of the file, and its tables add to those."""
     table = site_named(file, name).table
-    with prefix_errors(file):
+    with prefix_errors(f"{file}: the site {name}"):
         own = options_in(file, table, left_out)
+    with prefix_errors(file):
         replaced = {field_name(key) for key, value in table.items() if not isinstance(value, dict)}
         if STARTS & replaced:  # The top's `start` and `header` are still read, to tell whose headers those are.
             replaced = replaced - {"start", "header"} | {"list"}
@@ -137,11 +138,15 @@ def gather_options(
     return _in_its_folder(options, site.name, has_own_baseline="baseline" in site.table and "baseline" not in given)
 
 
-def alert_options(given: Mapping[str, Any]) -> Options:
-    """Only what alerts need, which is none of the crawl's secrets or files."""
-    needed = {*FOR_ALERTS, "config", "out", "owners", "site"}
+def only_options(given: Mapping[str, Any], names: Collection[str]) -> Options:
+    """Reads only these, so it needs none of the crawl's secrets or files."""
+    needed = {*names, "config", "site"}
     wanted = {name: value for name, value in given.items() if field_name(name) in needed}
     return gather_options(wanted, unwanted=declarations(Options).keys() - needed)
+
+
+def alert_options(given: Mapping[str, Any]) -> Options:
+    return only_options(given, [*FOR_ALERTS, "out", "owners"])
 
 
 def load_options(

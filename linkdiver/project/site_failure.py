@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 from linkdiver.errors import InputError
 from linkdiver.options.check import Options
-from linkdiver.options.config import alert_options, gather_options
-from linkdiver.options.declaration import declarations
+from linkdiver.options.config import alert_options, only_options
 from linkdiver.project.masked_log import as_logged
 from linkdiver.query.standing import Standing
 from linkdiver.store.attempt import Attempt
@@ -29,15 +27,14 @@ def _alert(options: Options, why: str) -> None:
         Announcer(options, info, None).send_failure(why)
 
 
-def note_failure(given: Mapping[str, Any], why: str) -> Path | None:
-    """Returns the site's folder, or None if the options name no site."""
-    where, folder = {name: given[name] for name in ("config", "out", "site") if name in given}, None
-    with suppress(InputError):  # The first error is the one to tell.
-        folder = gather_options(where, unwanted=declarations(Options).keys() - {"out"}).out
+def note_failure(given: Mapping[str, Any], why: str) -> None:
+    """`given` names the site. This raises nothing, since the first error is the one to tell."""
+    with suppress(InputError):
+        folder = only_options(given, ["out"]).out
         Attempt(error=as_logged(why)).save(folder)
-        with OutputDir(folder).lock():  # If another check of the site is under way, that one will tell.
+        with suppress(InputError), OutputDir(folder).lock():  # If another check is under way, that one will tell.
             _alert(alert_options(given), as_logged(why))
-    return folder
+        resolve_name("linkdiver.reports.overview:renew")(OutputDir.above(folder))
 
 
 @contextmanager
@@ -46,7 +43,6 @@ def noting_failure(given: Mapping[str, Any]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if "site" in given and (folder := note_failure(given, str(error))):
-            with suppress(InputError):
-                resolve_name("linkdiver.reports.overview:renew")(OutputDir.above(folder))
+        if "site" in given:
+            note_failure(given, str(error))
         raise

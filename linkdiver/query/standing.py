@@ -1,6 +1,5 @@
 """Where each of many sites stands, from what is stored in its folder."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
@@ -8,6 +7,7 @@ from pathlib import Path
 from statistics import median_low
 
 from linkdiver.errors import InputError
+from linkdiver.model.readable import readable
 from linkdiver.store.attempt import Attempt
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Night, RunInfo
@@ -22,6 +22,7 @@ class Standing:
     folder: Path
     attempt: Attempt
     info: RunInfo | None = None  # of its latest run
+    is_regular: bool = True  # A site that is only checked by hand is never stale.
 
     @classmethod
     def of(cls, folder: Path) -> "Standing":
@@ -41,7 +42,7 @@ class Standing:
 
     @property
     def address(self) -> str | None:
-        return (self.info.folder or self.info.start[0]) if self.info else None
+        return (self.info.folder or readable(self.info.start[0])) if self.info else None
 
     @property
     def tonight(self) -> Night | None:
@@ -61,7 +62,7 @@ class Standing:
     @property
     def stale_after(self) -> datetime | None:
         """Half an interval after the next check is due. Without a schedule, the site's own habit says when that is."""
-        if not (self.info and self.started):
+        if not (self.info and self.started and self.is_regular):
             return None
         if self.attempt.schedule:
             from linkdiver.model.schedule import Schedule
@@ -83,20 +84,21 @@ class Standing:
 
     @property
     def is_sound(self) -> bool:
-        return not any(self.troubles)
+        return not any(self._troubles)
 
     @property
-    def troubles(self) -> tuple[int, ...]:
+    def _troubles(self) -> tuple[int, ...]:
         """The gravest comes first."""
         new, broken = (self.tonight.new, self.tonight.broken) if self.tonight else (0, 0)
         return bool(self.error), new, broken, self.attempt.failed, bool(self.gaps), self.is_stale, not self.info
 
-
-def worst_first(standings: Iterable[Standing]) -> list[Standing]:
-    return sorted(standings, key=lambda each: ([-trouble for trouble in each.troubles], each.title.casefold()))
+    @property
+    def rank(self) -> tuple[list[int], str]:
+        """The worst site sorts first."""
+        return [-trouble for trouble in self._troubles], self.title.casefold()
 
 
 def standings_in(out: OutputDir) -> list[Standing]:
     """The sites in OUT's folders, and the one in OUT itself."""
     found = map(Standing.of, [out.path] * bool(out.files()) + out.site_folders())
-    return worst_first(each for each in found if not (each.info and each.info.is_dive))
+    return sorted((each for each in found if not (each.info and each.info.is_dive)), key=lambda each: each.rank)

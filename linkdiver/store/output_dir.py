@@ -13,6 +13,7 @@ from linkdiver.store.run import Run
 
 JUDGED, UNJUDGED = ".sqlite", ".part"
 SITES, ATTEMPT = "sites", "last-check.json"
+SITE_RUNS = (f"{SITES}/*/runs", "*/runs")  # The folders of scrapyd's jobs lie directly in OUT.
 ID_FORMAT, ID_LENGTH = "%Y%m%d-%H%M%S-%f", len("20270102-020000-123")
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -48,8 +49,7 @@ class OutputDir:
         return self.path / SITES / name
 
     def site_folders(self) -> list[Path]:
-        """Those of [[site]] tables and of the web app, and those of scrapyd's jobs, which lie directly in OUT."""
-        marks = (f"{SITES}/*/{ATTEMPT}", f"{SITES}/*/runs", "*/runs")
+        marks = (f"{SITES}/*/{ATTEMPT}", *SITE_RUNS)
         return sorted({found.parent for mark in marks for found in self.path.glob(mark)} - {self.path / SITES})
 
     def files(self, suffix: str = JUDGED) -> list[Path]:

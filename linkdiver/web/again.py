@@ -31,9 +31,13 @@ def options_again(state: AppState, run_id: str, body: dict[str, Any]) -> Options
     login = {name: value for name, value in body.items() if value and name != "without_login"}
     for name in login.keys() - LOGIN.keys():
         raise InputError(f"a run is repeated with its own options, so a request cannot set '{name}'")
+    crawl = state.crawls.by_id.get(run_id)
+    folder = crawl.options.out if crawl else state.file(run_id).parent.parent
+    if state.scheduler and (site := state.scheduler.sites.name_at(folder)):
+        return state.scheduler.sites.options(site)
     with prefix_errors("without_login"):
         is_decided = values.switch(body.get("without_login") or False) or login
-    if (crawl := state.crawls.by_id.get(run_id)) and not (crawl.held or is_decided):
+    if crawl and not (crawl.held or is_decided):
         return replace(crawl.options, resume=False)
     order = order_of(state, run_id)
     options = order.options(login)

@@ -59,6 +59,15 @@ async def start_check(request: Request) -> Response:
     return _start(request, Kind.CHECK, options_of(await parameters.body(request), FOR_A_SITE))
 
 
+async def start_site(request: Request) -> Response:
+    """Start a check of the [[site]] with this `name` in the server's configuration, unless one is under way"""
+    state, name = state_of(request), (await parameters.body(request)).get("name")
+    if not (state.scheduler and isinstance(name, str) and name in state.scheduler.sites.schedules):
+        raise HTTPException(404, f"the server's configuration has no site '{name}'")
+    options = await asyncio.to_thread(state.scheduler.sites.options, name)
+    return _accepted(state, state.crawls.under_way(options) or state.crawls.start(Kind.CHECK, options))
+
+
 async def start_list(request: Request) -> Response:
     """Start a check of a list or a redirect map, given as `text`, or as a `file` in Base64 with its `name`"""
     body = await parameters.body(request)

@@ -15,9 +15,11 @@ from linkdiver.store.run import Run, RunInfo
 from linkdiver.web.access import Access
 from linkdiver.web.advice import on_screen
 from linkdiver.web.archive import MAPS, Archive
+from linkdiver.web.configured_sites import ConfiguredSites
 from linkdiver.web.crawls import Crawls, Kind, Stage
 from linkdiver.web.known_runs import KnownRuns
 from linkdiver.web.query_pool import QueryPool
+from linkdiver.web.scheduler import Scheduler
 
 if TYPE_CHECKING:
     from linkdiver.web.window import Window
@@ -56,9 +58,10 @@ class RunStatus:
 
 
 class AppState:
-    def __init__(self, out: Path, access: Access, at_a_time: int) -> None:
+    def __init__(self, out: Path, access: Access, at_a_time: int, config: Path | None = None) -> None:
         self.access, self.archive, self.pool = access, Archive(out), QueryPool()
         self.crawls = Crawls(self.archive, access, at_a_time)
+        self.scheduler = Scheduler(ConfiguredSites(config, out), self.crawls, out, at_a_time) if config else None
         self.known_runs = KnownRuns(out)
         self.window: Window | None = None  # with `dive --live`
 

@@ -1,9 +1,10 @@
-"""The runs that a server shows: those in OUT, and its own, in a folder for each site or page.
+"""The runs that a server shows: those in OUT and in its sites' folders, and its own, one folder to a site or page.
 
 A folder takes one run at a time and keeps one history, so a run from the form never disturbs a nightly one.
 """
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,12 +12,13 @@ from pathlib import Path
 from linkdiver.errors import InputError
 from linkdiver.options.check import Options
 from linkdiver.options.site_folder import site_folder
-from linkdiver.store.output_dir import JUDGED, id_at, moment_after
+from linkdiver.store.output_dir import JUDGED, SITE_RUNS, id_at, moment_after
 from linkdiver.store.run import Run, RunInfo
 
 RUN_ID = re.compile(r"[0-9][\w-]{0,80}", re.ASCII)
-SITES, MAPS, PAGES, PREVIEWS = "sites", "maps", "pages", "previews"
-LISTED_FOLDERS = ("runs", f"{SITES}/*/runs", f"{MAPS}/*/runs", f"{PAGES}/*/runs")
+MAPS, PAGES, PREVIEWS = "maps", "pages", "previews"
+CHECK_FOLDERS = ("runs", *SITE_RUNS)
+LISTED_FOLDERS = (*CHECK_FOLDERS, f"{MAPS}/*/runs", f"{PAGES}/*/runs")
 
 
 class Archive:
@@ -40,10 +42,14 @@ class Archive:
         files = self._files(run_id, *LISTED_FOLDERS, f"{PREVIEWS}/*/runs") if RUN_ID.fullmatch(run_id) else []
         return files[0] if files else None
 
-    def latest(self, most: int) -> list[tuple[str, RunInfo]]:
-        """The id and facts of each run that can be read, newest first."""
-        found = []
-        for file in sorted(self._files("[0-9]*", *LISTED_FOLDERS), key=lambda file: file.stem, reverse=True)[:most]:
+    def _read(self, folders: tuple[str, ...], most: int | None = None) -> Iterator[tuple[Path, RunInfo]]:
+        """Each run that can be read, newest first."""
+        for file in sorted(self._files("[0-9]*", *folders), key=lambda file: file.stem, reverse=True)[:most]:
             with suppress(InputError), Run(file) as run:
-                found.append((file.stem, run.info))
-        return found
+                yield file, run.info
+
+    def latest(self, most: int | None = None) -> list[tuple[str, RunInfo]]:
+        return [(file.stem, info) for file, info in self._read(LISTED_FOLDERS, most)]
+
+    def checks(self) -> list[tuple[Path, RunInfo]]:
+        return [(file, info) for file, info in self._read(CHECK_FOLDERS) if not info.is_dive]

@@ -17,9 +17,9 @@ from linkdiver.library.child import GRACE_SECONDS, Answer, ChildCheck
 from linkdiver.model import Capture, Verdict
 from linkdiver.model.verdict import BROKEN
 from linkdiver.options.check import Options
-from linkdiver.store.output_dir import UNJUDGED, OutputDir, moment_of
+from linkdiver.store.output_dir import SITES, UNJUDGED, OutputDir, moment_of
 from linkdiver.web.access import Access
-from linkdiver.web.archive import MAPS, PAGES, PREVIEWS, SITES, Archive
+from linkdiver.web.archive import MAPS, PAGES, PREVIEWS, Archive
 from linkdiver.web.orders import Order, WaitingOrder
 
 MOST_UNFINISHED = 100
@@ -148,7 +148,7 @@ class Crawls:
         """The check or map with these very options, if there is one that has not been cancelled."""
 
         def essence(options: Options) -> tuple[Options, object]:
-            return replace(options, ordered=None, listed=None), options.listed and options.listed.files
+            return replace(options, ordered=None, batch=None, listed=None), options.listed and options.listed.files
 
         going = (crawl for crawl in self._unfinished() if crawl.kind is not Kind.DIVE and not crawl.cancelled_at)
         return next((crawl for crawl in going if essence(crawl.options) == essence(options)), None)

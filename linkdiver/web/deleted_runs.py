@@ -1,6 +1,5 @@
 """Answers a shared address of a run that has been deleted with the same view of its site's latest run."""
 
-import sys
 from collections.abc import Awaitable, Callable
 from functools import wraps
 
@@ -32,7 +31,7 @@ def _offer(request: Request) -> Response | None:
     state, deleted = state_of(request), request.path_params["id"]
     if deleted not in state.known_runs or state.archive.find(deleted):
         return None
-    for run_id, info in state.archive.latest(sys.maxsize):
+    for run_id, info in state.archive.latest():
         if state.known_runs.is_like(deleted, state.status(run_id).kind, info):
             address = f"{request.url.path.replace(deleted, run_id, 1)}?{request.url.query}".removesuffix("?")
             site = info.folder or readable(info.start[0])

@@ -10,8 +10,8 @@ from urllib.parse import unquote
 
 from linkdiver.model.printable import printable
 from linkdiver.model.readable import readable
-from linkdiver.model.source_files import REPOSITORY_URL, with_file_names
-from linkdiver.model.urls import is_web, parse
+from linkdiver.model.source_files import with_file_names
+from linkdiver.model.urls import parse
 from linkdiver.store.run import Run
 from linkdiver.web.folding import fold_by_health
 from linkdiver.web.layout import places
@@ -19,7 +19,6 @@ from linkdiver.web.site_links import SiteLinks, site_links
 from linkdiver.web.templating import reports
 
 MOST_NODES = 1000
-LONGEST_ADDRESS = 1000  # that is put whole into the explorer's own address
 
 
 @lru_cache(1)  # unfolding a folder and searching both ask for the same run again
@@ -53,8 +52,8 @@ def _described(site: SiteLinks, folder: str | None, urls: list[str]) -> dict[str
     if folder is not None:
         inside = query.removesuffix("(#|$)") if folder else "" if is_broken else "internal:false"
         query = links_to = f"verdict:broken {inside}".strip() if is_broken else inside
-    elif is_web(url) and not url.startswith(REPOSITORY_URL) and len(url) <= LONGEST_ADDRESS:
-        links_to = url
+    else:
+        links_to = reports("commands").links_to(url) + " { page }"
     if folder is None and url in site.crawled and not is_broken:
         query = query.replace("regexp:", "page:", 1)  # its own links
     return {

@@ -112,6 +112,7 @@ AGAIN = _options_schema({}, without_login=bool)
 OPERATIONS = (
     Operation("GET", "/api/runs", api.list_runs, {"runs": list[RunStatus]}),
     Operation("POST", "/api/runs", api.start_check, status=202, body=SITE),
+    Operation("POST", "/api/sites", api.start_site, status=202, body=schema_of({"name": str})),
     Operation("POST", "/api/lists", api.start_list, status=202, body=LIST, largest_body=LARGEST_LIST_BODY),
     Operation("POST", "/api/maps", api.start_map, status=202, body=SITE),
     Operation("POST", "/api/dives", api.start_dive, status=202, body=_options_schema(FOR_A_PAGE, url=str, fetch=bool)),

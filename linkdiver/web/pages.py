@@ -19,6 +19,7 @@ from linkdiver.web.deleted_runs import offering_latest
 from linkdiver.web.explorer_controls import controls
 from linkdiver.web.query_pool import VIEW_SECONDS
 from linkdiver.web.replies import session_of
+from linkdiver.web.site_list import first_page
 from linkdiver.web.templating import render, static_files
 
 
@@ -33,11 +34,7 @@ def _frame(request: Request, run: RunStatus | None = None) -> dict[str, Any]:
 
 
 async def home(request: Request) -> Response:
-    statuses = state_of(request).statuses()
-    # Each Fetch and Refresh is a run, so only a page's latest is listed.
-    latest = {status.start[0]: status for status in reversed(statuses) if status.kind is Kind.DIVE}
-    runs = [run for run in statuses if run.kind is not Kind.DIVE or run is latest[run.start[0]]]
-    return _page("home.html", runs=runs, **_frame(request))
+    return _page("home.html", **first_page(state_of(request)), **_frame(request))
 
 
 @offering_latest

@@ -6,6 +6,7 @@ import socket
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
@@ -33,8 +34,9 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, out: Path, access: Access, port: int, at_a_time: int) -> None:
-        self.state, self._socket = AppState(out, access, at_a_time), _listen(access.host, port)
+    def __init__(self, out: Path, access: Access, port: int, at_a_time: int, config: Path | None = None) -> None:
+        self.state, self._socket = AppState(out, access, at_a_time, config), _listen(access.host, port)
+        self._background: list[asyncio.Task[Any]] = []
         # asyncio does this only for sockets that it made, and a reply's body would wait 40 ms behind its head.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         host, port, *_ = self._socket.getsockname()
@@ -44,7 +46,7 @@ class Server(uvicorn.Server):
         routes += [Route("/api", openapi.description), Route("/api/openapi.json", openapi.description), *pages.ROUTES]
         app = Starlette(routes=routes, exception_handlers=replies.HANDLERS, max_body_size=LARGEST_BODY)
         app.state.linkdiver = self.state
-        config = uvicorn.Config(
+        settings = uvicorn.Config(
             Guard(app, access),
             http="h11",  # httptools fails on a URL of over 64 kB
             h11_max_incomplete_event_size=LARGEST_HEAD,
@@ -54,7 +56,7 @@ class Server(uvicorn.Server):
             log_level="error",
             timeout_graceful_shutdown=2,
         )
-        super().__init__(config)
+        super().__init__(settings)
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         # uvicorn raises the signal again once it has stopped, and temporary folders must still be removed.
@@ -64,7 +66,9 @@ class Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._warming = asyncio.create_task(self.state.pool.run(VIEW_SECONDS, explorer.warm_up))
+        self._background.append(asyncio.create_task(self.state.pool.run(VIEW_SECONDS, explorer.warm_up)))
+        if self.state.scheduler:
+            self._background.append(asyncio.create_task(self.state.scheduler.run()))
         await self.announce()
 
     async def announce(self) -> None:
@@ -75,6 +79,8 @@ class Server(uvicorn.Server):
             print(warning, file=sys.stderr)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._warming.cancel()
+        for task in self._background:
+            task.cancel()
+        await asyncio.gather(*self._background, return_exceptions=True)
         await self.state.crawls.close()
         await super().shutdown(sockets)

@@ -10,7 +10,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from linkdiver.web.advice import LABELS, on_screen
 
-SHARED = ("style.css", "diff.css", "controls.js")
+SHARED = ("style.css", "diff.css", "sites.css", "controls.js")
 
 
 def reports(name: str) -> ModuleType:

@@ -33,7 +33,7 @@ def test_each_site_gets_its_own_run_and_the_gravest_status_counts(serve, tmp_pat
         del sites[gone]
         if status == 1:
             assert "4 sites: 1 failed, 1 not checked, 1 partial, 1 passed\nOverview: out/overview.html" in done.stdout
-            assert "unbuilt: not fully checked: linkdiver.toml: start: there is no folder public" in done.stderr
+            assert "linkdiver.toml: the site unbuilt: start: there is no folder public" in done.stderr
     assert findings(tmp_path, "faulty") == {"/gone": "broken not-found"}
     assert list(standings(tmp_path)) == ["down", "unbuilt", "faulty", "sound"]
 

@@ -19,8 +19,8 @@ def test_dead_links_arrive_live_and_the_run_ends_at_its_report(app, held, tab, e
     page.get_by_label("Filter this report").fill("gone")
     expect(page.locator("#found")).to_contain_text("row")
     page.locator(".brand").click()
-    expect(page.locator(".run").first).to_contain_text("1 to fix")
-    page.locator(".run .key").first.click()
+    expect(page.locator(".item.site").first).to_contain_text("1 to fix")
+    page.locator(".site .key").first.click()
     page.get_by_role("link", name="Explorer", exact=True).click()
     expect(page.locator("#count")).to_have_text("2 URLs")
 

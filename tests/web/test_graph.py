@@ -64,7 +64,7 @@ def test_each_broken_target_is_a_node_that_is_reached_from_the_start(app, faulty
     }
     assert edges >= {("", "moved.css"), ("moved.css", "b.css"), ("b.css", "c.css"), ("", "app.json"), ("", "wing")}
     for node in graph["nodes"][1:]:
-        assert app.get(f"/api/runs/{run}/links", q=node["links_to"]).json["count"] or "?" in node["url"], node
+        assert app.get(f"/api/runs/{run}/links", q=node["links_to"]).json["count"], node
 
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
