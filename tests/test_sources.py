@@ -9,7 +9,7 @@ import pytest
 import linkdiver as library
 from linkdiver.errors import InputError
 from linkdiver.options.config import load_options
-from linkdiver.web.request_options import FOR_A_SITE, options_of
+from linkdiver.web.runs.request_options import FOR_A_SITE, options_of
 from tests.command import check, environment, linkdiver, query, scrapy
 from tests.server import Reply, links
 

@@ -14,12 +14,12 @@ from linkdiver.store.output_dir import JUDGED
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.web.access import Access
 from linkdiver.web.advice import on_screen
-from linkdiver.web.archive import MAPS, Archive
-from linkdiver.web.configured_sites import ConfiguredSites
-from linkdiver.web.crawls import Crawls, Kind, Stage
-from linkdiver.web.known_runs import KnownRuns
 from linkdiver.web.query_pool import QueryPool
-from linkdiver.web.scheduler import Scheduler
+from linkdiver.web.runs.archive import MAPS, Archive
+from linkdiver.web.runs.configured_sites import ConfiguredSites
+from linkdiver.web.runs.crawls import Crawls, Kind, Stage
+from linkdiver.web.runs.known_runs import KnownRuns
+from linkdiver.web.runs.scheduler import Scheduler
 
 if TYPE_CHECKING:
     from linkdiver.web.window import Window

@@ -14,11 +14,13 @@ from starlette.routing import Route
 
 from linkdiver.errors import InputError
 from linkdiver.model.printable import printable
-from linkdiver.web import again, explorer, explorer_routes, openapi, pages, replies
+from linkdiver.web import replies
 from linkdiver.web.access import Access
 from linkdiver.web.app_state import AppState
+from linkdiver.web.explorer import answers
 from linkdiver.web.guard import Guard
 from linkdiver.web.query_pool import VIEW_SECONDS
+from linkdiver.web.routes import again, explorer_routes, openapi, pages
 
 LARGEST_BODY = 2**16
 LARGEST_HEAD = 2**18  # the longest query, percent-encoded
@@ -66,7 +68,7 @@ class Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        self._background.append(asyncio.create_task(self.state.pool.run(VIEW_SECONDS, explorer.warm_up)))
+        self._background.append(asyncio.create_task(self.state.pool.run(VIEW_SECONDS, answers.warm_up)))
         if self.state.scheduler:
             self._background.append(asyncio.create_task(self.state.scheduler.run()))
         await self.announce()

@@ -21,7 +21,7 @@ from linkdiver.net.dns import rule_for
 from linkdiver.options.check import Options
 from linkdiver.options.saved_state import SavedState
 from linkdiver.scratch import Scratch, children_use
-from linkdiver.web.crawls import Crawl, Crawls
+from linkdiver.web.runs.crawls import Crawl, Crawls
 
 HIGHLIGHT = files(__package__).joinpath("highlight.js").read_text("utf-8")
 UNMARK = "snapshot => snapshot.marks?.forEach(mark => mark.cancel())"

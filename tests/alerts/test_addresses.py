@@ -9,7 +9,7 @@ from linkdiver.alerts.receivers import receivers_of
 from linkdiver.errors import InputError
 from linkdiver.options.addresses import Service, webhook
 from linkdiver.options.config import load_options
-from linkdiver.web.request_options import FOR_A_SITE, options_of
+from linkdiver.web.runs.request_options import FOR_A_SITE, options_of
 
 
 @pytest.fixture

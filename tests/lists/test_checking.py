@@ -6,8 +6,8 @@ import pytest
 
 import linkdiver
 from linkdiver.errors import InputError
-from linkdiver.web.orders import Order
-from linkdiver.web.request_options import FOR_A_SITE, options_of
+from linkdiver.web.runs.orders import Order
+from linkdiver.web.runs.request_options import FOR_A_SITE, options_of
 from tests import command
 from tests.server import Reply, links, redirect
 

@@ -10,7 +10,7 @@ import pytest
 
 from linkdiver.store.run import Run
 from linkdiver.store.schema import FORMAT
-from linkdiver.web.capture import capture_of
+from linkdiver.web.explorer.capture import capture_of
 from tests.command import linkdiver, query
 
 HERE = Path(__file__).parent

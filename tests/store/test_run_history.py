@@ -4,7 +4,7 @@ from linkdiver.store.output_dir import JUDGED, OutputDir
 from linkdiver.store.run import RunInfo
 from linkdiver.store.run_history import RunHistory
 from linkdiver.store.writable_run import create_file
-from linkdiver.web.archive import Archive
+from linkdiver.web.runs.archive import Archive
 
 SITE, OTHER_SITE = ["https://a.test/"], ["https://b.test/"]
 

@@ -4,7 +4,7 @@ from linkdiver.errors import InputError
 from linkdiver.options.check import Options
 from linkdiver.version import DEFAULT_USER_AGENT
 from linkdiver.web.access import Access
-from linkdiver.web.request_options import FOR_A_SITE, options_of
+from linkdiver.web.runs.request_options import FOR_A_SITE, options_of
 from tests.command import linkdiver
 from tests.server import links
 from tests.web.app import serving

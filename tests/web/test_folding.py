@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkdiver.web.folding import fold, fold_by_health, folders_of
+from linkdiver.web.graph.folding import fold, fold_by_health, folders_of
 
 names = st.sampled_from(["a", "b", "c", "", "?q=/x"])
 url = st.builds(

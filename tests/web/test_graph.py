@@ -99,7 +99,7 @@ def test_a_node_is_found_in_either_spelling_and_offers_the_links_to_it(app, faul
     assert query_of(page.get_by_role("link", name="Its own links").get_attribute("href")).startswith("page:")
     page.get_by_role("link", name="Links to it").click()
     expect(page).to_have_url(re.compile("/explorer"))
-    assert query_of(page.url) == home + CAFE
+    assert query_of(page.url) == f"url:{home}café.html {{ page }}"
 
 
 def test_on_a_phone_one_tap_chooses_a_node_and_another_opens_it(app, faulty, tab, expect):
@@ -112,7 +112,7 @@ def test_on_a_phone_one_tap_chooses_a_node_and_another_opens_it(app, faulty, tab
     expect(page.get_by_role("link", name="Links to it")).to_be_in_viewport(ratio=1)
     page.touchscreen.tap(x, y)
     expect(page).to_have_url(re.compile("/explorer"))
-    assert query_of(page.url) == f"{home}deep.png"
+    assert query_of(page.url) == f"url:{home}deep.png {{ page }}"
 
 
 def test_the_map_form_draws_a_graph_to_hover_drag_zoom_search_and_click(app, serve, tab, expect):

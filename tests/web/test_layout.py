@@ -4,7 +4,7 @@ from statistics import mean
 
 import pytest
 
-from linkdiver.web.layout import places
+from linkdiver.web.graph.layout import places
 
 URLS = [f"https://a.test/{folder}/{number}" for number in range(20) for folder in ("bread", "cakes", "tea")]
 MENU = [(page, 0) for page in range(1, len(URLS))]

@@ -8,9 +8,9 @@ import pytest
 from linkdiver.errors import InputError
 from linkdiver.options.check import Options
 from linkdiver.options.lists.workbook import read_sheets
-from linkdiver.web.orders import Order
-from linkdiver.web.request_options import FOR_A_SITE, options_of
-from linkdiver.web.uploaded_list import list_options
+from linkdiver.web.runs.orders import Order
+from linkdiver.web.runs.request_options import FOR_A_SITE, options_of
+from linkdiver.web.runs.uploaded_list import list_options
 from tests.server import links, redirect
 from tests.web.screens import FLAG, PASSWORD, USER, button, run_shown
 

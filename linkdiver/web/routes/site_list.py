@@ -11,8 +11,8 @@ from linkdiver.store.attempt import Attempt
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import RunInfo
 from linkdiver.web.app_state import AppState, RunStatus
-from linkdiver.web.crawls import Kind
-from linkdiver.web.known_runs import site_key
+from linkdiver.web.runs.crawls import Kind
+from linkdiver.web.runs.known_runs import site_key
 
 
 class SiteRow(NamedTuple):

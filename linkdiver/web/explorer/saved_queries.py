@@ -10,7 +10,7 @@ from linkdiver.errors import InputError
 from linkdiver.query.fields import LINK_ROWS, PAGE_ROWS, RowKind
 from linkdiver.store.output_dir import replacing
 from linkdiver.store.run import RunInfo
-from linkdiver.web.known_runs import site_key
+from linkdiver.web.runs.known_runs import site_key
 
 MOST_QUERIES = 50  # Each is answered whenever the report is opened.
 

@@ -13,9 +13,9 @@ from linkdiver.model.readable import readable
 from linkdiver.model.source_files import with_file_names
 from linkdiver.model.urls import parse
 from linkdiver.store.run import Run
-from linkdiver.web.folding import fold_by_health
-from linkdiver.web.layout import places
-from linkdiver.web.site_links import SiteLinks, site_links
+from linkdiver.web.graph.folding import fold_by_health
+from linkdiver.web.graph.layout import places
+from linkdiver.web.graph.site_links import SiteLinks, site_links
 from linkdiver.web.templating import reports
 
 MOST_NODES = 1000

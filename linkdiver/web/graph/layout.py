@@ -9,7 +9,7 @@ from statistics import median
 
 import rustworkx
 
-from linkdiver.web.folding import folders_of
+from linkdiver.web.graph.folding import folders_of
 
 STEPS = 40
 SPACING = 0.5  # between the ends of an edge at rest, as a share of that in an even spread

@@ -11,11 +11,12 @@ from linkdiver.options import values
 from linkdiver.options.saved_state import SavedState
 from linkdiver.options.secret_values import secrets_of
 from linkdiver.store.run import Run
-from linkdiver.web import explorer, parameters
-from linkdiver.web.api import HIGHEST_LIMIT, JSON, USUAL_LIMIT
 from linkdiver.web.app_state import file_of, state_of
+from linkdiver.web.explorer import answers
+from linkdiver.web.explorer.saved_queries import SavedQueries, Subject
 from linkdiver.web.query_pool import QUERY_SECONDS
-from linkdiver.web.saved_queries import SavedQueries, Subject
+from linkdiver.web.routes import parameters
+from linkdiver.web.routes.api import HIGHEST_LIMIT, JSON, USUAL_LIMIT
 
 LONGEST_TITLE = 100
 PASSWORD = re.compile(r"//[^/@:\s]*:[^/\s]+@")
@@ -25,7 +26,7 @@ async def pages(request: Request) -> Response:
     """Query a run's pages"""
     window = parameters.number(request, "offset", 0), parameters.number(request, "limit", USUAL_LIMIT, HIGHEST_LIMIT)
     question = parameters.question(request, Subject.PAGES)
-    return Response(await state_of(request).pool.run(QUERY_SECONDS, explorer.links, question, *window), media_type=JSON)
+    return Response(await state_of(request).pool.run(QUERY_SECONDS, answers.links, question, *window), media_type=JSON)
 
 
 def _saved(request: Request) -> SavedQueries:
@@ -66,7 +67,7 @@ async def save_query(request: Request) -> Response:
         raise InputError("this holds a password or a token, and those are never stored")
     # A query that fails or never ends would take the site's report with it.
     await state_of(request).pool.run(
-        QUERY_SECONDS, explorer.try_out, explorer.Question(file_of(request), query, None, rows)
+        QUERY_SECONDS, answers.try_out, answers.Question(file_of(request), query, None, rows)
     )
     (saved := _saved(request)).save(rows, title, query)
     return _listed(saved)

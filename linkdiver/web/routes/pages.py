@@ -10,16 +10,17 @@ from starlette.routing import Route
 
 from linkdiver.errors import InputError
 from linkdiver.store.run import Run
-from linkdiver.web import comparison, explorer, parameters
 from linkdiver.web.access import cookie_name
 from linkdiver.web.app_state import RunStatus, file_of, state_of
-from linkdiver.web.capture import screenshot_of
-from linkdiver.web.crawls import Kind
-from linkdiver.web.deleted_runs import offering_latest
-from linkdiver.web.explorer_controls import controls
+from linkdiver.web.explorer import answers
+from linkdiver.web.explorer.capture import screenshot_of
+from linkdiver.web.explorer.controls import controls
 from linkdiver.web.query_pool import VIEW_SECONDS
 from linkdiver.web.replies import session_of
-from linkdiver.web.site_list import first_page
+from linkdiver.web.routes import comparison, parameters
+from linkdiver.web.routes.deleted_runs import offering_latest
+from linkdiver.web.routes.site_list import first_page
+from linkdiver.web.runs.crawls import Kind
 from linkdiver.web.templating import render, static_files
 
 
@@ -51,7 +52,7 @@ async def view(request: Request) -> Response:
     if name in ("report", "changes") and status.kind is not Kind.CHECK:
         return RedirectResponse(f"/runs/{status.id}/{'explorer' if status.kind is Kind.DIVE else 'graph'}")
     if name == "report":
-        return HTMLResponse(await state.pool.run(VIEW_SECONDS, explorer.report, file, state.archive.out, frame))
+        return HTMLResponse(await state.pool.run(VIEW_SECONDS, answers.report, file, state.archive.out, frame))
     if name == "changes":
         return await _changes(request, status, frame)
     with Run(file) as run:

@@ -9,11 +9,12 @@ from starlette.routing import Route
 from linkdiver.errors import prefix_errors
 from linkdiver.options import values
 from linkdiver.store.run import Run
-from linkdiver.web import capture, explorer, parameters
-from linkdiver.web.api import JSON
 from linkdiver.web.app_state import file_of, state_of
+from linkdiver.web.explorer import answers, capture
 from linkdiver.web.query_pool import QUERY_SECONDS, VIEW_SECONDS
-from linkdiver.web.request_options import preview_of
+from linkdiver.web.routes import parameters
+from linkdiver.web.routes.api import JSON
+from linkdiver.web.runs.request_options import preview_of
 
 LINK_ID = re.compile("[0-9]{1,18}")
 
@@ -28,7 +29,7 @@ def _link_id(value: object) -> int:
 async def rows(request: Request) -> Response:
     question = parameters.question(request, parameters.subject(request.query_params))
     group, offset, end = (parameters.number(request, name, 0) for name in ("group", "offset", "end"))
-    answer = await state_of(request).pool.run(QUERY_SECONDS, explorer.listing, question, group, offset, end)
+    answer = await state_of(request).pool.run(QUERY_SECONDS, answers.listing, question, group, offset, end)
     return Response(answer, media_type=JSON)
 
 

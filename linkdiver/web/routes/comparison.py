@@ -14,7 +14,7 @@ from linkdiver.query.changes import Comparison
 from linkdiver.store.run import Run
 from linkdiver.web.advice import on_screen
 from linkdiver.web.app_state import AppState, RunStatus
-from linkdiver.web.crawls import Kind
+from linkdiver.web.runs.crawls import Kind
 from linkdiver.web.templating import render, reports
 
 

@@ -19,8 +19,8 @@ from linkdiver.model.verdict import BROKEN
 from linkdiver.options.check import Options
 from linkdiver.store.output_dir import SITES, UNJUDGED, OutputDir, moment_of
 from linkdiver.web.access import Access
-from linkdiver.web.archive import MAPS, PAGES, PREVIEWS, Archive
-from linkdiver.web.orders import Order, WaitingOrder
+from linkdiver.web.runs.archive import MAPS, PAGES, PREVIEWS, Archive
+from linkdiver.web.runs.orders import Order, WaitingOrder
 
 MOST_UNFINISHED = 100
 REMEMBERED = 200

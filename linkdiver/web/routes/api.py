@@ -14,14 +14,16 @@ from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.scratch import Scratch
 from linkdiver.store.run import Run
-from linkdiver.web import again, comparison, explorer, graph, parameters
 from linkdiver.web.app_state import AppState, file_of, state_of
-from linkdiver.web.capture import capture_of
-from linkdiver.web.crawls import Crawl, Kind, Stage
+from linkdiver.web.explorer import answers
+from linkdiver.web.explorer.capture import capture_of
+from linkdiver.web.graph import nodes
 from linkdiver.web.query_pool import QUERY_SECONDS, VIEW_SECONDS
-from linkdiver.web.request_options import FOR_A_PAGE, FOR_A_SITE, options_of
-from linkdiver.web.uploaded_list import list_options
-from linkdiver.web.workbook import XLSX, workbook_of
+from linkdiver.web.routes import again, comparison, parameters
+from linkdiver.web.routes.workbook import XLSX, workbook_of
+from linkdiver.web.runs.crawls import Crawl, Kind, Stage
+from linkdiver.web.runs.request_options import FOR_A_PAGE, FOR_A_SITE, options_of
+from linkdiver.web.runs.uploaded_list import list_options
 
 JSON = "application/json"
 USUAL_LIMIT, HIGHEST_LIMIT = 100, 10_000
@@ -161,20 +163,20 @@ async def save_workbook(request: Request) -> Response:
 async def links(request: Request) -> Response:
     """Query a run's links"""
     window = _window(request)
-    answer = await state_of(request).pool.run(QUERY_SECONDS, explorer.links, parameters.question(request), *window)
+    answer = await state_of(request).pool.run(QUERY_SECONDS, answers.links, parameters.question(request), *window)
     return Response(answer, media_type=JSON)
 
 
 async def save_links(request: Request) -> Response:
     """Save all of a run's links as CSV"""
     headers = {"Content-Disposition": 'attachment; filename="links.csv"'}
-    return StreamingResponse(explorer.saved_links(file_of(request)), 200, headers, "text/csv")
+    return StreamingResponse(answers.saved_links(file_of(request)), 200, headers, "text/csv")
 
 
 async def site_graph(request: Request) -> Response:
     """Get a run's site map as a graph, with a place for each node"""
     focus, find = (request.query_params.get(name, "") for name in ("in", "find"))
-    answer = await state_of(request).pool.run(VIEW_SECONDS, graph.graph, file_of(request), focus, find)
+    answer = await state_of(request).pool.run(VIEW_SECONDS, nodes.graph, file_of(request), focus, find)
     return Response(answer, media_type=JSON)
 
 

@@ -13,7 +13,7 @@ from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.options.config import with_list
 from linkdiver.options.declaration import as_flag
-from linkdiver.web.request_options import FOR_A_LIST, options_of
+from linkdiver.web.runs.request_options import FOR_A_LIST, options_of
 
 LARGEST_LIST = 10 * 10**6
 LARGEST_LIST_BODY = LARGEST_LIST * 3 // 2  # Base64 and JSON's escapes take more room than the list does.

@@ -21,8 +21,8 @@ from linkdiver.query.addresses import address_filter, page_filter
 from linkdiver.query.hints import NOT_FETCHED, hints_for, needs_fetching, read_pasted
 from linkdiver.query.placed import PlacedResults
 from linkdiver.store.run import Run
-from linkdiver.web.explorer_controls import next_queries
-from linkdiver.web.saved_queries import SavedQueries, Subject
+from linkdiver.web.explorer.controls import next_queries
+from linkdiver.web.explorer.saved_queries import SavedQueries, Subject
 from linkdiver.web.templating import environment, render, reports
 
 ROWS, GROUPS = 100, 100  # in one page of the list

@@ -10,9 +10,9 @@ from starlette.requests import Request
 from linkdiver.errors import InputError, prefix_errors
 from linkdiver.options import values
 from linkdiver.web.app_state import file_of
-from linkdiver.web.explorer import Question
-from linkdiver.web.explorer_controls import ORDERS
-from linkdiver.web.saved_queries import Subject
+from linkdiver.web.explorer.answers import Question
+from linkdiver.web.explorer.controls import ORDERS
+from linkdiver.web.explorer.saved_queries import Subject
 
 
 def number(request: Request, name: str, default: int, most: int = 10**9) -> int:

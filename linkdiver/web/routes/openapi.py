@@ -14,13 +14,13 @@ from linkdiver.options.declaration import declarations
 from linkdiver.query import Group, LinkRecord, Order, PageRecord
 from linkdiver.query.change_record import ChangeRecord
 from linkdiver.version import VERSION
-from linkdiver.web import api, explorer_api
 from linkdiver.web.app_state import RunStatus
-from linkdiver.web.explorer_controls import Measure
-from linkdiver.web.request_options import FOR_A_LIST, FOR_A_PAGE, FOR_A_SITE, LOGIN
-from linkdiver.web.saved_queries import SavedQuery, Subject
-from linkdiver.web.uploaded_list import LARGEST_LIST_BODY
-from linkdiver.web.workbook import XLSX
+from linkdiver.web.explorer.controls import Measure
+from linkdiver.web.explorer.saved_queries import SavedQuery, Subject
+from linkdiver.web.routes import api, explorer_api
+from linkdiver.web.routes.workbook import XLSX
+from linkdiver.web.runs.request_options import FOR_A_LIST, FOR_A_PAGE, FOR_A_SITE, LOGIN
+from linkdiver.web.runs.uploaded_list import LARGEST_LIST_BODY
 
 Schema = dict[str, Any]
 TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}

@@ -16,8 +16,8 @@ from linkdiver.project.site_failure import note_failure
 from linkdiver.scratch import Scratch
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.timetable import Timetable
-from linkdiver.web.configured_sites import ConfiguredSites
-from linkdiver.web.crawls import Crawls, Kind
+from linkdiver.web.runs.configured_sites import ConfiguredSites
+from linkdiver.web.runs.crawls import Crawls, Kind
 
 logger = logging.getLogger(__name__)
 

@@ -13,10 +13,10 @@ from linkdiver.store.output_dir import JUDGED, UNJUDGED, OutputDir
 from linkdiver.store.run import Run
 from linkdiver.store.run_history import RunHistory
 from linkdiver.web.app_state import AppState
-from linkdiver.web.crawls import FOLDERS, Crawl, Kind, Stage
-from linkdiver.web.orders import Order, WaitingOrder, order_beside, read_order
 from linkdiver.web.replies import LoginNeeded
-from linkdiver.web.request_options import LOGIN
+from linkdiver.web.runs.crawls import FOLDERS, Crawl, Kind, Stage
+from linkdiver.web.runs.orders import Order, WaitingOrder, order_beside, read_order
+from linkdiver.web.runs.request_options import LOGIN
 
 
 def order_of(state: AppState, run_id: str) -> Order:

@@ -19,7 +19,7 @@ from linkdiver.options.saved_state import SavedState
 from linkdiver.options.secret_values import secrets_of
 from linkdiver.store.output_dir import JUDGED, OutputDir, replacing
 from linkdiver.store.run import RunInfo
-from linkdiver.web.request_options import FOR_A_LIST, FOR_A_PAGE, FOR_A_SITE, options_of
+from linkdiver.web.runs.request_options import FOR_A_LIST, FOR_A_PAGE, FOR_A_SITE, options_of
 
 ORDERS = "orders"
 WAITING, DONE = ".waiting", ".json"

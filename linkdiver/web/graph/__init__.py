@@ -1,0 +1,1 @@
+"""A run's site as a picture."""

@@ -1,0 +1,1 @@
+"""The pages and the API: what each request is answered with."""
