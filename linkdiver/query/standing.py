@@ -42,7 +42,11 @@ class Standing:
 
     @property
     def address(self) -> str | None:
-        return (self.info.folder or readable(self.info.start[0])) if self.info else None
+        """A folder's base URL says more than its path, unless it is a made-up one."""
+        if not self.info:
+            return None
+        is_made_up = self.info.folder and ".invalid/" in self.info.start[0]
+        return self.info.folder if is_made_up else readable(self.info.start[0])
 
     @property
     def tonight(self) -> Night | None:
