@@ -130,3 +130,26 @@ def test_only_several_links_in_a_row_close_a_host_for_long(serve, tmp_path):
     check_all(tmp_path, "--jobs", 1)
     assert findings(tmp_path, "b")[one_link.url + "b"] == "ok ok"
     assert {path[:2] for path in whole.hits} == {"/a"}
+
+
+def test_a_reply_that_depends_on_a_redirect_s_cookie_or_on_the_referer_is_judged_as_for_one_site(serve, tmp_path):
+    def image(request):
+        is_unknown = "site.invalid" in request.headers["referer"]
+        return Reply(PNG, 200 if is_unknown else 404, "image/png", {"Vary": "Referer"})
+
+    other = serve(
+        {
+            "/door": redirect("/hall", **{"Set-Cookie": "entered=1"}),
+            "/hall": redirect("/paper"),
+            "/paper": lambda request: "<p>Here" if "cookie" in request.headers else Reply(status=404),
+            "/logo.png": image,
+        }
+    )
+    paths = {"direct": "paper", "through": "door", "direct-too": "paper", "through-too": "door"}
+    pages = {name: links(other.url + path) + f'<img src="{other.url}logo.png">' for name, path in paths.items()}
+    configure(tmp_path, **{name: serve({"/": page}) for name, page in pages.items()})
+    check_all(tmp_path, "--jobs", 1)
+    found = {name: findings(tmp_path, name) for name in paths}
+    assert [found[name][other.url + path] for name, path in paths.items()] == ["broken not-found", "ok redirected"] * 2
+    assert {each[other.url + "logo.png"] for each in found.values()} == {"broken not-found"}
+    assert other.hits == {"/door": 1, "/hall": 1, "/paper": 2, "/logo.png": 1 + len(paths)}

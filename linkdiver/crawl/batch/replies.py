@@ -12,12 +12,16 @@ from linkdiver.crawl.network import Network
 from linkdiver.crawl.scope import Scope
 from linkdiver.model import FetchError, Need, Reason, urls
 from linkdiver.model.secrets import Secrets
-from linkdiver.net.responses import asks_to_wait, header, response_to
+from linkdiver.net.responses import asks_to_wait, header, location_of, response_to
 from linkdiver.options.check import DEFAULT_BASE_URL, Options
 
 KEPT_META = ("download_latency", "first_bytes", "detail")
 # These are about the moment, not about the link.
 NOT_SHARED = (Reason.RATE_LIMITED, Reason.OFFLINE, Reason.LIMIT)
+
+
+def _varies(response: Response) -> bool:
+    return "referer" in (header(response, b"Vary") or "").lower()
 
 
 class SharedReply(Struct):
@@ -48,14 +52,21 @@ class SharedReplies:
         self._options, self._scope, self._dialer = options, scope, network.dialer
         self._secrets, self._folder = secrets, folder
         self._tries = Counter[str]()
+        self._after_a_cookie: set[str] = set()  # Redirects that set a cookie lead to these, which may depend on it.
 
     async def download(self, request: Request, download: Download) -> Response:
         if not self._is_the_same_for_all(request):
             return await download(request)
         await self._dialer.route(urls.origin_of(request.url))  # Each site has its own address rule.
         if request.meta["need"] & Need.LOADED:
-            return await self._for_any_site(request, download) or await download(request)
-        return await self._shared(request, download)
+            response = await self._for_any_site(request, download) or await download(request)
+        else:
+            response = await self._shared(request, download)
+        if (location := location_of(response)) and (
+            header(response, b"Set-Cookie") or request.url in self._after_a_cookie
+        ):
+            self._after_a_cookie.add(self._options.rewrites.hop(location))
+        return response
 
     async def _for_any_site(self, request: Request, download: Download) -> Response | None:
         """A host may serve its images and scripts to some sites only. What an unknown site gets, all get."""
@@ -67,7 +78,7 @@ class SharedReplies:
             if error.reason is Reason.CONNECTION_FAILED:  # Some hosts refuse by hanging up.
                 return None
             raise
-        is_final = 200 <= response.status < 300 or asks_to_wait(response)
+        is_final = (200 <= response.status < 300 and not _varies(response)) or asks_to_wait(response)
         return SharedReply.of(anonymous, response, 0).given_to(request) if is_final else None
 
     def _is_the_same_for_all(self, request: Request) -> bool:
@@ -79,7 +90,8 @@ class SharedReplies:
 
     async def _shared(self, request: Request, download: Download) -> Response:
         """A site that tries again gets the latest reply, until it has tried as often as the link was requested."""
-        name = repr((request.url, request.meta["need"], request.headers.get(b"User-Agent"), self._options.timeout))
+        url, need, agent = request.url, request.meta["need"], request.headers.get(b"User-Agent")
+        name = repr((url, need, agent, self._options.timeout, url in self._after_a_cookie))
         self._tries[name] += 1
         async with self._folder.locks.one_of(name):
             tries = self._tries[name]
@@ -91,7 +103,7 @@ class SharedReplies:
                 if error.reason not in NOT_SHARED:
                     self._folder.put(name, SharedReply(tries, error=(error.reason, error.detail, error.tried)))
                 raise
-            varies = "referer" in (header(response, b"Vary") or "").lower()
+            varies = _varies(response) and not need & Need.LOADED  # All sites ask for those with the same Referer.
             if not varies and not asks_to_wait(response):
                 self._folder.put(name, SharedReply.of(request, response, tries))
             return response
