@@ -106,6 +106,8 @@ def add_alert(mailbox: Mailbox, news: News, always: bool, now: float) -> None:
     """
     heading, site = news.heading, digest(sorted(news.heading.start))
     told = mailbox.told.get(site, Told())
+    if heading.start and (failure := mailbox.told.pop(digest([]), None)):  # With no run to read, it had no start URL.
+        told = replace(told, causes=failure.causes)
     known = told if told.compared_with == news.compared_with else Told()
     unheard = set() if told.broken is None else news.still.keys() - told.broken - news.new.keys()
     new = [entry for key, entry in news.new.items() if key not in known.new]

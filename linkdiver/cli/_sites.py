@@ -119,6 +119,6 @@ def run_sites(chosen: Sequence[str], daemon: str | None, given: Mapping[str, Any
         raise InputError(FOR_ONE_SITE[name])
     if daemon and "jobs" in given:
         raise InputError("--jobs is for this machine; the setting max_proc says how many jobs scrapyd runs at a time")
-    sites = ManySites.load(given)
+    sites = ManySites.load(given, runs_here=not daemon)
     names = [site_named(sites.file, name).name for name in dict.fromkeys(chosen)] or [site.name for site in sites.sites]
     return schedule_sites(daemon, sites, names, given) if daemon else check_sites(sites, names, given)

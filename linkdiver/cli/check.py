@@ -126,7 +126,9 @@ def command(no_store: bool, all_sites: bool, chosen: tuple[str, ...], scrapyd: s
         return run_sites(chosen, scrapyd, given)
     if not chosen:
         return _check(given, no_store)
+    from linkdiver.options.config import only_options
     from linkdiver.project.site_failure import noting_failure
 
-    with noting_failure(given := given | {"site": chosen[0]}):
+    only_options(given := given | {"site": chosen[0]}, given)  # A mistyped flag is no news of the site.
+    with noting_failure(given):
         return _check(given, no_store)

@@ -1,6 +1,7 @@
 """Hands the sites of a configuration file to scrapyd, one job for each."""
 
 import json
+import re
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from http.client import HTTPException
@@ -19,6 +20,7 @@ from linkdiver.options.declaration import as_flag, declarations
 PROJECT = "linkdiver"
 TIMEOUT_SECONDS = 60  # Before its first job, scrapyd starts the project to list its spiders.
 MAY_BE_SECRET = ("header", "notify", "redis", "webhook")
+WRITTEN_PASSWORD = re.compile(r"://[^/:]*:(?!\$\{\w+\}@)[^/@]+@")
 
 
 class ScrapydError(Exception):
@@ -31,6 +33,8 @@ def _argument(name: str, given: Any) -> str:
     each = list(given) if declared.repeats else [given]
     if name in MAY_BE_SECRET and not all(map(values.VARIABLE.search, each)):
         raise InputError(f"scrapyd shows each job's arguments; put {as_flag(name)} in the file, or write ${{NAME}}")
+    if any(WRITTEN_PASSWORD.search(str(one)) for one in each):
+        raise InputError(f"scrapyd shows each job's arguments, and {as_flag(name)} has a password; put it in the file")
     if declared.read is values.path:
         each = [str(values.path(one).absolute()) for one in each]
     return json.dumps(each) if declared.repeats else str(each[0])

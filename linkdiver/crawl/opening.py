@@ -13,7 +13,7 @@ from linkdiver.model.secrets import NO_SECRETS, Secrets
 from linkdiver.options.check import Options
 from linkdiver.store.masking import is_masked_with, unmask_reads
 from linkdiver.store.outcomes import load_outcomes
-from linkdiver.store.output_dir import UNJUDGED, OutputDir
+from linkdiver.store.output_dir import SITES, UNJUDGED, OutputDir
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.store.run_history import RunHistory
 from linkdiver.store.writable_run import WritableRun, create_file, reopen_file
@@ -46,6 +46,8 @@ def _baseline(options: Options, start: list[str]) -> Run | None:
     if not options.baseline:
         return None
     out = OutputDir(options.baseline)
+    if options.site and out.path.parent.name == SITES and out.path.parent.is_dir() and not out.files():
+        return None  # The site has been added since the others were checked, or could not start then.
     return RunHistory(out, start).latest() or out.open()
 
 

@@ -40,7 +40,7 @@ def looks_like_host(start: str) -> bool:
 
 def read_start(value: Any) -> str | Path:
     """A URL, a folder, a file or a pattern for files. Without a scheme it is a host name only if it looks like one."""
-    if isinstance(value, str) and ("://" in value or not Path(value).expanduser().exists()) and looks_like_host(value):
+    if isinstance(value, str) and ("://" in value or not values.path(value).exists()) and looks_like_host(value):
         return values.web_url(value)
     if not matches_of(path := values.path(value)):
         raise ValueError(f"there is no {'file' if _is_file_name(path.name) else 'folder'} {path}")

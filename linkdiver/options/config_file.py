@@ -53,7 +53,7 @@ def _beside(file: Path, key: str, value: Any) -> Any:
     if isinstance(value, list):
         return [_beside(file, key, each) for each in value]
     if isinstance(value, str) and value and declared and (key, value) != ("list", "-"):
-        path = file.parent / Path(value).expanduser()
+        path = file.parent / values.path(value)
         if declared.read is values.path or (field_name(key) == "start" and _is_path(value, path)):
             return path
     return value

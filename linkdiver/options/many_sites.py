@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from linkdiver.options.config import STARTS, gather_options
-from linkdiver.options.config_file import find_file
+from linkdiver.options import values
+from linkdiver.options.config import STARTS, gather_options, only_options
+from linkdiver.options.config_file import find_file, our_table
+from linkdiver.options.declaration import field_name
 from linkdiver.options.sites import Site, sites_in
 from linkdiver.store.output_dir import OutputDir
 
@@ -17,9 +19,11 @@ class ManySites(NamedTuple):
     jobs: int
 
     @classmethod
-    def load(cls, given: Mapping[str, Any]) -> "ManySites":
-        """Raises InputError for a fault in what all sites would inherit."""
-        top = gather_options(given, unwanted=STARTS)
-        sites = sites_in(file := find_file(top.config))
+    def load(cls, given: Mapping[str, Any], runs_here: bool = True) -> "ManySites":
+        """Raises InputError for a fault in what all sites would inherit. A ${NAME} is read only where they run."""
+        sites = sites_in(file := find_file(only_options(given, []).config))
         assert file
+        written = () if runs_here else (*our_table(file).items(), *given.items())
+        unread = {field_name(key) for key, value in written if values.VARIABLE.search(str(value))}
+        top = gather_options({name: given[name] for name in given if name not in unread}, unwanted=STARTS | unread)
         return cls(file, sites, OutputDir(top.out), top.jobs)

@@ -30,7 +30,7 @@ def text(value: Any) -> str:
 def path(value: Any) -> Path:
     if not isinstance(value, os.PathLike) and not text(value):
         raise ValueError("expected a path")
-    return Path(value).expanduser()
+    return Path(os.path.expanduser(value))  # noqa: PTH111 (pathlib raises an error if there is no such user)
 
 
 def switch(value: Any) -> bool:

@@ -7,14 +7,24 @@ from pkgutil import resolve_name
 from typing import Any
 
 from linkdiver.errors import InputError
-from linkdiver.options.check import Options
-from linkdiver.options.config import alert_options, only_options
+from linkdiver.options.check import FOR_ALERTS, Options
+from linkdiver.options.config import only_options
 from linkdiver.project.masked_log import as_logged
 from linkdiver.query.standing import Standing
 from linkdiver.store.attempt import Attempt
 from linkdiver.store.output_dir import OutputDir, id_at
 from linkdiver.store.run import RunInfo
 from linkdiver.version import VERSION
+
+
+def _readable_options(given: Mapping[str, Any]) -> Options:
+    """The fault may lie in one of the options for alerts, and the others can still be used to tell of it."""
+    names = ["out"]
+    for name in (*FOR_ALERTS, "owners", "baseline"):
+        with suppress(InputError):
+            only_options(given, [name])
+            names.append(name)
+    return only_options(given, names)
 
 
 def _alert(options: Options, why: str) -> None:
@@ -33,7 +43,7 @@ def note_failure(given: Mapping[str, Any], why: str) -> None:
         folder = only_options(given, ["out"]).out
         Attempt(error=as_logged(why)).save(folder)
         with suppress(InputError), OutputDir(folder).lock():  # If another check is under way, that one will tell.
-            _alert(alert_options(given), as_logged(why))
+            _alert(_readable_options(given), as_logged(why))
         resolve_name("linkdiver.reports.overview:renew")(OutputDir.above(folder))
 
 

@@ -12,7 +12,7 @@ from linkdiver.query.standing import standings_in
 from linkdiver.store.output_dir import OutputDir
 from tests.cluster.processes import Process, eventually, free_port
 from tests.command import LINKDIVER, linkdiver, scrapy
-from tests.server import links
+from tests.server import Reply, links
 from tests.sites.config import check_all, configure, findings
 
 SOUND = {"/": links("/")}
@@ -98,6 +98,8 @@ def test_a_site_that_can_no_longer_start_does_not_stay_green(serve, tmp_path):
         (["--site", "a", "--site", "z"], "has no site 'z'"),
         (["--scrapyd", "http://127.0.0.1:1"], "pass --all"),
         (["--all", "--scrapyd", "http://127.0.0.1:1", "-H", "X-Key: secret"], "scrapyd shows each job's arguments"),
+        (["--all", "--scrapyd", "http://127.0.0.1:1", "--base-url", "https://ann:salt@a.test/"], "has a password"),
+        (["--site", "a", "--timeout", "soon"], "--timeout: expected a time"),
     ],
 )
 def test_a_command_that_makes_no_sense_checks_nothing(serve, tmp_path, arguments, cause):
@@ -160,3 +162,40 @@ def test_sites_share_the_addresses_of_owners_and_a_test_tries_each_once(serve, t
     hook.hits.clear()
     assert check_all(tmp_path).returncode == 1
     assert hook.hits == {"/all": 2, "/api": 1, "/own": 1}
+
+
+def test_a_fault_in_one_option_for_alerts_is_announced_by_the_others_and_so_is_a_first_run(serve, tmp_path):
+    hook, start = serve({"*": "ok"}), {"start": serve(SOUND).url}
+    top = f'webhook = "{hook.url}"'
+    file = configure(tmp_path, top, a=start | {"notify": "${UNSET_ADDRESS}"}, b=start)
+    file.write_text(file.read_text() + '[site.owners]\n"*.html" = "web"')
+    check_all(tmp_path, "--jobs", 1)
+    configure(tmp_path, top, a=start, b=start)
+    check_all(tmp_path)
+    a, b, *back = (json.loads(request.body)["text"] for request in hook.requests)
+    assert "a could not be checked" in a and "b could not be checked" in b
+    assert ["fully checked again" in text for text in back] == [True, True]
+
+
+def test_with_last_night_as_the_baseline_a_site_without_a_run_there_is_checked_and_loses_no_alert(serve, tmp_path):
+    hook, keyed = serve({"*": Reply(status=404)}), {"start": serve({"/": links("/gone")}).url, "header": "X-Key: ${K}"}
+
+    def night(number, **env):
+        baseline = ["--baseline", number - 1] * (number > 1)
+        return linkdiver("check", "--all", "--out", number, *baseline, cwd=tmp_path, env=env)
+
+    configure(tmp_path, f'webhook = "{hook.url}"', a=keyed)
+    night(1, K="k")
+    hook.routes["*"] = "ok"
+    configure(tmp_path, f'webhook = "{hook.url}"', a=keyed, added=serve(SOUND))
+    assert "2 sites: 1 not checked, 1 passed" in night(2).stdout
+    assert [json.loads(request.body)["new"] for request in hook.requests[1:]] == [1, 0]
+    assert "2 sites: 1 failed, 1 passed" in night(3, K="k").stdout
+    assert "2 sites: 2 not checked" in night(9, K="k").stdout
+
+
+def test_only_the_daemon_needs_the_variables_of_its_jobs(serve, tmp_path):
+    daemon = serve({"/schedule.json": '{"status": "ok", "jobid": "7"}'})
+    configure(tmp_path, 'notify = "${ONLY_THERE}"', a=serve(SOUND))
+    done = check_all(tmp_path, "--scrapyd", daemon.url, "--webhook", "https://ann:${ONLY_THERE}@hooks.test/")
+    assert (done.returncode, len(daemon.requests)) == (0, 1), done.stderr

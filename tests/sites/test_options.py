@@ -5,6 +5,7 @@ import pytest
 from linkdiver.errors import InputError
 from linkdiver.options.config import load_options
 from linkdiver.options.sites import sites_in
+from linkdiver.web.runs.configured_sites import ConfiguredSites
 
 A, B = "https://a.test", "https://b.test"
 
@@ -135,3 +136,18 @@ def test_a_check_that_names_no_site_or_a_wrong_one_is_told_so(load):
     with pytest.raises(InputError, match="the site docs has no `start`"):
         load_options({"site": "docs"})
     assert load_options({"start": A}).out == Path("linkdiver-out")
+
+
+def test_a_tilde_that_names_no_user_is_plain_text(load):
+    site = "[[site]]\nname = 'a'\n"
+    assert load(f"{site}start = '{A}'\nexclude = '~no-one/'", "a").exclude[0].pattern == "~no-one/"
+    with pytest.raises(InputError, match="there is no folder ~no-one/public"):
+        load(f"{site}start = '~no-one/public'", "a")
+
+
+def test_a_server_logs_a_fault_that_stops_its_checks(tmp_path, caplog):
+    (file := tmp_path / "c.toml").write_text("[[site]]\nname = 'a'")
+    sites = ConfiguredSites(file, tmp_path)
+    file.write_text("[[site]]\nname = 'a'\nschedule = 'nightly'")
+    sites.reload()
+    assert "no check begins" in caplog.text and "the site a: schedule" in caplog.text

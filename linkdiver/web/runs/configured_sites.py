@@ -1,14 +1,18 @@
 """The [[site]] tables of `serve --config`. The file is read again when it changes."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
 from linkdiver.errors import InputError
+from linkdiver.model.printable import printable
 from linkdiver.model.schedule import Schedule
 from linkdiver.options.check import Options
 from linkdiver.options.config import load_options, only_options
 from linkdiver.options.many_sites import ManySites
 from linkdiver.store.output_dir import OutputDir
+
+logger = logging.getLogger(__name__)
 
 
 class ConfiguredSites:
@@ -37,6 +41,7 @@ class ConfiguredSites:
                 self.schedules, self.fault = self._read(), None
             except InputError as error:
                 self.fault = str(error)
+                logger.error("%s", printable(f"no check begins until the configuration is mended: {error}"))
 
     def given(self, name: str) -> dict[str, Any]:
         return {**self._given, "site": name}
