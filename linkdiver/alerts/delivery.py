@@ -62,11 +62,11 @@ class Delivery:
             }
 
     def _empty(self, receiver: Receiver, mailbox: Mailbox) -> None:
-        # Alerts that were refused go last, so that they cannot hold up the others night after night.
-        for unsent in sorted(mailbox.unsent, key=lambda each: each.was_refused):
+        # Otherwise one alert could hold up the others night after night.
+        for unsent in sorted(mailbox.unsent, key=lambda each: each.goes_last):
             if failure := self._send_with_retries(receiver, mailbox, unsent):
                 self._failures[receiver] = failure.why
-                if not unsent.was_refused:
+                if failure.may_have_arrived or not unsent.goes_last:
                     return
 
     def _send_with_retries(self, receiver: Receiver, mailbox: Mailbox, unsent: Unsent) -> Failure | None:
@@ -95,7 +95,8 @@ class Delivery:
             if self._is_over:  # By now another run may have the folder.
                 return failure
             if failure:
-                unsent.reached, unsent.was_refused = reached, failure.is_refusal or bool(reached)
+                unsent.reached = reached
+                unsent.goes_last = failure.is_refusal or failure.may_have_arrived or bool(reached)
                 mailbox.not_before = self._clock() + failure.wait if failure.wait else 0.0
             else:
                 mailbox.unsent.remove(unsent)

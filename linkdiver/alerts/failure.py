@@ -18,6 +18,7 @@ class Failure:
     is_transient: bool = False  # Another try in a moment may work.
     is_refusal: bool = False  # It concerns this message or one recipient, so other alerts may well arrive.
     wait: float | None = None  # the seconds that Retry-After asks for
+    may_have_arrived: bool = False
 
 
 def _seconds(retry_after: str) -> float | None:
@@ -32,7 +33,7 @@ def _seconds(retry_after: str) -> float | None:
 def of_status(status: int, retry_after: str | None = None) -> Failure:
     """
     >>> of_status(429, "2.5")
-    Failure(why='status 429', is_transient=True, is_refusal=False, wait=2.5)
+    Failure(why='status 429', is_transient=True, is_refusal=False, wait=2.5, may_have_arrived=False)
     """
     wait = _seconds((retry_after or "").strip())
     is_transient = status in (408, 425, 429) or status >= 500 or wait is not None
@@ -59,8 +60,8 @@ def of_error(error: BaseException) -> Failure:
             return Failure("the mail server does not offer STARTTLS or a login; check the port and mode=")
         case ssl.SSLCertVerificationError():
             return Failure("its certificate is not trusted; for a private authority, set SSL_CERT_FILE")
-        case TimeoutError():  # The alert may have arrived, and another try would take as long again.
-            return Failure("no answer in time")
+        case TimeoutError():  # Another try would take as long again.
+            return Failure("no answer in time", may_have_arrived=True)
     if cause := error.__cause__ or error.__context__:
         return of_error(cause)
     return Failure(getattr(error, "strerror", None) or type(error).__name__, isinstance(error, OSError))

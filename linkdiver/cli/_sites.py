@@ -26,7 +26,7 @@ from linkdiver.scratch import Scratch
 from linkdiver.store.attempt import Attempt
 
 GRAVEST_FIRST = (ExitStatus.FAILED, ExitStatus.BAD_INPUT, ExitStatus.NOT_CHECKED, ExitStatus.PASSED)
-WORD_BY_STATUS = dict(zip(GRAVEST_FIRST, ("failed", "not checked", "partial", "passed"), strict=True))
+WORD_BY_STATUS = dict(zip(GRAVEST_FIRST, ("failed", "could not start", "not fully checked", "passed"), strict=True))
 FOR_ONE_SITE = {
     **dict.fromkeys(STARTS, "each [[site]] says what it checks; name nothing else, or only one --site"),
     "format": "--format prints the links of one run; afterwards, use `linkdiver query OUT/sites/NAME --format`",

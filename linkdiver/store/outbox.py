@@ -58,7 +58,7 @@ class Unsent:
     alert: Alert
     stored: float  # in Unix time
     has_news: bool = True
-    was_refused: bool = False  # The receiver answered, but would not take this one.
+    goes_last: bool = False  # The receiver would not take this one, or may have it already.
     reached: set[str] = field(default_factory=set)  # the digest of each of an address's recipients that has it
 
 

@@ -12,6 +12,7 @@ from linkdiver.alerts.delivery import Delivery
 from linkdiver.alerts.receivers import Receiver
 from linkdiver.options import addresses
 from linkdiver.store.outbox import Alert, Mailbox, Unsent
+from tests.cluster.processes import eventually
 from tests.server import Reply, redirect
 
 DAY = 86400
@@ -58,6 +59,17 @@ def test_an_alert_that_is_refused_holds_up_no_other(serve, deliver):
     server = serve({"*": lambda request: Reply(status=400 if b"rye" in request.body else 200)})
     assert deliver(server, mailbox := mailbox_with("rye", "wheat")) == "status 400"
     assert [each.alert.site for each in mailbox.unsent] == ["rye"]
+
+
+def test_a_receiver_that_always_answers_too_late_still_gets_each_alert(serve, monkeypatch):
+    monkeypatch.setattr(webhook, "TIMEOUT_SECONDS", 0.5)
+    release, mailbox = threading.Event(), mailbox_with("rye", "wheat")
+    server = serve({"*": lambda _: release.wait() and "ok"})
+    for _night in range(2):
+        Delivery("1").deliver({receiver_at(server.url): mailbox})
+    release.set()
+    eventually(lambda: len(server.requests) == 2)
+    assert [b"wheat" in request.body for request in server.requests] == [False, True]
 
 
 def test_a_short_retry_after_is_waited_for(serve, deliver):

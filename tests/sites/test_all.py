@@ -32,7 +32,7 @@ def test_each_site_gets_its_own_run_and_the_gravest_status_counts(serve, tmp_pat
         assert {line.split()[0] for line in done.stdout.split("\n\n")[0].splitlines()} == set(sites)
         del sites[gone]
         if status == 1:
-            assert "4 sites: 1 failed, 1 not checked, 1 partial, 1 passed\nOverview: out/overview.html" in done.stdout
+            assert "4 sites: 1 failed, 1 could not start, 1 not fully checked, 1 passed\nOverview: out/" in done.stdout
             assert "linkdiver.toml: the site unbuilt: start: there is no folder public" in done.stderr
     assert findings(tmp_path, "faulty") == {"/gone": "broken not-found"}
     assert list(standings(tmp_path)) == ["down", "unbuilt", "faulty", "sound"]
