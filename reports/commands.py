@@ -50,7 +50,7 @@ def explorer_link(query: str, out: ServedRun, name: str = "query", sort: str = "
     >>> explorer_link("https://a.test/?a=1&b", served("7"))
     '/runs/7/explorer?q=https%3A%2F%2Fa.test%2F%3Fa%3D1%26b'
     """
-    values = {"of": "pages" if name == "pages" else "", "q": query, "sort": sort}
+    values = {"rows": "pages" if name == "pages" else "", "q": query, "sort": sort}
     return f"{out.explorer}?{urlencode({key: value for key, value in values.items() if value})}".removesuffix("?")
 
 

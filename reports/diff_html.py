@@ -45,5 +45,10 @@ def contents(comparison: Comparison) -> dict[str, Any]:
         comparison=comparison,
         sections=[(change, KINDS[change], records) for change, records in rows.items() if records],
         most=MOST_ROWS,
-        readable=lambda path: readable(f"http://host{path}").removeprefix("http://host"),
+        readable=_spelled,
     )
+
+
+def _spelled(text: str) -> str:
+    """Spells the paths and URLs in a text for people."""
+    return " ".join(readable(f"http://host/{word}").removeprefix("http://host/") for word in text.split(" "))

@@ -13,6 +13,8 @@ from linkdiver.model.readable import readable
 from linkdiver.model.source_files import REPOSITORY_URL, with_file_names
 from linkdiver.model.urls import WEB_SCHEMES, is_web, parse
 from linkdiver.query import LinkRecord, PageRecord
+from linkdiver.query.addresses import spelled_within
+from linkdiver.store.run import RunInfo
 
 from .page_notes import measures_of
 
@@ -71,6 +73,15 @@ def spelled(url: str, home: str) -> str:
     """A URL as people write it. `home` is the site's origin, whose host the user has named and so can trust."""
     own = parse(home) if "xn--" in home else None
     return readable(url, [own.hostname] if own else [])
+
+
+def site_name(run: RunInfo) -> str:
+    """What a run has checked: a folder, an address, or a list with its base address."""
+    first, last = run.start[0], run.start[-1]
+    if run.folder:
+        return "Source files" if (run.folder, first) == (".", REPOSITORY_URL) else clip(run.folder)
+    of_list = f"{clip(last)} at " if last != first and last.startswith(REPOSITORY_URL) else ""
+    return of_list + clip(spelled(first, first))
 
 
 def spelled_name(name: str, home: str) -> str:
@@ -139,8 +150,8 @@ def meaning(reason: str) -> str:
 
 
 def advised(message: str, has_form: bool = True) -> str:
-    """Marks a message that may name an option. The web app replaces this filter, and names its own control instead."""
-    return message
+    """One of linkdiver's own messages. The web app replaces this filter, and names its controls in place of options."""
+    return spelled_within(message)
 
 
 def is_placeholder(url: str) -> bool:

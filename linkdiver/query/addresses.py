@@ -12,6 +12,7 @@ ANY_SITE = ("https://site.invalid", "http://site.invalid")
 SCHEME = re.compile("[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 PATH = re.compile(r"/(?![/\\])")
 PARTS = re.compile(r"((?:[^/?#]*//[^/?#]*)?)([^?]*)(.*)", re.DOTALL)
+URL_AS_WORD = re.compile(r"(?<![^\s(])https?://\S+")
 BETWEEN_PARAMETERS = re.compile("([&=])")
 
 
@@ -65,6 +66,15 @@ class Address:
 
 def is_address(text: str) -> bool:
     return text.startswith("/") or SCHEME.match(text) is not None
+
+
+def spelled_within(sentence: str) -> str:
+    """Spells each URL in it for people. A regexp has to match the stored spelling, so one in quotes stays.
+
+    >>> spelled_within("See http://a.test/caf%C3%A9, or pass --exclude '^http://a.test/caf%C3%A9'")
+    "See http://a.test/café, or pass --exclude '^http://a.test/caf%C3%A9'"
+    """
+    return URL_AS_WORD.sub(lambda url: readable(url[0]), sentence)
 
 
 def address_filter(address: str) -> str:

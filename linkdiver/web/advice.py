@@ -4,6 +4,7 @@ import re
 
 from linkdiver.options.check import Options
 from linkdiver.options.declaration import as_flag, as_key, declarations
+from linkdiver.query.addresses import spelled_within
 
 # The label of each option's control. The forms take their labels from here, so a message names what the user sees.
 LABELS = {
@@ -56,4 +57,4 @@ def on_screen(message: str, has_form: bool = True) -> str:
         first, rest = ("set", f"{control} to {value}") if value else ("use", control)
         return f"{first.title() if verb.istitle() else first} {rest}"
 
-    return TWICE.sub(r"\1", MENTION.sub(reworded, message))
+    return TWICE.sub(r"\1", MENTION.sub(reworded, spelled_within(message)))

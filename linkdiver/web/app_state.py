@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from linkdiver.library.child import Answer
 from linkdiver.store.output_dir import JUDGED
 from linkdiver.store.run import Run, RunInfo
 from linkdiver.web.access import Access
@@ -17,7 +16,7 @@ from linkdiver.web.advice import on_screen
 from linkdiver.web.query_pool import QueryPool
 from linkdiver.web.runs.archive import MAPS, Archive
 from linkdiver.web.runs.configured_sites import ConfiguredSites
-from linkdiver.web.runs.crawls import Crawls, Kind, Stage
+from linkdiver.web.runs.crawls import Crawls, Kind, ShownAnswer, Stage
 from linkdiver.web.runs.known_runs import KnownRuns
 from linkdiver.web.runs.scheduler import Scheduler
 
@@ -35,6 +34,7 @@ class RunTotals:
     verdicts: dict[str, int]
     seconds: float
     gaps: list[str]
+    partial: bool  # It has gaps, or the user's own limit left pages out.
 
 
 @dataclass
@@ -48,7 +48,7 @@ class RunStatus:
     stage: Stage
     folder: str | None = None  # if one was checked
     progress: dict[str, int] | None = None
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[ShownAnswer] = field(default_factory=list)
     error: str | None = None
     resumable: bool = False
     result: RunTotals | None = None
@@ -85,9 +85,9 @@ class AppState:
             status = RunStatus(run_id, kind, info.start, info.started, stage, info.folder)
             self.known_runs.note(run_id, kind, info)
             status.resumable = info.resumable and not info.is_dive
-            problems = info.trend[-1].broken if info.trend else 0
+            problems, partial = (info.trend[-1].broken, not info.trend[-1].is_whole) if info.trend else (0, True)
             gaps = [on_screen(gap, not info.folder) for gap in info.gaps]
-            status.result = RunTotals(info.pages, info.links, problems, info.verdicts, info.seconds, gaps)
+            status.result = RunTotals(info.pages, info.links, problems, info.verdicts, info.seconds, gaps, partial)
         else:
             assert crawl and crawl.options.ordered
             started = min(crawl.options.ordered, datetime.now(UTC)).isoformat(timespec="seconds")

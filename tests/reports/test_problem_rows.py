@@ -1,6 +1,7 @@
 """The report's problems and counts, on a site that has had a partial night, a limited one and two whole ones."""
 
 import json
+import re
 import shutil
 from urllib.parse import parse_qs, urlsplit
 
@@ -123,7 +124,13 @@ def test_the_app_links_to_the_explorer_wherever_the_file_has_a_command(site, tab
         assert page.locator(".problem a.offer").count() == tab(site.report).locator(".problem .offer").count()
         href = urlsplit(row_of(page, "/thé?a=1&b=[2]").first.locator("a.offer").last.get_attribute("href"))
         assert href.path == f"/runs/{file.stem}/explorer"
-        assert parse_qs(href.query) == {"q": [f"{site.url}th%C3%A9?a=1&b=[2]"]}
+        assert parse_qs(href.query) == {"q": [f"url:{site.url}thé?a=1&b=[2] {{ page }}"]}
+        offered = page.locator("a.offer").evaluate_all("each => each.map((a) => [a.search, a.textContent])")
+        promised = {(search, found[1]) for search, text in offered if (found := re.match(r"Show \w+ (\d+) ", text))}
+        assert any("page" in text and "link" not in text for _, text in offered)
+        for search, count in promised:
+            answer = app.get(f"/runs/{file.stem}/rows{search}", {"Accept": "application/json"}).json
+            assert re.search(rf"\b{count} (URL|Page)s?$", answer.get("header", "")), (search, answer)
         assert page.locator(":is(#skipped, #health) .item .aside a[href*='/explorer?q=']").count() == 2
         for width in (390, 800, 1100, 1280):
             page.set_viewport_size({"width": width, "height": 800})

@@ -24,6 +24,13 @@ def members_only(route):
     return answer
 
 
+def enter_login(page):
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("User").fill(USER)
+    dialog.get_by_label("Password").fill(PASSWORD)
+    dialog.get_by_label("Password").press("Enter")
+
+
 def stored_bytes(folder):
     return b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
 

@@ -173,7 +173,15 @@ def test_a_lapsed_sign_in_is_renewed_in_place_and_each_server_has_its_own(expose
         button(page, "Sign out").click()
         expect(page.locator("h1")).to_have_text("Sign in")
         page.goto(f"{app.origin}/api/runs/{run}/report.xlsx")
-        expect(page.locator("h1")).to_have_text("Sign in")
+        with page.expect_download():
+            sign_in(page)
+        expect(page.locator("h1")).to_have_text("Signed in")
+
+        for _ in range(3):
+            app.run(f"/api/runs/{run}/refresh", BEARER)
+        page.goto(f"{app.origin}/runs/{run}")
+        expect(page.locator("h1")).to_have_text("This run has been deleted")
+        expect(button(page, "Sign out")).to_be_visible()
     page.goto(exposed.address)
     expect(page.locator("#check")).to_be_visible()
 

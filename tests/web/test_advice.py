@@ -12,7 +12,7 @@ def test_no_reason_or_cause_names_a_flag_on_screen():
 
 
 def test_every_label_is_on_the_first_page():
-    home = render("home.html", runs=[]).decode()
+    home = render("home.html", has_config=False, sites=[], unstored=[], others=[]).decode()
     assert [label for label in LABELS.values() if label not in home] == ["Resume"]
 
 

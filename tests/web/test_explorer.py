@@ -8,6 +8,7 @@ import pytest
 from tests.command import linkdiver
 from tests.server import Reply, Server, links, redirect
 from tests.web.app import serving
+from tests.web.screens import button
 
 PAGE = """<link rel=stylesheet href=/s.css>
 <a href="/b">Bread</a> <a href="/gone">Gone</a> <a href="/b#x" style="display:none">Hidden</a>
@@ -42,10 +43,6 @@ def ask(page, query):
 
 def urls(page):
     return page.locator(".link > summary .key")
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
 
 
 def facts(row):
@@ -222,7 +219,7 @@ def test_a_stored_run_highlights_a_link_in_the_page_that_holds_it(app, serve, ta
     ask(page, "page:/a$")
     expect(urls(page)).to_have_text([site.url + "b"])
     button(page, "Highlight").click()
-    expect(page.locator("#notice")).to_contain_text("Refresh")
+    expect(page.locator("#told")).to_contain_text("Refresh")
     button(page, "Refresh").click()
     expect(page.locator("#count")).to_have_text("0 URLs")
 
@@ -264,7 +261,7 @@ def test_a_checked_folder_s_link_is_highlighted_in_its_page_from_disk(tmp_path, 
     linkdiver("check", "site", "--no-external", *options, cwd=tmp_path)
     with serving(tmp_path) as app:
         page = tab(app.address)
-        expect(page.locator(".run .key")).to_have_text("site")
+        expect(page.locator(".site .key")).to_have_text("site")
         (run,) = app.get("/api/runs").json["runs"]
         page.goto(f"{app.origin}/runs/{run['id']}/explorer?q=text:far")
         button(page, "Highlight").click()

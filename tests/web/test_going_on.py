@@ -9,19 +9,12 @@ from linkdiver.store.output_dir import OutputDir
 from tests.command import check
 from tests.server import links
 from tests.web.app import PATIENCE, eventually, serving
-from tests.web.screens import BASIC, FLAG, PASSWORD, USER, button, members_only, run_shown, stored_bytes
+from tests.web.screens import BASIC, FLAG, PASSWORD, USER, button, enter_login, members_only, run_shown, stored_bytes
 
 
 def is_free(out):
     with suppress(InputError), OutputDir(out).lock():
         return True
-
-
-def enter_login(page):
-    dialog = page.get_by_role("dialog")
-    dialog.get_by_label("User").fill(USER)
-    dialog.get_by_label("Password").fill(PASSWORD)
-    dialog.get_by_label("Password").press("Enter")
 
 
 def test_a_cancelled_check_is_resumed_from_its_banner_through_failed_polls(app, held, tab, expect):

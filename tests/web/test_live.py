@@ -74,7 +74,7 @@ def test_the_explorer_follows_the_user_in_a_real_window(display, serve, tab, exp
         steps.append('document.querySelector("main").replaceChildren()')
         eventually(lambda: not looks[-1])
         highlight.click()
-        expect(page.locator("#notice")).to_contain_text("Refresh")
+        expect(page.locator("#told")).to_contain_text("Refresh")
 
         page.get_by_role("button", name="Expand All").click()
         page.get_by_role("button", name="Dive into the target").nth(1).click()

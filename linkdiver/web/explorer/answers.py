@@ -9,18 +9,17 @@ from itertools import accumulate, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from rapidfuzz.distance.Levenshtein import distance
 
-from linkdiver.model.readable import readable
 from linkdiver.model.source_files import REPOSITORY_URL
 from linkdiver.model.urls import origin_of
 from linkdiver.query import PageResults, Results, Rows, parse
-from linkdiver.query.addresses import address_filter, page_filter
+from linkdiver.query.addresses import page_filter
 from linkdiver.query.hints import NOT_FETCHED, hints_for, needs_fetching, read_pasted
 from linkdiver.query.placed import PlacedResults
 from linkdiver.store.run import Run
+from linkdiver.web.explorer.capture import is_on_page
 from linkdiver.web.explorer.controls import next_queries
 from linkdiver.web.explorer.saved_queries import SavedQueries, Subject
 from linkdiver.web.templating import environment, render, reports
@@ -70,14 +69,12 @@ def try_out(question: Question) -> int:
 
 def _html(results: Rows[Any], **content: Any) -> str:
     query, info = results.query, results.run.info
-    own_hosts = {host for url in info.start if (host := urlsplit(url).hostname)}
     values = {
         "groups": (),
         "sections": (),
         "more": None,
-        "readable": partial(readable, own_hosts=own_hosts),
-        "home": readable(origin_of(info.start[0]), own_hosts),
-        "address_filter": address_filter,
+        "home": origin_of(info.start[0]),
+        "is_on_page": partial(is_on_page, results.run),
         "page_filter": page_filter,
         "distance": None if query.approx is None else partial(distance, query.approx),
         "is_repository": info.start == [REPOSITORY_URL],

@@ -10,6 +10,7 @@ from linkdiver.errors import InputError
 from linkdiver.model import Capture, Document, Element, Kind, LinkType, PlacedLink, Role
 from linkdiver.model.readable import readable
 from linkdiver.model.sought_link import SoughtLink
+from linkdiver.query.pages import PAGES
 from linkdiver.query.placed import placement_of
 from linkdiver.store.links import LAST_PLACE, document_of, links_in
 from linkdiver.store.run import Run
@@ -45,6 +46,11 @@ def capture_of(run: Run) -> Capture:
     url, title, anchors, has_scripts, document_id = page
     document = Document(Kind.PAGE, title=title, anchors=json.loads(anchors), has_scripts=bool(has_scripts))
     return Capture(url, document, _links_of(run, document_id), screenshot_of(run))
+
+
+def is_on_page(run: Run, link: int) -> bool:
+    """A list, a sitemap and a stylesheet hold links too, but no browser shows those."""
+    return bool(run.db.execute(f"SELECT 1 FROM {PAGES} WHERE id = ?", (document_of(link),)).fetchone())
 
 
 def sought_link(file: Path, link: int) -> SoughtLink:

@@ -3,7 +3,6 @@
 from enum import StrEnum
 from typing import Any
 
-from linkdiver.model.readable import readable
 from linkdiver.query import Order, Query
 from linkdiver.query.editing import has_filter, with_filter_toggled, with_grouping
 from linkdiver.query.fields import LINK_ROWS, MEASURES, PAGE_ROWS, RowKind
@@ -64,7 +63,6 @@ def controls(kind: RowKind, info: RunInfo) -> dict[str, Any]:
     """What explorer.html shows around the list."""
     filters, in_grouping, values = vocabulary_of(kind)
     return {
-        "readable": readable,
         "noun": kind.noun,
         "words": {"filters": [*filters.items()], "inGrouping": [*in_grouping.items()], "values": values},
         "filters": filters_for(kind, info),

@@ -9,9 +9,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from linkdiver.model.printable import printable
-from linkdiver.model.readable import readable
 from linkdiver.model.source_files import with_file_names
-from linkdiver.model.urls import parse
+from linkdiver.query.addresses import page_filter
 from linkdiver.store.run import Run
 from linkdiver.web.graph.folding import fold_by_health
 from linkdiver.web.graph.layout import places
@@ -27,10 +26,6 @@ def _site(file: Path) -> SiteLinks:
         return site_links(run)
 
 
-def _hostnames(*urls: str) -> set[str]:
-    return {url.hostname for url in map(parse, urls) if url}
-
-
 def _plain(text: str) -> str:
     """graph.js does the same to what is typed."""
     return unicodedata.normalize("NFC", unquote(text)).lower()
@@ -42,23 +37,22 @@ def spellings(url: str) -> str:
     >>> spellings("http://xn--bcher-kva.test/Caf%C3%A9").split("\n")
     ['http://xn--bcher-kva.test/caf%c3%a9', 'http://xn--bcher-kva.test/café', 'http://bücher.test/café']
     """
-    in_unicode = readable(url, _hostnames(url)) if "xn--" in url else url
+    in_unicode = reports("wording").spelled(url, url) if "xn--" in url else url
     return "\n".join(dict.fromkeys((url.lower(), _plain(url), _plain(in_unicode))))
 
 
 def _described(site: SiteLinks, folder: str | None, urls: list[str]) -> dict[str, Any]:
     url, is_broken = urls[0] if folder is None else folder, urls[0] in site.broken
-    query = links_to = reports("wording").url_filter(url)
     if folder is not None:
-        inside = query.removesuffix("(#|$)") if folder else "" if is_broken else "internal:false"
+        below = reports("wording").url_filter(folder).removesuffix("(#|$)")
+        inside = below if folder else "" if is_broken else "internal:false"
         query = links_to = f"verdict:broken {inside}".strip() if is_broken else inside
     else:
         links_to = reports("commands").links_to(url) + " { page }"
-    if folder is None and url in site.crawled and not is_broken:
-        query = query.replace("regexp:", "page:", 1)  # its own links
+        query = page_filter(url) if url in site.crawled and not is_broken else links_to
     return {
         "url": url,
-        "readable": printable(with_file_names(readable(url, _hostnames(*site.start[:1])))),
+        "readable": printable(with_file_names(reports("wording").spelled(url, site.start[0]))),
         "spellings": spellings(url),
         "kind": Counter(map(site.kinds.get, urls)).most_common(1)[0][0],
         "folder": folder is not None,

@@ -41,7 +41,9 @@ def site_links(run: Run) -> SiteLinks:
     for key, kind in ("links", "outside"), ("assets", "asset"):
         kinds |= {url: kind for entry in entries for url in entry[key] if url not in kinds}
     outlinks = defaultdict(list, {entry["url"]: entry["links"] + entry["assets"] for entry in entries})
-    site = SiteLinks(kinds, outlinks, {url for (url,) in run.db.execute(f"SELECT url FROM {PAGES}")}, run.info.start)
+    crawled = {url for (url,) in run.db.execute(f"SELECT url FROM {PAGES}")}
+    crawled.update(run.info.start[-1:] if "list" in run.info.crawl else ())  # A list's rows are its own links.
+    site = SiteLinks(kinds, outlinks, crawled, run.info.start)
     for url in kinds.keys() & run.info.start:
         if failure := run.db.execute(FAILED, (url,)).fetchone():
             site.broken[url] = _fault(*failure)

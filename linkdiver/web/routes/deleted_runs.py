@@ -7,8 +7,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from linkdiver.model.readable import readable
 from linkdiver.web.app_state import state_of
+from linkdiver.web.replies import session_of
 from linkdiver.web.templating import render
 
 View = Callable[[Request], Awaitable[Response]]
@@ -32,8 +32,8 @@ def _offer(request: Request) -> Response | None:
     if deleted not in state.known_runs or state.archive.find(deleted):
         return None
     for run_id, info in state.archive.latest():
-        if state.known_runs.is_like(deleted, state.status(run_id).kind, info):
+        if state.known_runs.is_like(deleted, (latest := state.status(run_id)).kind, info):
             address = f"{request.url.path.replace(deleted, run_id, 1)}?{request.url.query}".removesuffix("?")
-            site = info.folder or readable(info.start[0])
-            return HTMLResponse(render("deleted.html", info=info, site=site, address=address), 404)
+            page = render("deleted.html", latest=latest, address=address, can_sign_out=bool(session_of(request)))
+            return HTMLResponse(page, 404)
     return None

@@ -58,9 +58,10 @@ async def view(request: Request) -> Response:
     with Run(file) as run:
         page = run.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target").fetchone()
     info, is_live = run.info, run.info.is_dive and state.window is not None
-    url = page[0] if info.is_dive and page else info.start[0]
+    if info.is_dive and page:
+        info.start = [page[0]]  # This is where its redirects led.
     offered = controls(parameters.subject(request.query_params).kind, info)
-    return _page(f"{name}.html", **frame, info=info, url=url, is_live=is_live, **offered)
+    return _page(f"{name}.html", **frame, info=info, is_live=is_live, **offered)
 
 
 async def _changes(request: Request, run: RunStatus, frame: dict[str, Any]) -> Response:

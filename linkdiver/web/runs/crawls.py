@@ -15,6 +15,7 @@ from linkdiver.errors import InputError
 from linkdiver.exception import CheckError
 from linkdiver.library.child import GRACE_SECONDS, Answer, ChildCheck
 from linkdiver.model import Capture, Verdict
+from linkdiver.model.readable import readable
 from linkdiver.model.verdict import BROKEN
 from linkdiver.options.check import Options
 from linkdiver.store.output_dir import SITES, UNJUDGED, OutputDir, moment_of
@@ -49,6 +50,10 @@ class Stage(StrEnum):
     FAILED = auto()
 
 
+class ShownAnswer(Answer):
+    readable: str  # the URL, spelled for people
+
+
 @dataclass(eq=False)
 class Crawl:
     id: str
@@ -56,7 +61,7 @@ class Crawl:
     options: Options
     stage: Stage = Stage.QUEUED
     progress: dict[str, int] = field(default_factory=lambda: dict.fromkeys(("pages", "checked", "to_go", "broken"), 0))
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[ShownAnswer] = field(default_factory=list)
     file: Path | None = None
     error: str | None = None
     cancelled_at: float | None = None
@@ -91,7 +96,8 @@ class Crawl:
         for told in child.progress():
             self.progress |= told["progress"]
             self.progress["broken"] += sum(answer["verdict"] == BROKEN for answer in told["answers"])
-            self.answers += told["answers"][: MOST_ANSWERS - len(self.answers)]
+            kept = told["answers"][: MOST_ANSWERS - len(self.answers)]
+            self.answers += [answer | {"readable": readable(answer["url"])} for answer in kept]
 
 
 class Crawls:

@@ -41,7 +41,8 @@ export async function get(path, options) {
   }
 }
 
-// If a run is to be repeated and the server no longer has its login, the user is asked for that.
+// If a run is to be repeated and the server no longer has its login, the user is asked for that, and the answer
+// has it as `login`.
 export async function post(path, body = {}, headers = {}) {
   const send = (more) =>
     get(path, { method: "POST", body: JSON.stringify({ ...body, ...more }), headers: { "Content-Type": "application/json", ...headers } });
@@ -49,14 +50,14 @@ export async function post(path, body = {}, headers = {}) {
     return await send();
   } catch (error) {
     if (!error.needs_headers) throw error;
-    return (await import("./dialogs.js")).withLogin(error.needs_headers, send);
+    return (await import("./dialogs.js")).withLogin(error.needs_headers, async (login) => ({ ...(await send(login)), login }));
   }
 }
 
 // Shows a message at the foot of the window, until the next call.
 export function tell(message) {
   const banner = $("#told") ?? document.body.appendChild(make("p", { id: "told", className: "banner partial", role: "status" }));
-  show(banner, message);
+  show(banner, message?.replace(/^./, (first) => first.toUpperCase()));
 }
 
 // A control that starts a run stays disabled until the next page has come, so that a second click starts nothing.

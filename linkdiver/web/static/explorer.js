@@ -1,5 +1,5 @@
 // The explorer's controls.
-import { $, post, show } from "./client.js";
+import { $, post, tell } from "./client.js";
 import { complete } from "./completion.js";
 import { fetchLinks } from "./fetching.js";
 import { readElement, showState, toggle } from "./highlight.js";
@@ -12,9 +12,9 @@ const input = $("#query"), sort = $("#sort"), group = $("#group"), fetchButton =
 let noticeTimer;
 
 function notify(error) {
-  show($("#notice"), error.message);
+  tell(error.message);
   clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => show($("#notice")), NOTICE_MILLISECONDS);
+  noticeTimer = setTimeout(tell, NOTICE_MILLISECONDS);
 }
 
 function readAddress() {

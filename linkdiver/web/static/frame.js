@@ -1,7 +1,7 @@
 // The buttons that any page may have: Sign out, Resume and Check again.
 import { $, post, request, startOnce, tell } from "./client.js";
 
-const complain = (error) => tell(error.message[0].toUpperCase() + error.message.slice(1));
+const complain = (error) => tell(error.message);
 
 $("#sign-out")?.addEventListener("click", () => {
   const signedOut = () => location.assign("/");

@@ -6,6 +6,7 @@ import { page } from "./view.js";
 const firstRun = page.run; // Fetch makes a new run, of the same screenshot
 const litLive = new Set();
 const dives = new Map(); // These have been made of each page.
+let login; // One that had to be asked for, and has worked, serves for the other pages too.
 
 const keyOf = ({ dataset }) => dataset.element ?? dataset.id;
 const seenBy = async (dive, link) => ({ dive, ...(await get(`/runs/${page.run}/element?link=${link}&dive=${dive}`)) });
@@ -19,11 +20,13 @@ async function find(row, suffices) {
     const seen = await seenBy(dive, id).catch(() => ({})); // Old dives get deleted.
     if (suffices(seen)) return seen;
   }
-  const run = await follow((await post(`/runs/${page.run}/preview`, { page: url, link: id })).id);
+  const started = await post(`/runs/${page.run}/preview`, { ...login, page: url, link: id });
+  const run = await follow(started.id);
   if (!run.result?.pages) throw new Error(run.error ?? run.result?.gaps.join(" ") ?? "The dive was cancelled.");
   dives.get(url).push(run.id);
   const seen = await seenBy(run.id, id);
   if (!seen.source) throw new Error("That element is no longer in the page. Refresh, or check the site again.");
+  login ??= started.login;
   return seen;
 }
 

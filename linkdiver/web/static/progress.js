@@ -5,9 +5,9 @@ const MOST_ROWS = 1000;
 const { run: id, doing, over } = $("main").dataset;
 const dead = $("#dead"), cancel = $("#cancel");
 
-function row({ url, status_code, reason }) {
+function row({ readable, status_code, reason }) {
   const badge = make("span", { className: "badge broken" }, `${status_code || ""} ${reason}`.trim());
-  return make("div", { className: "line" }, make("span", { className: "key url" }, url), badge);
+  return make("div", { className: "line" }, make("span", { className: "key url" }, readable), badge);
 }
 
 function update({ stage, progress, answers }) {
