@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from linkdiver.errors import InputError
+from linkdiver.model import Cause
 from linkdiver.store.schema import APPLICATION_ID, FORMAT
 
 FETCH = "fetch"  # a key that only a dive has in `RunInfo.crawl`
@@ -93,6 +94,8 @@ class Run:
             self._file = sqlite3.connect(self._uri, uri=True, check_same_thread=False)
             self._format = self._read_format()
             self.info = RunInfo.load(self._file)
+        if self._format == 1 and any(note.startswith("Pages beyond your limit") for note in self.info.notes):
+            self.info.causes, self.info.trend[-1].limited = [Cause.OWN_LIMIT.name], True  # It stored only the sentence.
 
     @cached_property
     def db(self) -> sqlite3.Connection:

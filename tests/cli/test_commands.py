@@ -30,4 +30,4 @@ def test_no_summary_of_a_command_is_cut_short():
 
 def test_the_sections_of_check_s_help_hold_every_flag():
     shown = re.findall(r"^  (?:-\w, )?(--[\w-]+)", linkdiver("check", "--help").stdout, re.MULTILINE)
-    assert shown == [*(flag.opts[0] for flag in flags(Options)), "--no-store", "--help"]
+    assert shown == [*(flag.opts[0] for flag in flags(Options)), "--all", "--site", "--scrapyd", "--no-store", "--help"]

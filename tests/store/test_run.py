@@ -47,6 +47,15 @@ def test_a_stored_run_opens_whole_and_gives_the_next_its_history(number, tmp_pat
     assert (link["state"], link["first_seen"]) == ("still", first_seen)
 
 
+def test_a_run_of_format_1_that_a_limit_cut_short_is_not_taken_for_whole(tmp_path):
+    with Run(file := unpack(1, tmp_path)) as run:
+        assert run.info.trend[-1].is_whole
+    with closing(sqlite3.connect(file)) as db, db:
+        notes = '["Pages beyond your limit were checked, but not crawled: 4."]'
+        db.execute("UPDATE info SET value = ? WHERE key = 'notes'", (notes,))
+    assert "At least 2 things to fix" in linkdiver("report", tmp_path, "--output", "-").stdout
+
+
 def test_a_dive_of_format_1_keeps_each_link_s_place(tmp_path):
     file = unpack("1-dive", tmp_path)
     stored = file.read_bytes()

@@ -68,6 +68,7 @@ def test_missed_checks_are_made_up_for_once_and_share_their_night(tmp_path, serv
         assert page.locator("h1").first.inner_text() == "3 of 4 sites need attention"
         page.locator(".site", has_text="added").get_by_role("button", name="Check now").click()
         page.get_by_role("heading", name="No broken links").wait_for(timeout=120_000)
+        assert page.locator(".actions > *").all_inner_texts() == ["Check again", "Workbook"]
     assert [len(runs_of(tmp_path, site)) for site in ("sound", "faulty", "added")] == [1, 1, 1]
     assert (other.hits, len(hook.requests)) == ({"/": 1}, 2)
     assert "2 of 4 sites need attention" in (tmp_path / "out/overview.html").read_text()
@@ -108,6 +109,16 @@ def test_check_again_takes_the_site_s_own_options_and_a_request_cannot_name_a_si
         assert app.post("/api/runs", url=site.url, site="a").status == 400
     assert len(runs_of(tmp_path, "a")) == 2
     assert {request.headers.get("x-key") for request in site.requests} == {"caraway-7-seeds"}
+
+
+def test_highlight_does_not_show_a_page_with_the_configuration_s_login(tmp_path, serve):
+    site = serve(SOUND)
+    file = configure(tmp_path, 'out = "out"', a={"start": site.url, "header": "X-Key: caraway-7-seeds"})
+    with serving(tmp_path, "--config", file) as app:
+        run = app.run("/api/sites", name="a")["id"]
+        site.requests.clear()
+        app.run(f"/runs/{run}/preview", page=site.url)
+    assert site.requests and not any("x-key" in request.headers for request in site.requests)
 
 
 def test_a_bad_schedule_keeps_the_server_from_starting(tmp_path):

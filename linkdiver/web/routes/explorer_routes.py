@@ -44,6 +44,8 @@ def _with_login(options: Options, state: AppState, run_id: str, login: dict[str,
         if login:
             raise
         return options  # The app cannot repeat this run, but most pages need no login.
+    if first.site:  # The configuration's login is for checks, not for showing its pages to the app's users.
+        return options
     return replace(options, headers=first.origin_headers, cookies=first.cookies, storage_state=first.storage_state)
 
 

@@ -52,6 +52,7 @@ async def view(request: Request) -> Response:
     if name in ("report", "changes") and status.kind is not Kind.CHECK:
         return RedirectResponse(f"/runs/{status.id}/{'explorer' if status.kind is Kind.DIVE else 'graph'}")
     if name == "report":
+        frame["is_configured"] = bool(state.scheduler and state.scheduler.sites.name_at(file.parent.parent))
         return HTMLResponse(await state.pool.run(VIEW_SECONDS, answers.report, file, state.archive.out, frame))
     if name == "changes":
         return await _changes(request, status, frame)
