@@ -17,7 +17,6 @@ from linkdiver.query.hints import hints_for
 from linkdiver.store.output_dir import OutputDir
 
 FORMAT = click.Choice(formats.NAMES, case_sensitive=False)
-FORMAT_HELP = f"{', '.join(formats.NAMES)}.  [default: text]"
 SORT_HELP = "dom (the default) or dom-reverse: by place on the site. a-z or z-a: by URL. Overrides approx:."
 HELP = """Filter and group the links of the latest run in OUT.
 
