@@ -55,6 +55,8 @@ def _of_site(file: Path, name: str, left_out: set[str]) -> dict[str, Any]:
         replaced = {field_name(key) for key, value in table.items() if not isinstance(value, dict)}
         if STARTS & replaced:  # The top's `start` and `header` are still read, to tell whose headers those are.
             replaced = replaced - {"start", "header"} | {"list"}
+            if "list" in map(field_name, our_table(file)):  # Then they are meant for that list's site.
+                replaced.add("header")
         top = options_in(file, our_table(file), left_out | replaced - {"ignore"})
     if STARTS & own.keys():
         top = _for_a_list(top) if "list" in own else _without_start(top)

@@ -77,6 +77,11 @@ def test_headers_stay_with_the_origins_that_they_were_written_for(load):
     assert load(text, "b").origin_headers == load(text, "again").origin_headers == top
 
 
+def test_the_headers_of_a_list_at_the_top_reach_no_site(load):
+    text = f'list = "old.txt"\nheader = ["X-Key: of-the-list"]\n[[site]]\nname = "b"\nstart = "{B}"'
+    assert load(text, "b").origin_headers == {}
+
+
 def test_a_header_above_sites_alone_is_for_each_of_them(load):
     text = f'header = ["X-Team: docs"]\n[[site]]\nname = "b"\nstart = "{B}"'
     assert load(text, "b").origin_headers == {B: {"X-Team": "docs"}}
