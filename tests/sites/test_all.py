@@ -188,10 +188,10 @@ def test_with_last_night_as_the_baseline_a_site_without_a_run_there_is_checked_a
     night(1, K="k")
     hook.routes["*"] = "ok"
     configure(tmp_path, f'webhook = "{hook.url}"', a=keyed, added=serve(SOUND))
-    assert "2 sites: 1 not checked, 1 passed" in night(2).stdout
+    assert "2 sites: 1 could not start, 1 passed" in night(2).stdout
     assert [json.loads(request.body)["new"] for request in hook.requests[1:]] == [1, 0]
     assert "2 sites: 1 failed, 1 passed" in night(3, K="k").stdout
-    assert "2 sites: 2 not checked" in night(9, K="k").stdout
+    assert "2 sites: 2 could not start" in night(9, K="k").stdout
 
 
 def test_only_the_daemon_needs_the_variables_of_its_jobs(serve, tmp_path):
