@@ -71,10 +71,10 @@ def _conclude(given: Mapping[str, Any], folder: Path, code: int, began: datetime
 def schedule_sites(daemon: str, sites: ManySites, names: Sequence[str], given: Mapping[str, Any]) -> int:
     from linkdiver.cluster.scrapyd import ScrapydError, schedule
 
-    left = len(names)
+    left, width = len(names), max(map(len, names))
     try:
         for name, job in schedule(daemon, sites.file, names, given):
-            _tell(printable(f"{name.ljust(max(map(len, names)))}  job {job}"))
+            _tell(printable(f"{name.ljust(width)}  job {job}"))
             left -= 1
     except ScrapydError as error:
         say(f"{counted(left, 'site')} could not be scheduled at {error}")

@@ -43,7 +43,7 @@ def _start(request: Request, kind: Kind, options: Options) -> Response:
     return _accepted(state, state.crawls.start(kind, state.crawls.placed(kind, options)))
 
 
-def _window(request: Request) -> tuple[int, int]:
+def window_of(request: Request) -> tuple[int, int]:
     return parameters.number(request, "offset", 0), parameters.number(request, "limit", USUAL_LIMIT, HIGHEST_LIMIT)
 
 
@@ -143,7 +143,7 @@ async def run_options(request: Request) -> Response:
 async def changes(request: Request) -> Response:
     """List the pages that differ from those of another check"""
     answer = await state_of(request).pool.run(
-        VIEW_SECONDS, comparison.as_json, *_to_compare(request), *_window(request)
+        VIEW_SECONDS, comparison.as_json, *_to_compare(request), *window_of(request)
     )
     return Response(answer, media_type=JSON)
 
@@ -162,7 +162,7 @@ async def save_workbook(request: Request) -> Response:
 
 async def links(request: Request) -> Response:
     """Query a run's links"""
-    window = _window(request)
+    window = window_of(request)
     answer = await state_of(request).pool.run(QUERY_SECONDS, answers.links, parameters.question(request), *window)
     return Response(answer, media_type=JSON)
 

@@ -16,7 +16,7 @@ from linkdiver.web.explorer import answers
 from linkdiver.web.explorer.saved_queries import SavedQueries, Subject
 from linkdiver.web.query_pool import QUERY_SECONDS
 from linkdiver.web.routes import parameters
-from linkdiver.web.routes.api import HIGHEST_LIMIT, JSON, USUAL_LIMIT
+from linkdiver.web.routes.api import JSON, window_of
 
 LONGEST_TITLE = 100
 PASSWORD = re.compile(r"//[^/@:\s]*:[^/\s]+@")
@@ -24,8 +24,7 @@ PASSWORD = re.compile(r"//[^/@:\s]*:[^/\s]+@")
 
 async def pages(request: Request) -> Response:
     """Query a run's pages"""
-    window = parameters.number(request, "offset", 0), parameters.number(request, "limit", USUAL_LIMIT, HIGHEST_LIMIT)
-    question = parameters.question(request, Subject.PAGES)
+    window, question = window_of(request), parameters.question(request, Subject.PAGES)
     return Response(await state_of(request).pool.run(QUERY_SECONDS, answers.links, question, *window), media_type=JSON)
 
 

@@ -28,10 +28,8 @@ class KnownRuns:
     def note(self, run_id: str, kind: str, info: RunInfo) -> None:
         if run_id not in self:
             self._by_id[run_id] = f"{kind} {site_key(info)}"
-            with (
-                suppress(OSError),
-                self._file.open("a", errors="replace") as file,
-            ):  # A server can also show an OUT that is read-only.
+            # A server can also show an OUT that is read-only.
+            with suppress(OSError), self._file.open("a", errors="replace") as file:
                 print(run_id, self._by_id[run_id], file=file)
 
     def __contains__(self, run_id: str) -> bool:
