@@ -54,7 +54,7 @@ def contents(run: Run) -> dict[str, Any]:
         depths=charts.depths(run, tree.orphans.total),
         lists=lists,
         links_by_address=links_by_address(run, listed),
-        filter_index=filter_index(run, listed, home),
+        filter_index=filter_index(run, lists, home),
         new=count_problems(run, f"{with_verdict(BROKEN)} AND state = 'new'") if run.info.compared_with else 0,
         anchors=_anchors(lists["broken"]),
         skipped=skipped_links(run),

@@ -13,6 +13,7 @@ from linkdiver.query.problems import (
     WITHOUT_FRAGMENT,
     Problem,
     count_problems,
+    find_documents,
     gather,
     list_problems,
     locate,
@@ -24,6 +25,7 @@ from linkdiver.store.run import Run
 from .commands import links_to
 
 PLACES = 10
+MOST_UNLISTED = 10_000  # The filter finds this many problems of a list beyond those that it shows.
 SKIPPED_URLS = 20
 NEW, SEVERAL_OWNERS, NO_OWNER = "New since the last run", "Several owners", "No owner"
 OWNERS = """SELECT ref, owner, count(*) FROM gathered CROSS JOIN documents ON documents.id = document
@@ -78,6 +80,7 @@ class ProblemList:
     links: int
     problems: list[Problem]  # the first few
     groups: list[ProblemGroup]  # the same, by owner; empty if none has an owner
+    unlisted: list[Problem]  # the next ones, for the filter; they have no places
 
 
 class Skipped(NamedTuple):
@@ -96,16 +99,17 @@ def problem_lists(run: Run) -> dict[str, ProblemList]:
             owners[ref][owner] = links
     lists = {name: _by_owner(run, kind, owners) if owners else _plain(run, kind) for name, kind in KINDS.items()}
     locate(run, [problem for each in lists.values() for problem in each.problems], PLACES)
+    find_documents(run, [problem for each in lists.values() for problem in each.unlisted])
     return lists
 
 
 def _plain(run: Run, kind: ListKind) -> ProblemList:
-    problems = list_problems(run, kind.where, kind.most)
+    problems = list_problems(run, kind.where, kind.most + MOST_UNLISTED)
     total, links = len(problems), sum(problem.links for problem in problems)
-    if total == kind.most:
+    if total == kind.most + MOST_UNLISTED:
         total = count_problems(run, kind.where)
         (links,) = run.db.execute(f"SELECT sum(uses) FROM judged_refs WHERE {kind.where}").fetchone()
-    return ProblemList(kind, total, links, problems, [])
+    return ProblemList(kind, total, links, problems[: kind.most], [], problems[kind.most :])
 
 
 def _by_owner(run: Run, kind: ListKind, owners: Owners) -> ProblemList:
@@ -130,7 +134,9 @@ def _by_owner(run: Run, kind: ListKind, owners: Owners) -> ProblemList:
         group.total += 1
         group.problems += [problem] * (index in shown)
     listed = [every[index] for index in sorted(shown)]
-    return ProblemList(kind, len(every), links.total(), listed, [*groups.values()] if any(map(any, theirs)) else [])
+    unlisted = [problem for index, problem in enumerate(every) if index not in shown][:MOST_UNLISTED]
+    owned = [*groups.values()] if any(map(any, theirs)) else []
+    return ProblemList(kind, len(every), links.total(), listed, owned, unlisted)
 
 
 def _fair_share(problems: list[Problem], owners: list[set[str | None]], most: int) -> set[int]:

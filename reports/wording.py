@@ -14,6 +14,7 @@ from linkdiver.model.source_files import REPOSITORY_URL, with_file_names
 from linkdiver.model.urls import WEB_SCHEMES, is_web, parse
 from linkdiver.query import LinkRecord, PageRecord
 from linkdiver.query.addresses import spelled_within
+from linkdiver.query.problems import Problem
 from linkdiver.store.run import RunInfo
 
 from .page_notes import measures_of
@@ -143,6 +144,12 @@ def spot(at: LinkRecord, home: str) -> str:
         return clip(at.place)
     line = "" if not at.line else f":{at.line}" if at.file else f" ({line_word(at.page)} {at.line})"
     return clip(at.file or short(at.page, home)) + line
+
+
+def status_of(judged: LinkRecord | Problem) -> str:
+    """The status of a page that lacks an anchor says nothing about the link."""
+    has_code = judged.status_code and judged.reason != Reason.MISSING_ANCHOR
+    return f"{judged.status_code} {judged.reason}" if has_code else str(judged.reason)
 
 
 def meaning(reason: str) -> str:

@@ -117,14 +117,20 @@ def gather(run: Run, refs: str, *values: str) -> None:
         flag_links(db, refs, *values, table="gathered")
 
 
+def find_documents(run: Run, problems: Sequence[Problem]) -> None:
+    """Fills in the documents that hold the problems' links, which is far cheaper than finding their places."""
+    gather(run, "SELECT value FROM json_each(?)", json.dumps([ref for problem in problems for ref in problem.refs]))
+    for problem in problems:
+        problem.documents = decode_ids(run.db.execute(HOLDERS, (json.dumps(problem.refs),)).fetchone()[0])
+
+
 def locate(run: Run, problems: Sequence[Problem], places: int) -> None:
     """Fills in the problems' pages, owners and first few places."""
-    gather(run, "SELECT value FROM json_each(?)", json.dumps([ref for problem in problems for ref in problem.refs]))
+    find_documents(run, problems)
     ranks, owners = (dict(run.db.execute(f"SELECT id, {column} FROM documents")) for column in ("rank", "owner"))
     firsts: list[tuple[Problem, int]] = []
     for problem in problems:
         refs = json.dumps(problem.refs)
-        problem.documents = decode_ids(run.db.execute(HOLDERS, (refs,)).fetchone()[0])
         counts = Counter(map(owners.get, problem.documents))
         problem.owners = dict(sorted(counts.items(), key=lambda each: (-each[1], each[0] or "")))
         problem.pages, problem.places = len(problem.documents), []

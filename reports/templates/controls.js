@@ -42,22 +42,27 @@
   const addressOf = ({ host, origin, pathname, search }) => plain((host === ownHost ? "" : origin) + pathname + search);
   const addressesIn = (element) => [...element.querySelectorAll("a[target]")].map(addressOf);
 
-  // A problem's row names only its first few pages. All of them are in an index, which is unpacked on first use.
+  function searchable(lines) {
+    const [name] = lines.split("\n"); // The next line has a page's file, if it has one.
+    const address = URL.canParse(name) ? addressOf(new URL(name)) : plain(name);
+    return { name, address, text: `${plain(lines)}\n${address}\n` };
+  }
+
+  // A problem's row names only its first few pages, and a long list is cut. The rest is unpacked on first use.
   let index;
   async function unpack() {
     const packed = document.querySelector("#filter-index")?.dataset.packed;
     const bytes = packed && new Blob([Uint8Array.from(atob(packed), (char) => char.charCodeAt(0))]);
-    const [names, steps] = bytes ? await new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).json() : [[], []];
-    const pages = names.map((lines) => {
-      const [name] = lines.split("\n"); // The next line has the page's file, if it has one.
-      const address = URL.canParse(name) ? addressOf(new URL(name)) : plain(name);
-      return { name, address, text: `${plain(lines)}\n${address}\n` };
-    });
-    const lists = steps.map((list) => {
+    const [names, steps, rows] = bytes ? await new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).json() : [[], [], {}];
+    const pages = names.map(searchable);
+    const sets = steps.map((set) => {
       let place = 0;
-      return list.map((step) => pages[(place += step)]);
+      return set.map((step) => pages[(place += step)]);
     });
-    return { lists, addresses: new Set([...addressesIn(document), ...pages.map(({ address }) => address)]) };
+    const problemOf = ([url, status, links, set]) => ({ ...searchable(`${url}\n${status}`), status, links, pages: sets[set] });
+    const unlisted = Object.fromEntries(Object.entries(rows).map(([list, problems]) => [list, problems.map(problemOf)]));
+    const indexed = [...pages, ...Object.values(unlisted).flat()].map(({ address }) => address);
+    return { sets, unlisted, addresses: new Set([...addressesIn(document), ...indexed]) };
   }
 
   // What to look for in a text. A full address that the report has stands for itself alone, which the line breaks see to.
@@ -81,12 +86,39 @@
     return known.get(item);
   }
 
-  // The words that a problem's row lacks may all be in the address of one of its pages. The row then names that page.
-  function matches(item, text, { words, lists }) {
+  const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+  function element(name, className, ...children) {
+    const made = Object.assign(document.createElement(name), { className });
+    made.append(...children);
+    return made;
+  }
+
+  // The words that a problem's text lacks may all be in the address of one of its pages, which is then the match.
+  function matchOf(text, pages, words) {
     const lacking = words.filter((word) => !text.includes(word));
-    const page = lacking.length && lists?.[item.dataset.pages]?.find(({ text }) => lacking.every((word) => text.includes(word)));
-    if (page) item.firstElementChild.append(Object.assign(document.createElement("span"), { className: "also-on", textContent: `Also on ${page.name}` }));
-    return !lacking.length || page;
+    return !lacking.length || pages?.find(({ text }) => lacking.every((word) => text.includes(word)));
+  }
+
+  function matches(item, text, { words, sets }) {
+    const match = matchOf(text, sets[item.dataset.pages], words);
+    if (match?.name) item.firstElementChild.append(element("span", "also-on", `Also on ${match.name}`));
+    return match;
+  }
+
+  const MOST_ADDED = 200;
+
+  // Adds short rows for the matches among the problems that a list has cut, and returns how many match.
+  function addUnlisted(holder, problems, words) {
+    const found = problems.map((problem) => [problem, matchOf(problem.text, problem.pages, words)]).filter(([, match]) => match);
+    for (const [{ name, status, links, pages }, match] of found.slice(0, MOST_ADDED)) {
+      const badge = element("span", `badge ${holder.dataset.unlisted}`, status);
+      const line = element("p", "line", element("span", "key url", name), badge, element("span", "aside", count(links, "link")));
+      const place = element("p", "muted", "On ", element("span", "url", (match.name ? match : pages[0]).name), pages[1] ? " and elsewhere" : "");
+      holder.append(element("div", "item problem unlisted", line, place));
+    }
+    if (found.length > MOST_ADDED) holder.append(element("p", "rest", `${count(found.length - MOST_ADDED, "more row")}. Type more to see them.`));
+    return found.length;
   }
 
   // Hides what does not match. `found` counts the rows that do, and collects the groups around them.
@@ -105,7 +137,7 @@
   let unfolded = [];
 
   async function update() {
-    const { lists, addresses } = await (index ??= unpack());
+    const { sets, unlisted, addresses } = await (index ??= unpack());
     for (const group of unfolded) group.open = false;
     for (const note of document.querySelectorAll(".also-on")) note.remove();
     unfolded = [];
@@ -114,21 +146,25 @@
     for (const list of document.querySelectorAll(".list, .tree")) {
       const query = list.closest("#sitemap") ? limit?.value : "";
       const found = { rows: 0, groups: [] };
-      for (const item of list.querySelectorAll(":scope > .item")) sift(item, { words, query, lists }, "", found);
+      for (const item of list.querySelectorAll(":scope > .item")) sift(item, { words, query, sets }, "", found);
       if ((words.length || query) && found.rows <= MOST_UNFOLDED) unfolded.push(...found.groups.filter(({ open }) => !open));
       list.querySelector(":scope > .nothing")?.toggleAttribute("hidden", found.rows > 0);
       rows += found.rows;
     }
+    for (const holder of document.querySelectorAll("[data-unlisted]")) {
+      holder.replaceChildren();
+      if (words.length) rows += addUnlisted(holder, unlisted[holder.dataset.unlisted], words);
+    }
     for (const group of unfolded) group.open = true;
     document.body.classList.toggle("filtering", words.length > 0);
-    document.querySelector("#found").value = words.length ? `${rows.toLocaleString("en")} ${rows === 1 ? "row" : "rows"}` : "";
+    document.querySelector("#found").value = words.length ? count(rows, "row") : "";
   }
 
   // Sorts the rows of each folder by what is broken and then by warnings, or puts them back as they came.
   function sortTree({ target }) {
-    const count = (item, tag) => Number(item.querySelector(`:scope > ${tag}, :scope > summary > ${tag}`)?.textContent.replaceAll(",", "") ?? 0);
+    const figure = (item, tag) => Number(item.querySelector(`:scope > ${tag}, :scope > summary > ${tag}`)?.textContent.replaceAll(",", "") ?? 0);
     for (const folder of document.querySelectorAll(".tree details")) {
-      const rows = describe(folder).children.map((item) => ({ item, broken: count(item, "b"), warnings: count(item, "i") }));
+      const rows = describe(folder).children.map((item) => ({ item, broken: figure(item, "b"), warnings: figure(item, "i") }));
       if (target.value) rows.sort((one, other) => other.broken - one.broken || other.warnings - one.warnings);
       folder.firstElementChild.after(...rows.map(({ item }) => item));
     }

@@ -252,8 +252,39 @@ def test_a_cut_list_keeps_every_owner_and_all_that_is_new(build, check, tab, tmp
     assert [group.locator(".problem").count() for group in page.locator("#broken .group").all()] == [1, 496, 1, 2]
     assert_commands_list_what_they_count(page, "#broken :is(.list, .group) > .rest")
     page.fill("#filter", "dead/99")  # This one was cut.
-    expect(page.locator("#broken .problem").filter(visible=True)).to_have_count(0)
-    expect(page.locator("#broken .list > .rest")).to_be_visible()
+    expect(page.locator("#broken .problem .key").filter(visible=True)).to_have_text(["/dead/99"])
+
+
+@pytest.mark.parametrize("config", ["", '[owners]\n"big" = "Big"'])
+def test_the_filter_finds_the_problems_that_a_list_has_cut(build, check, tab, tmp_path, config):
+    (tmp_path / "linkdiver.toml").write_text(config)
+    dead = [f"dead/{number}" for number in range(100, 900)]
+    pages = {"big.html": links(*dead), "late.html": links("dead/899", "zo%C3%AB%3Cb%3E")}
+    page = tab(check(build(pages | {"index.html": links(*pages)})).out / "report.html")
+    added = page.locator("#broken .unlisted")
+    assert "dead/898" not in page.inner_text("main")
+    page.fill("#filter", "dead/898")
+    expect(added).to_have_text(["/dead/898404 not-found1 linkOn /big.html"])
+    page.fill("#filter", "https://site.invalid/dead/897")
+    expect(added.locator(".key")).to_have_text(["/dead/897"])
+    page.fill("#filter", "dead/")
+    expect(added).to_have_count(200)
+    assert "100 more rows" in page.inner_text("#broken")
+    page.fill("#filter", "late.html")
+    expect(page.locator("#broken .problem .key").filter(visible=True)).to_have_count(2)
+    assert "/zoë%3Cb%3E" in texts(page, "#broken .problem .key")
+    page.fill("#filter", "nowhere")
+    expect(page.locator("#broken")).to_be_hidden()
+    page.fill("#filter", "")
+    expect(page.locator("#broken .problem").filter(visible=True)).to_have_count(500)
+
+
+def test_a_filter_says_how_many_problems_lie_beyond_its_reach(build, check, tab):
+    page = tab(check(build({"index.html": links(*(f"#{number}" for number in range(10_503)))})).out / "report.html")
+    expect(page.locator(".unsearched")).to_be_hidden()
+    page.fill("#filter", "nowhere")
+    expect(page.locator("#broken .unsearched")).to_be_visible()
+    assert texts(page, ".unsearched") == ["The filter cannot search the last 3 problems."]
 
 
 def test_a_line_of_the_sources_is_one_place_with_a_page_that_shows_it(build, check, tab, tmp_path):
