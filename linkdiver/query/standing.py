@@ -12,7 +12,7 @@ from linkdiver.store.attempt import Attempt
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Night, RunInfo
 
-USUAL_INTERVAL = timedelta(days=1)
+DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
 LAST_INTERVALS = 7
 
 
@@ -74,9 +74,12 @@ class Standing:
             schedule = Schedule.read(self.attempt.schedule)
             due = schedule.after(self.started + timedelta(seconds=self.info.seconds))
             return due + max(schedule.after(due) - due, timedelta(hours=1)) / 2
-        starts = [datetime.fromisoformat(night.started) for night in self.info.trend[-LAST_INTERVALS - 1 :]]
-        usual = median_low([later - earlier for earlier, later in pairwise(starts)] or [USUAL_INTERVAL])
-        return self.started + 1.5 * max(usual, USUAL_INTERVAL)
+        starts = [datetime.fromisoformat(night.started) for night in self.info.trend]
+        pauses = [(later - earlier, self.started - earlier) for earlier, later in pairwise(starts)]
+        usual = max(median_low([pause for pause, _ in pauses[-LAST_INTERVALS:]] or [DAY]), DAY)
+        # Many sites are not checked at weekends, so the pause that began at this time a week ago is a habit too.
+        weekly = [pause for pause, ago in pauses if abs(ago - WEEK) < DAY / 2 and pause < WEEK - DAY / 2]
+        return self.started + max([usual, *weekly]) + usual / 2
 
     @property
     def is_stale(self) -> bool:

@@ -115,6 +115,10 @@ def test_a_command_for_one_run_names_the_folder_of_a_site(out):
         ([1, 2, 3, 4], None, "05T14:00"),
         ([4, 11, 18], None, "28T14:00"),
         ([1, 2, 3, 18], None, "19T14:00"),  # One outage changes no habit.
+        ([1, 2, 3, 10], None, "11T14:00"),
+        ([1, 4, 5, 6, 7, 8], None, "11T14:00"),  # Weekdays only, up to a Friday.
+        ([1, 4, 5, 6, 7, 8, 11], None, "12T14:00"),
+        ([4, 5, 11, 12], None, "18T14:00"),  # Mondays and Tuesdays
         ([8], "0 2 * * 1-5", "11T14:00"),  # That is a Friday.
         ([4], "0 * * * *", "04T03:30"),
     ],
