@@ -1,12 +1,10 @@
 """Why an alert did not arrive, and what follows from that. The words never quote an address or a reply."""
 
-import re
 import smtplib
 import ssl
-import time
-from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
+
+from linkdiver.net.times import seconds_to_wait
 
 TIMEOUT_SECONDS = 10
 LONGEST_WAIT = 7 * 86400  # A faulty Retry-After must not silence a receiver for good.
@@ -21,21 +19,13 @@ class Failure:
     may_have_arrived: bool = False
 
 
-def _seconds(retry_after: str) -> float | None:
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
-        return min(float(retry_after), LONGEST_WAIT)
-    with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(retry_after):
-            return min(max(mktime_tz(date) - time.time(), 0), LONGEST_WAIT)
-    return None
-
-
-def of_status(status: int, retry_after: str | None = None) -> Failure:
+def of_status(status: int, retry_after: str | None = None, date: str | None = None) -> Failure:
     """
     >>> of_status(429, "2.5")
     Failure(why='status 429', is_transient=True, is_refusal=False, wait=2.5, may_have_arrived=False)
     """
-    wait = _seconds((retry_after or "").strip())
+    asked = seconds_to_wait(retry_after, date)
+    wait = asked and min(asked, LONGEST_WAIT)
     is_transient = status in (408, 425, 429) or status >= 500 or wait is not None
     return Failure(f"status {status}", is_transient, status in (400, 413, 422), wait)
 

@@ -65,7 +65,7 @@ def _watched_send(session: requests.Session, request: requests.PreparedRequest, 
         attempt.failure = of_status(response.history[0].status_code)  # The redirect has dropped the message.
         raise GiveUp
     if not response.ok:
-        attempt.failure = of_status(response.status_code, _retry_after(response))
+        attempt.failure = of_status(response.status_code, _retry_after(response), response.headers.get("Date"))
         if attempt.failure.wait is not None or response.status_code == requests.codes.too_many_requests:
             raise GiveUp
     return response

@@ -105,7 +105,7 @@ def post(address: Address, alert: Alert) -> Failure | None:
         build_opener(NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
     except HTTPError as error:
         with error:
-            return of_status(error.code, error.headers["Retry-After"])
+            return of_status(error.code, error.headers["Retry-After"], error.headers["Date"])
     except (OSError, HTTPException) as error:
         return of_error(error)
     return None

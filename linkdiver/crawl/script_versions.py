@@ -8,7 +8,8 @@ from scrapy.http import Response
 from linkdiver.crawl.previous_outcomes import tell_versions_apart
 from linkdiver.model import FetchError, Verdict
 from linkdiver.model.version import Version
-from linkdiver.net.responses import header, http_time, location_of, trouble_of
+from linkdiver.net.responses import header, location_of, trouble_of
+from linkdiver.net.times import http_time
 
 GONE = (404, 410)
 

@@ -1,9 +1,7 @@
 """Reads what matters to us out of Scrapy's responses."""
 
 import re
-import time
 from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import cast
 from urllib.parse import quote_from_bytes
@@ -13,6 +11,7 @@ from scrapy.http import HtmlResponse, Request, Response, TextResponse
 from linkdiver.detect.bot_wall import is_bot_wall
 from linkdiver.model import HTML_TYPES, Reason, urls
 from linkdiver.model.outcome import NO_CONTENT_TYPE, REDIRECTS
+from linkdiver.net.times import seconds_to_wait
 
 ABANDONED = "download_stopped"  # This flag says that the body was not wanted, and was not read.
 FLAGGED_TROUBLE = (Reason.TOO_LARGE, Reason.TRUNCATED, Reason.WEAK_TLS)  # gravest first
@@ -72,21 +71,9 @@ def location_of(response: Response) -> str | None:
     return urls.split_login(location)[0] if location else urls.without_password(reference)
 
 
-@lru_cache(64)
-def http_time(text: str | None) -> float | None:
-    try:
-        return parsedate_to_datetime(text or "").timestamp()
-    except (ValueError, OverflowError):
-        return None
-
-
 def retry_after(response: Response) -> float | None:
     """The seconds that the host asks us to wait."""
-    value = header(response, b"Retry-After")
-    if value and re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
-        return float(value)
-    until = http_time(value)
-    return None if until is None else max(0, until - (http_time(header(response, b"Date")) or time.time()))
+    return seconds_to_wait(header(response, b"Retry-After"), header(response, b"Date"))
 
 
 def asks_to_wait(response: Response) -> bool:

@@ -8,7 +8,7 @@ from scrapy.http import Response
 from linkdiver.crawl.frontier import Frontier
 from linkdiver.crawl.previous_outcomes import PreviousOutcomes, has_only_a_date
 from linkdiver.model import Document, Reading, urls
-from linkdiver.net.responses import http_time
+from linkdiver.net.times import http_time
 from linkdiver.store.links import links_in
 from linkdiver.store.writable_run import WritableRun
 

@@ -8,7 +8,8 @@ from scrapy.http import Response
 
 from linkdiver.crawl.previous_outcomes import tell_versions_apart
 from linkdiver.model import Reading
-from linkdiver.net.responses import ABANDONED, content_type_of, header, http_time, location_of, trouble_of
+from linkdiver.net.responses import ABANDONED, content_type_of, header, location_of, trouble_of
+from linkdiver.net.times import http_time
 
 Step = Callable[[Reading, Response], Awaitable[Reading]]
 
