@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from linkdiver.model import Cause
 from linkdiver.model.urls import origin_of
 from linkdiver.model.verdict import BROKEN
 from linkdiver.query import PageResults, Results, parse
@@ -47,7 +46,7 @@ def contents(run: Run) -> dict[str, Any]:
         home=home,
         out=OwnersOut(_name_for_queries(run.whole), run.owner) if run.whole and run.owner else _name_for_queries(run),
         owner=run.owner,
-        is_whole=not (run.info.gaps or Cause.OWN_LIMIT.name in run.info.causes),
+        is_whole=not (run.info.gaps or run.info.is_limited),
         link_counts=counts,
         verdicts=charts.verdicts(counts),
         status_codes=charts.status_codes(run),

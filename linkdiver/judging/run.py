@@ -114,7 +114,7 @@ def _count(run: WritableRun) -> None:
               GROUP BY state"""
     states = dict(db.execute(sql))
     new, still, fixed = (states.get(state, 0) for state in ("new", "still", "fixed"))
-    night = Night(info.started, new + still, new, fixed, bool(info.gaps), Cause.OWN_LIMIT.name in info.causes)
+    night = Night(info.started, new + still, new, fixed, bool(info.gaps), info.is_limited)
     info.trend = [*(previous.info.trend if previous else ()), night][-TREND_LENGTH:]
     info.compared_with = previous.info.started if previous else None
     info.seconds = run.seconds

@@ -66,6 +66,11 @@ class RunInfo:
         return FETCH in self.crawl
 
     @property
+    def is_limited(self) -> bool:
+        """Whether the user's own limit left pages out."""
+        return Cause.OWN_LIMIT.name in self.causes
+
+    @property
     def is_fetched(self) -> bool:
         """False for a dive that has only listed its links."""
         return bool(self.crawl.get(FETCH, True))

@@ -5,12 +5,20 @@ from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
+from typing import Protocol
 
 from linkdiver.store.run import RunInfo
 
 
-def site_key(info: RunInfo) -> str:
-    return sha256(json.dumps([sorted(info.start), info.folder]).encode()).hexdigest()[:16]
+class OfSite(Protocol):
+    """A stored run, or one that is under way."""
+
+    start: list[str]
+    folder: str | None
+
+
+def site_key(run: OfSite) -> str:
+    return sha256(json.dumps([sorted(run.start), run.folder]).encode()).hexdigest()[:16]
 
 
 class KnownRuns:
