@@ -63,7 +63,7 @@ def _post(url: str, login: str | None, form: Mapping[str, str]) -> str:
 def schedule(daemon: str, file: Path, names: Sequence[str], given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Gives each site with the id of its job. Raises InputError before the first, or ScrapydError."""
     with prefix_errors("--scrapyd"):
-        address, login = urls.split_login(values.web_url(values.header_value(daemon)))
+        address, login = urls.split_login(values.web_url(values.header_value(values.with_login(daemon))))
     form = {name: _argument(name, value) for name, value in {**given, "config": file}.items()}
     form |= {"project": PROJECT, "spider": "site", "_batch": uuid.uuid4().hex}
     url = address.removesuffix("schedule.json").removesuffix("/") + "/schedule.json"

@@ -1,6 +1,5 @@
 """Reads the addresses that alerts go to. They are secrets, so no message quotes one."""
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -57,12 +56,10 @@ def _filled(value: Any) -> str:
 
     def escaped(found: re.Match[str]) -> str:
         variable = values.VARIABLE.fullmatch(found[2])
-        return found[1] + quote(os.environ[variable[1]], safe="") if variable else found[0]
+        return found[1] + quote(values.from_environment(variable[1]), safe="") if variable else found[0]
 
-    for name in values.VARIABLE.findall(values.text(value)):
-        if not os.environ.get(name, "").strip():
-            raise ValueError(f"the environment variable {name} is not set")
-    filled = values.VARIABLE.sub(lambda variable: os.environ[variable[1]].strip(), PASSWORD.sub(escaped, value)).strip()
+    with_password = PASSWORD.sub(escaped, values.text(value))
+    filled = values.VARIABLE.sub(lambda variable: values.from_environment(variable[1]).strip(), with_password).strip()
     if not filled.isprintable():
         raise ValueError("an address cannot hold a line break or other control character")
     return filled

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from linkdiver.errors import InputError
+from linkdiver.errors import InputError, prefix_errors
 from linkdiver.options import values
 from linkdiver.options.check import Options, looks_like_host
 from linkdiver.options.declaration import as_key, declarations, field_name, read_options
@@ -47,15 +47,21 @@ def _is_path(start: str, path: Path) -> bool:
     return "://" not in start and (path.exists() or not looks_like_host(start))
 
 
-def _beside(file: Path, key: str, value: Any) -> Any:
-    """A path in the file is relative to the file, so that it means the same from any working folder."""
+def _in_full(file: Path, key: str, value: Any) -> Any:
+    """A path is relative to the file, so that it means the same from any working folder.
+
+    Only the file's URLs may read a login from the environment. One that a program passes may come from anybody.
+    """
     declared = declarations(Options).get(field_name(key))
     if isinstance(value, list):
-        return [_beside(file, key, each) for each in value]
+        return [_in_full(file, key, each) for each in value]
     if isinstance(value, str) and value and declared and (key, value) != ("list", "-"):
         path = file.parent / values.path(value)
         if declared.read is values.path or (field_name(key) == "start" and _is_path(value, path)):
             return path
+        if field_name(key) in ("start", "base_url"):
+            with prefix_errors(key):
+                return values.with_login(value)
     return value
 
 
@@ -74,4 +80,4 @@ def options_in(file: Path, table: Any, left_out: Collection[str] = ()) -> dict[s
     """Checked values by field name, without the `[[site]]` tables."""
     refuse_misplaced(values.table(table))
     kept = {key: value for key, value in table.items() if field_name(key) not in (*left_out, "site")}
-    return read_options(Options, {key: _beside(file, key, value) for key, value in kept.items()}, as_key)
+    return read_options(Options, {key: _in_full(file, key, value) for key, value in kept.items()}, as_key)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from linkdiver.errors import InputError, did_you_mean, prefix_errors
 from linkdiver.model import State, Verdict, urls
@@ -13,6 +14,7 @@ from linkdiver.model.typed_password import PASSWORD_ADVICE, has_bare_password
 
 HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 VARIABLE = re.compile(r"\$\{(\w+)\}")
+LOGIN = re.compile(r"^\s*https?://[^/?#]*@", re.IGNORECASE)
 SECONDS_BY_UNIT = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 FAIL_ON_WORDS = {"verdict": "|".join(Verdict), "state": "|".join(State), "status_code": "[345]([0-9]{2}|xx)"}
 REDIS_URL = re.compile(
@@ -137,6 +139,21 @@ def web_url(value: Any) -> str:
     return urls.spelled(parsed)
 
 
+def from_environment(name: str) -> str:
+    if not os.environ.get(name, "").strip():
+        raise ValueError(f"the environment variable {name} is not set")
+    return os.environ[name]
+
+
+def with_login(url: str) -> str:
+    """With each ${NAME} in its user and password read from the environment. Such a value may hold any character."""
+
+    def filled(login: re.Match[str]) -> str:
+        return VARIABLE.sub(lambda variable: quote(from_environment(variable[1]), safe=""), login[0])
+
+    return LOGIN.sub(filled, url, count=1)
+
+
 class Filled(str):
     """A value from the environment. Its template is no secret, so a worker can be told it."""
 
@@ -145,13 +162,7 @@ class Filled(str):
 
 def header_value(value: Any) -> str:
     """With each ${NAME} read from the environment. Messages never quote a value, which may be a secret."""
-
-    def variable(found: re.Match[str]) -> str:
-        if not os.environ.get(found[1]):
-            raise ValueError(f"the environment variable {found[1]} is not set")
-        return os.environ[found[1]]
-
-    filled = VARIABLE.sub(variable, text(value)).strip()
+    filled = VARIABLE.sub(lambda variable: from_environment(variable[1]), text(value)).strip()
     if not filled.replace("\t", " ").isprintable():
         raise ValueError("a header's value cannot hold a line break or other control character")
     if VARIABLE.search(value):

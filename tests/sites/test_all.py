@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from base64 import b64decode
 from threading import Barrier, Event
 
 import psutil
@@ -61,6 +62,18 @@ def test_credentials_reach_only_their_own_site(serve, tmp_path):
     assert check_all(tmp_path, env={"A": "caraway-7-seeds"}).returncode == 0
     seen = [{("x-key" in each.headers, "authorization" in each.headers) for each in site.requests} for site in (a, b)]
     assert seen == [{(True, False), (False, False)}, {(False, True), (False, False)}]
+
+
+def test_a_login_in_the_file_is_read_from_the_environment_and_one_that_is_passed_is_not(serve, tmp_path):
+    site, env = serve(SOUND), {"USER_A": "ann@a.test", "PASSWORD": "12/rye?#salt%41"}
+    start = site.url.replace("//", "//${USER_A}:${PASSWORD}@")
+    configure(tmp_path, a=start)
+    assert "the site a: start: the environment variable USER_A is not set" in check_all(tmp_path).stderr
+    assert check_all(tmp_path, env=env).returncode == 0
+    assert linkdiver("check", start, "--no-store", cwd=tmp_path, env=env).returncode == 0
+    logins = [b64decode(each.headers["authorization"].split()[1]) for each in site.requests if each.target == "/"]
+    assert list(dict.fromkeys(logins)) == [b"ann@a.test:12/rye?#salt%41", b"${USER_A}:${PASSWORD}"]
+    assert not any(b"rye" in file.read_bytes() for file in (tmp_path / "out").rglob("*.json"))
 
 
 def test_an_ignore_for_all_sites_need_not_match_in_each(serve, tmp_path):
