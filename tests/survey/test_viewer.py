@@ -126,6 +126,14 @@ def test_a_site_is_found_by_its_name_its_address_or_where_it_led(view):
     assert page.locator("summary .key").all_inner_texts() == ["bakery.test"]
 
 
+def test_addresses_are_shown_as_people_write_them(view):
+    frame = "https://xn--bcher-kva.test/men%C3%BC%2F%E2%80%AE"
+    page = view(f"site:mill.test\nhttps://mill.test/caf%C3%A9\n  bounds(0,0,90,90)|{frame}\n")
+    assert page.locator(".page > .url").all_inner_texts() == ["https://mill.test/café"]
+    assert subdocuments(page) == ["bücher.test/menü%2F%E2%80%AE"]
+    assert page.get_attribute("li a", "href") == frame
+
+
 def test_a_long_list_is_shown_in_parts(view):
     page = view("site:a.test\nhttp://a.test/\n" * 1500)
     assert (totals(page)[0], page.locator(".site").count()) == ("1,500", 1000)

@@ -35,6 +35,9 @@ const TROUBLES = {
 };
 const TROUBLES_UNFOLDED = 5;
 
+const embedded = JSON.parse(byId("results").textContent);
+const spellings = new Map(embedded.flatMap((site) => Object.entries(site.spellings)));
+
 let sites = [];
 let waiting = []; // sites not yet in the list, last first
 
@@ -91,7 +94,7 @@ function element(name, className, ...children) {
 }
 
 function address(url, className) {
-  const shown = url.split("#")[0].replace(/\?.*/s, "?...");
+  const shown = (spellings.get(url) ?? url).split("#")[0].replace(/\?.*/s, "?...");
   const text = shown.length > 300 ? `${shown.slice(0, 300)}…` : shown;
   if (!/^https?:\/\//i.test(url)) return element("span", `url ${className}`, text);
   return Object.assign(element("a", `url ${className}`, text), { href: url, target: "_blank" });
@@ -197,4 +200,4 @@ byId("file").addEventListener("change", ({ target }) => {
 });
 byId("more").addEventListener("click", showMore);
 document.querySelector("main").addEventListener("input", show);
-load(read(JSON.parse(byId("results").textContent)));
+load(read(embedded));
