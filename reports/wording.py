@@ -156,7 +156,7 @@ def meaning(reason: str) -> str:
     return Reason(reason).message
 
 
-def advised(message: str, has_form: bool = True) -> str:
+def advised(message: str, set_in: str | None = None) -> str:
     """One of linkdiver's own messages. The web app replaces this filter, and names its controls in place of options."""
     return spelled_within(message)
 

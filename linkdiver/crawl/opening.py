@@ -55,7 +55,9 @@ def _new_info(options: Options, path: Path, started: str, secrets: Secrets) -> R
     folder = str(options.folder) if options.folder else None
     start, queries, shape = secrets.mask_within([options.identity, options.queries or {}, shape_of(options)])
     of_pages = secrets.mask_within(options.page_queries or {})
-    return RunInfo(path.stem, start, started, VERSION, folder, queries=queries, page_queries=of_pages, crawl=shape)
+    return RunInfo(
+        path.stem, start, started, VERSION, folder, options.site, queries=queries, page_queries=of_pages, crawl=shape
+    )
 
 
 def _can_build_on(run: Run, options: Options, secrets: Secrets) -> bool:

@@ -10,7 +10,7 @@ from linkdiver.errors import InputError
 from linkdiver.model.readable import readable
 from linkdiver.store.attempt import Attempt
 from linkdiver.store.output_dir import OutputDir
-from linkdiver.store.run import Night, RunInfo
+from linkdiver.store.run import CONFIGURATION, Night, RunInfo
 
 DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
 LAST_INTERVALS = 7
@@ -47,6 +47,10 @@ class Standing:
             return None
         is_made_up = self.info.folder and ".invalid/" in self.info.start[0]
         return self.info.folder if is_made_up else readable(self.info.start[0])
+
+    @property
+    def set_in(self) -> str | None:
+        return CONFIGURATION if self.name else self.info.set_in if self.info else None
 
     @property
     def tonight(self) -> Night | None:

@@ -14,6 +14,7 @@ from linkdiver.model import Cause
 from linkdiver.store.schema import APPLICATION_ID, FORMAT
 
 FETCH = "fetch"  # a key that only a dive has in `RunInfo.crawl`
+CONFIGURATION, COMMAND_LINE = "configuration", "command line"
 
 
 @dataclass
@@ -42,6 +43,7 @@ class RunInfo:
     started: str  # ISO 8601, UTC
     version: str
     folder: str | None = None  # as the user named it
+    site: str | None = None  # the name of its [[site]] table
     sitemap: bool = False  # whether a sitemap was read, so that orphan pages could be found
     seconds: float = 0.0
     pages: int = 0
@@ -69,6 +71,11 @@ class RunInfo:
     def is_limited(self) -> bool:
         """Whether the user's own limit left pages out."""
         return Cause.OWN_LIMIT.name in self.causes
+
+    @property
+    def set_in(self) -> str | None:
+        """Where its options are changed, if the web app's form cannot repeat it."""
+        return CONFIGURATION if self.site else COMMAND_LINE if self.folder else None
 
     @property
     def is_fetched(self) -> bool:

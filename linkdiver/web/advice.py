@@ -5,6 +5,7 @@ import re
 from linkdiver.options.check import Options
 from linkdiver.options.declaration import as_flag, as_key, declarations
 from linkdiver.query.addresses import spelled_within
+from linkdiver.store.run import COMMAND_LINE
 
 # The label of each option's control. The forms take their labels from here, so a message names what the user sees.
 LABELS = {
@@ -37,8 +38,8 @@ MENTION = re.compile(
 TWICE = re.compile(r"(“[^”]+”) or \1")
 
 
-def on_screen(message: str, has_form: bool = True) -> str:
-    """Names each option by its control, or says where it lives if it has none. No form can repeat a folder's check.
+def on_screen(message: str, set_in: str | None = None) -> str:
+    """Names each option by its control, or says where it lives if it has none. `set_in` is that of `RunInfo`.
 
     >>> on_screen("If that is right, pass --min-pages 1, or use --remap.")
     "If that is right, set “Minimum pages” to 1, or use the command line's “remap” option."
@@ -46,12 +47,10 @@ def on_screen(message: str, has_form: bool = True) -> str:
 
     def reworded(mention: re.Match[str]) -> str:
         name, verb, value = NAMES[mention["flag"]], mention["verb"], mention["value"]
-        if has_form and name in LABELS:
+        if not set_in and name in LABELS:
             control = f"“{LABELS[name]}”"
         else:
-            control = (
-                f"the {'server' if has_form and name in OF_THE_SERVER else 'command line'}'s “{as_key(name)}” option"
-            )
+            control = f"the {set_in or ('server' if name in OF_THE_SERVER else COMMAND_LINE)}'s “{as_key(name)}” option"
         if not verb:
             return control
         first, rest = ("set", f"{control} to {value}") if value else ("use", control)

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from linkdiver.store.output_dir import JUDGED
-from linkdiver.store.run import Run, RunInfo
+from linkdiver.store.run import CONFIGURATION, Run, RunInfo
 from linkdiver.web.access import Access
 from linkdiver.web.advice import on_screen
 from linkdiver.web.query_pool import QueryPool
@@ -86,7 +86,7 @@ class AppState:
             self.known_runs.note(run_id, kind, info)
             status.resumable = info.resumable and not info.is_dive
             problems, partial = (info.trend[-1].broken, not info.trend[-1].is_whole) if info.trend else (0, True)
-            gaps = [on_screen(gap, not info.folder) for gap in info.gaps]
+            gaps = [on_screen(gap, info.set_in) for gap in info.gaps]
             status.result = RunTotals(info.pages, info.links, problems, info.verdicts, info.seconds, gaps, partial)
         else:
             assert crawl and crawl.options.ordered
@@ -94,7 +94,7 @@ class AppState:
             status = RunStatus(run_id, crawl.kind, crawl.options.identity, started, crawl.stage)
             status.resumable = bool(crawl.unjudged)
         if crawl:
-            status.error = crawl.error and on_screen(crawl.error)
+            status.error = crawl.error and on_screen(crawl.error, CONFIGURATION if crawl.options.site else None)
             status.progress, status.answers = crawl.progress, [] if since is None else crawl.answers[since:]
         return status
 

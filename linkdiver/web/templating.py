@@ -1,6 +1,6 @@
 """The app's templates and static files, which build on those of the report."""
 
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pkgutil import resolve_name
 from types import ModuleType
@@ -19,18 +19,20 @@ def reports(name: str) -> ModuleType:
 
 
 @cache
-def environment() -> Environment:
+def environment(set_in: str | None) -> Environment:
+    """`set_in` is that of the run which a page shows."""
     theirs: Environment = reports("rendering").environment()
     ours = theirs.overlay(loader=ChoiceLoader([PackageLoader(__package__), reports("rendering").LOADER]))
     # These two filters spell linkdiver's own messages, which the app puts in its terms.
-    meaning = theirs.filters["meaning"]
-    ours.filters = theirs.filters | {"advised": on_screen, "meaning": lambda reason: on_screen(meaning(reason))}
+    meaning, advised = theirs.filters["meaning"], partial(on_screen, set_in=set_in)
+    ours.filters = theirs.filters | {"advised": advised, "meaning": lambda reason: advised(meaning(reason))}
     ours.globals = theirs.globals | {"labels": LABELS}
     return ours
 
 
 def render(template: str, **values: Any) -> bytes:
-    return environment().get_template(template).render(values).encode(errors="replace")
+    set_in = values["info"].set_in if "info" in values else None
+    return environment(set_in).get_template(template).render(values).encode(errors="replace")
 
 
 @cache

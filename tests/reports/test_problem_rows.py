@@ -255,8 +255,8 @@ def test_a_cut_list_keeps_every_owner_and_all_that_is_new(build, check, tab, tmp
     expect(page.locator("#broken .problem .key").filter(visible=True)).to_have_text(["/dead/99"])
 
 
-@pytest.mark.parametrize("config", ["", '[owners]\n"big" = "Big"'])
-def test_the_filter_finds_the_problems_that_a_list_has_cut(build, check, tab, tmp_path, config):
+@pytest.mark.parametrize(("config", "more"), [("", 100), ('[owners]\n"big" = "Big"', 101)])
+def test_the_filter_finds_the_problems_that_a_list_has_cut(build, check, tab, tmp_path, config, more):
     (tmp_path / "linkdiver.toml").write_text(config)
     dead = [f"dead/{number}" for number in range(100, 900)]
     pages = {"big.html": links(*dead), "late.html": links("dead/899", "zo%C3%AB%3Cb%3E")}
@@ -269,7 +269,7 @@ def test_the_filter_finds_the_problems_that_a_list_has_cut(build, check, tab, tm
     expect(added.locator(".key")).to_have_text(["/dead/897"])
     page.fill("#filter", "dead/")
     expect(added).to_have_count(200)
-    assert "100 more rows" in page.inner_text("#broken")
+    assert f"{more} more rows" in page.inner_text("#broken")
     page.fill("#filter", "late.html")
     expect(page.locator("#broken .problem .key").filter(visible=True)).to_have_count(2)
     assert "/zoë%3Cb%3E" in texts(page, "#broken .problem .key")

@@ -8,7 +8,7 @@ from tests.web.screens import FLAG
 
 def test_no_reason_or_cause_names_a_flag_on_screen():
     for message in [*(reason.message for reason in Reason), *(cause.sentence for cause in Cause)]:
-        assert not FLAG.search(on_screen(message) + on_screen(message, has_form=False)), message
+        assert not FLAG.search(on_screen(message) + on_screen(message, "configuration")), message
 
 
 def test_every_label_is_on_the_first_page():
@@ -33,4 +33,4 @@ def test_an_option_is_named_by_its_control(written, shown):
 
 
 def test_a_folders_advice_names_no_control():
-    assert on_screen("pass --min-pages 3", has_form=False) == "set the command line's “min-pages” option to 3"
+    assert on_screen("pass --min-pages 3", "command line") == "set the command line's “min-pages” option to 3"

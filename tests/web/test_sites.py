@@ -111,6 +111,20 @@ def test_check_again_takes_the_site_s_own_options_and_a_request_cannot_name_a_si
     assert {request.headers.get("x-key") for request in site.requests} == {"caraway-7-seeds"}
 
 
+def test_advice_on_a_site_of_the_file_or_a_folder_names_no_control_of_the_form(tmp_path, serve, build, tab):
+    pages = {"index.html": links("index.html", "https://mill.test/")}
+    site = serve({"/": links("/", "https://mill.test/")})
+    file = configure(tmp_path, 'out = "out"\nno-external = true\nmin-pages = 5', a=site)
+    linkdiver("check", "--all", cwd=tmp_path)
+    linkdiver("check", build(pages), cwd=tmp_path)
+    with serving(tmp_path, "--config", file) as app:
+        for where, folder in ("configuration", "out/sites/a"), ("command line", "out"):
+            report = f"{app.origin}/runs/{OutputDir(tmp_path / folder).files()[0].stem}"
+            for address in app.origin, report + "/explorer", report:
+                assert f"the {where}'s “min-pages” option" in (page := tab(address)).text_content("main")
+            assert f"the {where}'s “no-external” option" in page.text_content("#skipped")
+
+
 def test_highlight_does_not_show_a_page_with_the_configuration_s_login(tmp_path, serve):
     site = serve(SOUND)
     file = configure(tmp_path, 'out = "out"', a={"start": site.url, "header": "X-Key: caraway-7-seeds"})

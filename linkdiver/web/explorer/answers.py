@@ -146,4 +146,4 @@ def report(file: Path, out: Path, frame: dict[str, Any]) -> bytes:
 
 def warm_up() -> None:
     """Has a process of the pool do its imports and compile its template before the first query comes."""
-    environment().get_template("rows.html")
+    environment(None).get_template("rows.html")
