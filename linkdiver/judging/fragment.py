@@ -1,8 +1,10 @@
 """Whether a fragment names a place in a page, by the HTML standard, and which place was meant if it does not."""
 
+import re
 from bisect import bisect
 from collections.abc import Collection
 from functools import cached_property
+from os.path import commonprefix
 from urllib.parse import quote, unquote
 
 from linkdiver.detect.numbered import differ_only_in_numbers
@@ -11,6 +13,7 @@ from linkdiver.model.source_files import is_in_source
 
 TEXT_DIRECTIVE = ":~:"
 FORGE_PREFIX = "user-content-"  # which GitHub and its like put before ids, and take off again with a script
+OPENING_WORDS = re.compile(r".*[\W_]")
 MOST_COMPARED = 1000  # A missing anchor is compared with all of a page's anchors, unless there are more than this.
 NEIGHBOURS = 25  # It is then compared with so many on each side, in sorted order.
 
@@ -88,7 +91,10 @@ def nearest(fragment: str, anchors: Anchors) -> str | None:
     best = process.extractOne(wanted, anchors.worth_comparing(wanted), scorer=fuzz.ratio, score_cutoff=60)
     if not best or differ_only_in_numbers(wanted, name := best[0].removeprefix(FORGE_PREFIX)):
         return None
-    # Names that are less alike mostly share only a prefix, unless a heading was made longer or shorter.
-    if best[1] < 75 and not (name.startswith(wanted) or wanted.startswith(name)):
+    # A page's anchors often begin with the same words, which then say nothing about which one was meant.
+    shared = OPENING_WORDS.match(commonprefix([wanted, name]))  # noqa: RUF071
+    ours, theirs = (each[shared.end() if shared else 0 :] for each in (wanted, name))
+    is_longer_or_shorter = ours.startswith(theirs) or theirs.startswith(ours)
+    if not is_longer_or_shorter and min(best[1], fuzz.ratio(ours, theirs)) < 75:
         return None
     return quote(anchors.by_lower_case[best[0]].removeprefix(FORGE_PREFIX), safe="!#$&'()*+,/:;=?@[]")

@@ -18,6 +18,21 @@ def test_a_slip_at_either_end_is_mended_but_no_other_number_is_suggested(others)
     assert [nearest(slip, anchors) for slip in slips] == [*["Opening-Hours"] * 3, None, None]
 
 
+@pytest.mark.parametrize(
+    ("missing", "meant"),
+    [
+        ("installing-on-linux", None),
+        ("price_table_imag", None),
+        ("installing-on-windos", "installing-on-windows"),
+        ("installing-on-win", "installing-on-windows"),
+        ("instaling-on-windows", "installing-on-windows"),
+        ("price_table", "price_table_arg"),
+    ],
+)
+def test_words_that_two_anchors_begin_with_do_not_make_them_alike(missing, meant):
+    assert nearest(missing, Anchors.fromkeys(["installing-on-windows", "price_table_arg"])) == meant
+
+
 def test_a_script_s_state_is_no_missing_anchor_and_another_site_s_scripts_may_make_one(serve, check):
     other = serve({"/plain": PLAIN, "/scripted": SCRIPTED}, "127.0.0.2").url
     expected = {
