@@ -10,7 +10,7 @@ from io import BytesIO
 from pkgutil import resolve_name
 
 from linkdiver.alerts.delivery import Delivery
-from linkdiver.alerts.news import News, add_alert, heading_of, news_of
+from linkdiver.alerts.news import News, add_alert, heading_of, news_of, site_digest
 from linkdiver.alerts.receivers import Receiver, receivers_of
 from linkdiver.errors import InputError
 from linkdiver.model import Cause, counted
@@ -65,7 +65,9 @@ class Announcer:
         def news_for(owner: str | None) -> News:
             heading = heading_of(self._options, self._info, owner, [why])
             heading.is_unchecked = True
-            return News(heading, self._compared_with, [] if owner else [NOT_STORED])
+            return News(
+                heading, site_digest(self._options, self._info), self._compared_with, [] if owner else [NOT_STORED]
+            )
 
         with suppress(OSError):  # On a full disk, the alert is sent without having been stored.
             self.store_news(news_for)

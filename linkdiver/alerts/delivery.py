@@ -66,7 +66,7 @@ class Delivery:
         for unsent in sorted(mailbox.unsent, key=lambda each: each.goes_last):
             if failure := self._send_with_retries(receiver, mailbox, unsent):
                 self._failures[receiver] = failure.why
-                if failure.may_have_arrived or not unsent.goes_last:
+                if failure.may_have_arrived or not (failure.is_refusal or unsent.goes_last):
                     return
 
     def _send_with_retries(self, receiver: Receiver, mailbox: Mailbox, unsent: Unsent) -> Failure | None:
@@ -96,9 +96,13 @@ class Delivery:
                 return failure
             if failure:
                 unsent.reached = reached
-                unsent.goes_last = failure.is_refusal or failure.may_have_arrived or bool(reached)
+                is_refused_again = failure.is_refusal and unsent.goes_last
+                unsent.goes_last = is_refused_again or failure.may_have_arrived or bool(reached)
                 mailbox.not_before = self._clock() + failure.wait if failure.wait else 0.0
             else:
+                # Only now is it clear that the receiver has refused these themselves, and not every alert for a while.
+                for passed_over in mailbox.unsent[: mailbox.unsent.index(unsent)]:
+                    passed_over.goes_last = True
                 mailbox.unsent.remove(unsent)
             self._save()
         return failure

@@ -37,6 +37,7 @@ class News:
     """A run as one owner sees it, or as a whole. Problems are known by their digests."""
 
     heading: Alert  # It has all that does not depend on what the receiver already knows.
+    site: str  # the digest by which receivers know the site
     compared_with: str | None
     causes: list[str] = field(default_factory=list)
     new: dict[str, LazyEntry] = field(default_factory=dict)
@@ -47,6 +48,11 @@ class News:
 def _storable(text: str) -> str:
     """A file's name need not be valid UTF-8, and a URL can have any length."""
     return SURROGATE.sub("\ufffd", text[:LONGEST_TEXT])
+
+
+def site_digest(options: Options, info: RunInfo) -> str:
+    """A [[site]] has a folder and an outbox of its own, and stays the same site if its `start` is changed."""
+    return digest([] if options.site else sorted(map(_storable, info.start)))
 
 
 def heading_of(options: Options, info: RunInfo, owner: str | None, gaps: list[str]) -> Alert:
@@ -72,7 +78,7 @@ def _key(problem: Problem) -> str:
 
 def news_of(run: Run, options: Options, owner: str | None, compared_with: str | None) -> News:
     info, where, owners = run.info, "state IN ('new', 'still', 'fixed')", None
-    news = News(heading_of(options, info, owner, info.gaps), compared_with)
+    news = News(heading_of(options, info, owner, info.gaps), site_digest(options, info), compared_with)
     if owner:
         owners = json.dumps([each for _, each in options.owners or () if each.casefold() == owner.casefold()])
         where += f" AND id IN ({', '.join(str(ref) for (ref,) in run.db.execute(OWNERS_REFS, (owners,)))})"
@@ -104,10 +110,8 @@ def add_alert(mailbox: Mailbox, news: News, always: bool, now: float) -> None:
     A run that is resumed, or follows a kill, or has a fixed baseline, finds some of the same news again. A check
     without this receiver may have come between, so a problem that it has never heard of is new to it.
     """
-    heading, site = news.heading, digest(sorted(news.heading.start))
+    heading, site = news.heading, news.site
     told = mailbox.told.get(site, Told())
-    if heading.start and (failure := mailbox.told.pop(digest([]), None)):  # With no run to read, it had no start URL.
-        told = replace(told, causes=failure.causes)
     known = told if told.compared_with == news.compared_with else Told()
     unheard = set() if told.broken is None else news.still.keys() - told.broken - news.new.keys()
     new = [entry for key, entry in news.new.items() if key not in known.new]

@@ -77,7 +77,7 @@ class Told:
 class Mailbox:
     """All that is kept for one receiver."""
 
-    told: dict[str, Told] = field(default_factory=dict)  # by the digest of a site's start URLs
+    told: dict[str, Told] = field(default_factory=dict)  # by the site's digest
     unsent: list[Unsent] = field(default_factory=list)  # oldest first
     not_before: float = 0.0  # the Unix time that its Retry-After named
     last_configured: float = 0.0

@@ -1,5 +1,6 @@
 """Retries, Retry-After and the limits of waiting, for plain webhooks and for Apprise alike."""
 
+import re
 import socket
 import threading
 import time
@@ -59,6 +60,23 @@ def test_an_alert_that_is_refused_holds_up_no_other(serve, deliver):
     server = serve({"*": lambda request: Reply(status=400 if b"rye" in request.body else 200)})
     assert deliver(server, mailbox := mailbox_with("rye", "wheat")) == "status 400"
     assert [each.alert.site for each in mailbox.unsent] == ["rye"]
+
+
+def test_alerts_keep_their_order_unless_a_later_one_has_passed_them(serve, deliver):
+    refused = [b"rye", b"wheat"]
+    server = serve({"*": lambda request: Reply(status=400 if any(map(request.body.__contains__, refused)) else 200)})
+    mailbox = mailbox_with("rye", "wheat")
+
+    def night(*sites):
+        server.requests.clear()
+        mailbox.unsent += mailbox_with(*sites).unsent
+        deliver(server, mailbox)
+        return [re.search(rb"rye|wheat|oats|spelt", request.body)[0].decode() for request in server.requests]
+
+    assert night() == ["rye", "wheat"]
+    refused.remove(b"wheat")
+    assert night("oats") == ["rye", "wheat", "oats"]
+    assert night("spelt") == ["spelt", "rye"]
 
 
 def test_a_receiver_that_always_answers_too_late_still_gets_each_alert(serve, monkeypatch):

@@ -33,7 +33,7 @@ class Site:
         info = RunInfo(str(now), [self.url], "2027-01-01T02:00:00+00:00", "1")
         heading = heading_of(self.options, info, None, ["It stopped."] * is_partial)
         new = {url: partial(Entry, url, "not-found", self.url, self.url) for url in self.broken - self.broken_before}
-        news = News(heading, self.previous and self.previous.info.id, ["OUTAGE"] * is_partial, new)
+        news = News(heading, "site", self.previous and self.previous.info.id, ["OUTAGE"] * is_partial, new)
         announcer = Announcer(self.options, info, self.previous, lambda: now)
         announcer.store_news(lambda _: news)
         self.found |= self.broken
