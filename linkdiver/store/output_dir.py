@@ -18,6 +18,14 @@ ID_FORMAT, ID_LENGTH = "%Y%m%d-%H%M%S-%f", len("20270102-020000-123")
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
+class Unwritable(InputError):
+    pass
+
+
+class InUse(InputError):
+    """That is no fault of the site, and the run that has the folder will tell how the site is."""
+
+
 def id_at(moment: datetime) -> str:
     return moment.strftime(ID_FORMAT)[:ID_LENGTH]
 
@@ -78,17 +86,24 @@ class OutputDir:
         return self.runs / (id_at(moment_after(self.runs.glob("[0-9]*"), now)) + UNJUDGED)
 
     def lock(self) -> BinaryIO:
-        """Makes the folder ours until the returned file is closed, or the process dies."""
+        """Makes the folder ours until the returned file is closed, or the process dies. Raises InputError."""
+        return self._lock(self.runs / "lock")
+
+    def lock_all_sites(self) -> BinaryIO:
+        """Otherwise two checks of all sites would take them from each other, and neither would see them all."""
+        return self._lock(self.path / SITES / ".lock")
+
+    def _lock(self, file: Path) -> BinaryIO:
         try:
-            self.runs.mkdir(parents=True, exist_ok=True)
-            lock = (self.runs / "lock").open("wb")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            lock = file.open("wb")
         except OSError as error:
-            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
+            raise Unwritable(f"cannot write to {self.path}: {error.strerror}") from None
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             lock.close()
-            raise InputError(f"another run is writing to {self.path}; wait for it, or pass another --out") from None
+            raise InUse(f"another run is writing to {self.path}; wait for it, or pass another --out") from None
         return lock
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from linkdiver.store.output_dir import OutputDir
 from tests.command import linkdiver
 from tests.server import links
-from tests.sites.config import configure
+from tests.sites.config import configure, findings
 from tests.web.app import eventually, serving
 
 SOUND = {"/": links("/", "/more"), "/more": "<p>More"}
@@ -72,6 +72,20 @@ def test_missed_checks_are_made_up_for_once_and_share_their_night(tmp_path, serv
     assert [len(runs_of(tmp_path, site)) for site in ("sound", "faulty", "added")] == [1, 1, 1]
     assert (other.hits, len(hook.requests)) == ({"/": 1}, 2)
     assert "2 of 4 sites need attention" in (tmp_path / "out/overview.html").read_text()
+
+
+def test_a_site_that_is_due_later_gets_replies_of_its_own(tmp_path, serve):
+    other = serve({"/": "<p>Fine"})
+    early, late = ({"start": serve({"/": links(other.url)}).url, "schedule": NIGHTLY} for _ in range(2))
+    file = configure(tmp_path, 'out = "out"', early=early)
+    missed_nights(tmp_path, "early", "late")
+    with serving(tmp_path, "--config", file):
+        yesterday = (datetime.now(UTC) - timedelta(days=1)).isoformat()
+        eventually(lambda: json.loads((tmp_path / "out/schedules.json").read_text())["early"] > yesterday)
+        other.routes.clear()
+        configure(tmp_path, 'out = "out"', early=early, late=late)
+        eventually(lambda: runs_of(tmp_path, "late"))
+    assert findings(tmp_path, "late") == {other.url: "broken not-found"}
 
 
 def test_a_site_is_never_checked_twice_at_once_and_a_shutdown_loses_no_check(tmp_path, held):

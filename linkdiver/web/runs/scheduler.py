@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -14,7 +13,7 @@ from linkdiver.errors import InputError
 from linkdiver.model.printable import printable
 from linkdiver.project.site_failure import note_failure
 from linkdiver.scratch import Scratch
-from linkdiver.store.output_dir import OutputDir
+from linkdiver.store.output_dir import InUse, OutputDir
 from linkdiver.store.timetable import Timetable
 from linkdiver.web.runs.configured_sites import ConfiguredSites
 from linkdiver.web.runs.crawls import Crawls, Kind
@@ -27,7 +26,7 @@ TICK_SECONDS = 1.0
 
 @dataclass
 class Batch:
-    """Sites share replies and limits until one of them comes round again."""
+    """The sites that are due together share replies and limits, until all are done or one comes round again."""
 
     scratch: Scratch = field(default_factory=Scratch)
     names: set[str] = field(default_factory=set)
@@ -38,8 +37,8 @@ def _is_locked(folder: Path) -> bool:
     """Whether another process is checking the site. The check itself reports a folder that cannot be written."""
     try:
         OutputDir(folder).lock().close()
-    except InputError:
-        return os.access(folder, os.W_OK)
+    except InputError as error:
+        return isinstance(error, InUse)
     return False
 
 
@@ -60,21 +59,24 @@ class Scheduler:
             while True:
                 await asyncio.to_thread(self.sites.reload)
                 self._checks = {name: task for name, task in self._checks.items() if not task.done()}
+                if not self._checks:  # By the time that another site is due, a link may have died or been mended.
+                    self._replace_batch(None)
+                now = datetime.now(UTC)  # Sites that have the same time must all be due, or none.
                 for name in self.sites.schedules:
-                    if name not in self._checks and self._is_due(name):
+                    if name not in self._checks and self._is_due(name, now):
                         self._checks[name] = asyncio.create_task(self._check_in_turn(name))
                 await asyncio.sleep(TICK_SECONDS)
         finally:
             for task in self._checks.values():
                 task.cancel()
 
-    def _is_due(self, name: str) -> bool:
-        return bool(not self.sites.fault and (due := self.next_time(name)) and due <= datetime.now(UTC))
+    def _is_due(self, name: str, now: datetime) -> bool:
+        return bool(not self.sites.fault and (due := self.next_time(name)) and due <= now)
 
     async def _check_in_turn(self, name: str) -> None:
         async with self._turns:
             folder = self.sites.folder(name)
-            if not self._is_due(name) or self._crawls.is_busy(folder) or _is_locked(folder):
+            if not self._is_due(name, datetime.now(UTC)) or self._crawls.is_busy(folder) or _is_locked(folder):
                 return
             with suppress(HTTPException):  # The queue is full, so the site stays due.
                 if why := await self._check(name):
@@ -99,12 +101,14 @@ class Scheduler:
 
     def _join_batch(self, name: str) -> Batch:
         if not (batch := self._batch) or name in batch.names:
-            ended, batch = self._batch, Batch()
-            self._batch = batch
-            self._drop_if_over(ended)
+            self._replace_batch(batch := Batch())
         batch.names.add(name)
         batch.under_way += 1
         return batch
+
+    def _replace_batch(self, batch: Batch | None) -> None:
+        ended, self._batch = self._batch, batch
+        self._drop_if_over(ended)
 
     def _drop_if_over(self, batch: Batch | None) -> None:
         if batch and batch is not self._batch and not batch.under_way:
