@@ -15,7 +15,7 @@ from linkdiver.store.masking import is_masked_with, unmask_reads
 from linkdiver.store.outcomes import load_outcomes
 from linkdiver.store.output_dir import SITES, UNJUDGED, OutputDir
 from linkdiver.store.run import Run, RunInfo
-from linkdiver.store.run_history import RunHistory
+from linkdiver.store.run_history import RunHistory, built_folders
 from linkdiver.store.writable_run import WritableRun, create_file, reopen_file
 from linkdiver.version import VERSION
 
@@ -60,6 +60,17 @@ def _new_info(options: Options, path: Path, started: str, secrets: Secrets) -> R
     )
 
 
+def _refuse_failed_build(options: Options) -> None:
+    """Without its pages, a built folder that holds a stray README would pass for a folder of sound sources."""
+    if options.sources and len(options.start) == 1:
+        for out in filter(None, (options.out, options.baseline)):
+            if str(options.start[0]) in built_folders(OutputDir(out)):
+                raise InputError(
+                    f"{options.start[0]} was a built site in an earlier run, and now has no index.html; "
+                    "build it, or if it now holds sources, pass another --out"
+                )
+
+
 def _can_build_on(run: Run, options: Options, secrets: Secrets) -> bool:
     return not options.has_credentials or is_masked_with(run.db, secrets)
 
@@ -77,6 +88,7 @@ def open_run(options: Options, secrets: Secrets = NO_SECRETS) -> tuple[WritableR
 def _open_locked(
     options: Options, secrets: Secrets, out: OutputDir, lock: BinaryIO
 ) -> tuple[WritableRun, PreviousOutcomes]:
+    _refuse_failed_build(options)
     start, shape = secrets.mask_within([options.identity, shape_of(options)])
     history = RunHistory(out, start)
     interrupted = history.interrupted() if options.resume else None

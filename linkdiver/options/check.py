@@ -180,6 +180,8 @@ class Options:
     headers: dict[str, dict[str, str]] | None = option(None, values.headers_by_origin)
 
     given: frozenset[str] = field(default=frozenset(), compare=False)  # the names of those that the user set
+    # If the configuration file says what to check, this is its folder, which then stands in for the working folder.
+    home: Path | None = None
     listed: UrlList | None = None  # What `list` names is read only once, since it may be a pipe.
 
     # Set by the commands that are built on a check
@@ -193,7 +195,7 @@ class Options:
     def sources(self) -> Sources | None:
         """The files to check, unless a live or built site is. Raises InputError."""
         paths = [start for start in self.start if isinstance(start, Path)]
-        return find_sources(paths, bool(self.base_url), OutputDir(self.out).report) if paths else None
+        return find_sources(paths, bool(self.base_url), OutputDir(self.out).report, self.home) if paths else None
 
     @cached_property
     def folder(self) -> Path | None:

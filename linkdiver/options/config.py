@@ -42,8 +42,10 @@ def _without_start(configured: dict[str, Any]) -> dict[str, Any]:
     return kept | {"headers": Options(**configured).origin_headers}
 
 
-def _for_a_list(configured: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in _without_start(configured).items() if name not in NOT_FOR_A_LIST}
+def _for_a_list(configured: dict[str, Any], keep: Collection[str] = ()) -> dict[str, Any]:
+    return {
+        name: value for name, value in _without_start(configured).items() if name not in NOT_FOR_A_LIST or name in keep
+    }
 
 
 def _of_site(file: Path, name: str, left_out: set[str]) -> dict[str, Any]:
@@ -59,7 +61,8 @@ def _of_site(file: Path, name: str, left_out: set[str]) -> dict[str, Any]:
                 replaced.add("header")
         top = options_in(file, our_table(file), left_out | replaced - {"ignore"})
     if STARTS & own.keys():
-        top = _for_a_list(top) if "list" in own else _without_start(top)
+        # The baseline has a folder for each site, whatever it checks.
+        top = _for_a_list(top, keep={"baseline"}) if "list" in own else _without_start(top)
     added = {key: top[key] | value for key, value in own.items() if isinstance(value, dict) and key in top}
     added["owners"] = [*top.get("owners", ()), *own.get("owners", ())]
     added["ignore"] = (*(replace(each, is_shared=True) for each in top.get("ignore", ())), *own.get("ignore", ()))
@@ -100,7 +103,7 @@ def with_list(
         raise InputError(f"{spell('source')} finds the links of a site; the rows of a list name their own lines")
     if content is None and file.resolve() == options.out.resolve():
         raise InputError(f"{file} is the list, and would hold this run as well; pass another {spell('out')}")
-    listed = read_list(file, options.base_url, options.rewrites, content)
+    listed = read_list(file, options.base_url, options.rewrites, content, options.home)
     if options.header and not listed.base and len(listed.origins) > 1:
         raise InputError(
             f"the list has several origins; name the one that may see {spell('header')} with {spell('base_url')}, "
@@ -130,10 +133,11 @@ def gather_options(
     given: Mapping[str, Any], spell: Callable[[str], str] = as_flag, unwanted: Collection[str] = ()
 ) -> Options:
     """Like `load_options`, but it does not ask whether they make a check."""
-    read = _read_given(given, spell)
-    if file := find_file(read.get("config")):
-        read = _configured(file, read, unwanted) | read
-    options = Options(**read, given=frozenset(read))
+    read = passed = _read_given(given, spell)
+    if file := find_file(passed.get("config")):
+        read = _configured(file, passed, unwanted) | passed
+    home = file.parent.absolute() if file and not STARTS & passed.keys() else None
+    options = Options(**read, given=frozenset(read), home=home)
     if not options.site:
         return options
     site = site_named(file, options.site)

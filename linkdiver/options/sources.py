@@ -49,13 +49,14 @@ def holds_template(file: Path) -> bool:
         return False
 
 
-def find_sources(named: Sequence[Path], has_base_url: bool, report: Path) -> Sources | None:
-    """None if what is named is one built site. `report` is ours, and is never a source."""
+def find_sources(named: Sequence[Path], has_base_url: bool, report: Path, home: Path | None) -> Sources | None:
+    """None if what is named is one built site. `report` is ours, and is never a source. `home` is that of `Options`."""
     only_folder = named[0] if len(named) == 1 and named[0].is_dir() else None
-    if only_folder and _has_any(only_folder, INDEXES):
+    # If the file names both a folder and its base URL, a failed build must not pass for a folder of sound sources.
+    if only_folder and (_has_any(only_folder, INDEXES) or (home and has_base_url)):
         return None
     paths = list(dict.fromkeys(_placed(path) for pattern in named for path in matches_of(pattern)))
-    tree, is_ignored = _tree_of(paths)
+    tree, is_ignored = _tree_of(paths, home.resolve() if home else Path.cwd())
     ours = os.path.relpath(report.resolve(), tree.root)
     found = [file for path in paths if path.is_dir() for file in _search(path, tree) if file != ours]
     if only_folder and all(map(_is_page, found)):
@@ -82,10 +83,10 @@ def _placed(path: Path) -> Path:
     return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
-def _tree_of(paths: list[Path]) -> tuple[WorkTree, bool]:
+def _tree_of(paths: list[Path], here: Path) -> tuple[WorkTree, bool]:
     """Git's, or else that of the folder around the paths that looks like a project. Also whether Git ignores them."""
     common = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
-    outwards, here = (common, *common.parents), Path.cwd()
+    outwards = (common, *common.parents)
     if top := git_root(common):
         tree = WorkTree(top)
         if not all(tree.is_ignored(_inside(path, top)) for path in paths):

@@ -26,11 +26,16 @@ FILE_NAME = re.compile(
 NO_BASE = can_ada.parse("https://site.invalid/")
 
 
-def read_list(path: Path, base_url: str | None, rewrites: urls.Rewrites, content: bytes | None = None) -> UrlList:
-    """Raises InputError if it has no address, or can be read in two ways. With `content`, `path` is only a name."""
+def read_list(
+    path: Path, base_url: str | None, rewrites: urls.Rewrites, content: bytes | None = None, home: Path | None = None
+) -> UrlList:
+    """Raises InputError if it has no address, or can be read in two ways. With `content`, `path` is only a name.
+
+    The list goes by its path from `home`, or else from the working folder.
+    """
     base = base_url and urls.up_to_path(urls.split_login(base_url)[0]).removesuffix("/") + "/"
     is_piped = str(path) == STANDARD_INPUT
-    listed = UrlList(STANDARD_INPUT if is_piped else os.path.relpath(path), base)
+    listed = UrlList(STANDARD_INPUT if is_piped else os.path.relpath(path, home or os.curdir), base)
     with prefix_errors("standard input" if is_piped else path):
         if content is not None:
             _read_file(content, listed)
