@@ -3,13 +3,13 @@
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 from linkdiver.cli._output import say
 from linkdiver.errors import InputError, describe_unexpected
@@ -18,12 +18,14 @@ from linkdiver.model.printable import printable
 from linkdiver.options.config import STARTS, load_options
 from linkdiver.options.many_sites import ManySites
 from linkdiver.options.sites import site_named
+from linkdiver.project.masked_log import as_logged
 from linkdiver.project.process import run_check
 from linkdiver.project.side_by_side import side_by_side
 from linkdiver.project.site_failure import note_failure
 from linkdiver.query.standing import Standing
 from linkdiver.scratch import Scratch
 from linkdiver.store.attempt import Attempt
+from linkdiver.store.output_dir import InUse, Unwritable
 
 GRAVEST_FIRST = (ExitStatus.FAILED, ExitStatus.BAD_INPUT, ExitStatus.NOT_CHECKED, ExitStatus.PASSED)
 WORD_BY_STATUS = dict(zip(GRAVEST_FIRST, ("failed", "could not start", "not fully checked", "passed"), strict=True))
@@ -31,23 +33,37 @@ FOR_ONE_SITE = {
     **dict.fromkeys(STARTS, "each [[site]] says what it checks; name nothing else, or only one --site"),
     "format": "--format prints the links of one run; afterwards, use `linkdiver query OUT/sites/NAME --format`",
 }
+INTERRUPTED = "it was interrupted"
+LONGEST_ERROR = 2000  # It must fit into a pipe that is read only when the process has ended.
 OVERVIEW_SECONDS = 10  # While sites are being checked, the overview is written at most this often.
 
 
-def _check_one(given: Mapping[str, Any], folder: Path, batch: Path, ordered: datetime) -> int:
+class Ending(NamedTuple):
+    status: ExitStatus
+    error: str | None = None  # why it stored no run
+
+
+def _failure(status: ExitStatus, why: str) -> Ending:
+    return Ending(status, as_logged(why)[:LONGEST_ERROR])
+
+
+def _check_one(given: Mapping[str, Any], folder: Path, batch: Path | None, ordered: datetime) -> Ending:
     """Runs in the site's own process."""
     settings = {"OVERVIEW_BY_PARENT": True, "LOG_FORMAT": f"linkdiver: {folder.name.replace('%', '%%')}: %(message)s"}
     try:
-        return run_check(replace(load_options(given), batch=batch, ordered=ordered), settings).exit_status
+        result = run_check(replace(load_options(given), batch=batch, ordered=ordered), settings)
+        return Ending(result.exit_status) if result.run else _failure(result.exit_status, result.gaps[0])
+    except InUse as error:
+        return _failure(ExitStatus.NOT_CHECKED, str(error))
+    except KeyboardInterrupt:
+        Attempt(error=INTERRUPTED).save(folder)
+        return _failure(ExitStatus.NOT_CHECKED, INTERRUPTED)
     except InputError as error:
         status, why = ExitStatus.BAD_INPUT, str(error)
-    except KeyboardInterrupt:
-        Attempt(error="it was interrupted").save(folder)
-        return ExitStatus.NOT_CHECKED
-    except Exception as error:  # Python would exit 1, which means that links are broken.
+    except Exception as error:
         status, why = ExitStatus.NOT_CHECKED, describe_unexpected(error)
     note_failure(given, why)
-    return status
+    return _failure(status, why)
 
 
 def _tell(line: str) -> None:
@@ -55,17 +71,18 @@ def _tell(line: str) -> None:
         print(line, flush=True)
 
 
-def _conclude(given: Mapping[str, Any], folder: Path, code: int, began: datetime, width: int) -> ExitStatus:
-    """Prints a site's line. The exit status of a process that did not note how it ended means nothing."""
-    if not ((attempt := Attempt.load(folder)) and attempt.ended >= began and code in GRAVEST_FIRST):
-        cause = f"it was ended by signal {-code}" if code < 0 else f"it could not write to {folder}"
-        note_failure({**given, "site": folder.name}, why := f"the check stored no run: {cause}")
-        attempt, code = Attempt(error=why), ExitStatus.NOT_CHECKED
-    site = replace(Standing.of(folder), attempt=attempt)
+def _died(given: Mapping[str, Any], name: str, code: int) -> Ending:
+    cause = f"it was ended by signal {-code}" if code < 0 else f"its process ended with status {code}"
+    note_failure({**given, "site": name}, why := f"the check stored no run: {cause}")
+    return Ending(ExitStatus.NOT_CHECKED, why)
+
+
+def _tell_of(folder: Path, ending: Ending, width: int) -> None:
+    attempt = Attempt(error=ending.error, failed=ending.status is ExitStatus.FAILED)
+    site = replace(Standing.of(folder), name=folder.name, attempt=attempt)
     _tell(resolve_name("linkdiver.reports.summary:site_line")(site, width, sys.stdout))
     for gap in [site.error] if site.error else site.gaps:
         say(f"{folder.name}: not fully checked: {gap}")
-    return ExitStatus(code)
 
 
 def schedule_sites(daemon: str, sites: ManySites, names: Sequence[str], given: Mapping[str, Any]) -> int:
@@ -86,15 +103,24 @@ def schedule_sites(daemon: str, sites: ManySites, names: Sequence[str], given: M
 def check_sites(sites: ManySites, names: Sequence[str], given: Mapping[str, Any]) -> int:
     renew, began = partial(resolve_name("linkdiver.reports.overview:renew"), sites.out), datetime.now(UTC)
     statuses, width, renewed = dict[str, ExitStatus](), max(map(len, names)), time.monotonic()
-    with Scratch() as batch:
+    with ExitStack() as stack:
+        batch = None
+        # On a full or read-only disk the sites go on, so that each tells its own receivers.
+        with suppress(Unwritable):
+            if len(names) == len(sites.sites):
+                stack.enter_context(sites.out.lock_all_sites())
+        with suppress(OSError):
+            batch = stack.enter_context(Scratch())
         # The web app finds a run by its id alone, so no two sites may have the same.
         moments = (began + timedelta(milliseconds=place) for place in range(len(names)))
         works = {
             name: partial(_check_one, {**given, "site": name}, sites.out.of_site(name), batch, moment)
             for name, moment in zip(names, moments, strict=True)
         }
-        for name, code in side_by_side(works, sites.jobs):
-            statuses[name] = _conclude(given, sites.out.of_site(name), code, began, width)
+        for name, ending, code in side_by_side(works, sites.jobs):
+            ending = ending or _died(given, name, code)
+            _tell_of(sites.out.of_site(name), ending, width)
+            statuses[name] = ending.status
             if time.monotonic() > renewed + OVERVIEW_SECONDS:
                 with suppress(InputError):
                     renew()

@@ -1,5 +1,6 @@
 """The `[[site]]` tables of the configuration file. Values are read later, so that a bad one stops only its site."""
 
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +25,10 @@ def _name(value: Any) -> str:
     is_a_folder = name and name == name.strip() and name == printable(name) and not name.startswith(".")
     if not is_a_folder or set(name) & set("/\\") or len(name.encode()) > LONGEST_NAME:
         raise ValueError(f"{name!r} cannot name a folder; use up to {LONGEST_NAME} bytes, no slash and no first dot")
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        raise ValueError(f"{name!a} cannot name a folder in this locale; set LC_ALL=C.UTF-8") from None
     return name
 
 

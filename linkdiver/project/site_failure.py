@@ -1,7 +1,7 @@
 """A [[site]] whose check stored no run must not keep its last good result: the overview and its receivers are told."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pkgutil import resolve_name
 from typing import Any
@@ -12,7 +12,7 @@ from linkdiver.options.config import only_options
 from linkdiver.project.masked_log import as_logged
 from linkdiver.query.standing import Standing
 from linkdiver.store.attempt import Attempt
-from linkdiver.store.output_dir import OutputDir, id_at
+from linkdiver.store.output_dir import InUse, OutputDir, Unwritable, id_at
 from linkdiver.store.run import RunInfo
 from linkdiver.version import VERSION
 
@@ -31,7 +31,6 @@ def _alert(options: Options, why: str) -> None:
     if options.has_receivers:
         from linkdiver.alerts.announcer import Announcer
 
-        # Receivers know a site by its start URLs, so those of its last run let them hear that it has recovered.
         now, last = datetime.now(UTC), Standing.of(options.out).info
         info = RunInfo(id_at(now), last.start if last else [], now.isoformat(timespec="seconds"), VERSION)
         Announcer(options, info, None).send_failure(why)
@@ -42,7 +41,9 @@ def note_failure(given: Mapping[str, Any], why: str) -> None:
     with suppress(InputError):
         folder = only_options(given, ["out"]).out
         Attempt(error=as_logged(why)).save(folder)
-        with suppress(InputError), OutputDir(folder).lock():  # If another check is under way, that one will tell.
+        with suppress(InputError), ExitStack() as stack:  # If another check is under way, that one will tell.
+            with suppress(Unwritable):  # The alert is then sent without having been stored.
+                stack.enter_context(OutputDir(folder).lock())
             _alert(_readable_options(given), as_logged(why))
         resolve_name("linkdiver.reports.overview:renew")(OutputDir.above(folder))
 
@@ -53,6 +54,6 @@ def noting_failure(given: Mapping[str, Any]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if "site" in given:
+        if "site" in given and not isinstance(error, InUse):
             note_failure(given, str(error))
         raise

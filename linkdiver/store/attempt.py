@@ -17,14 +17,22 @@ class Attempt(msgspec.Struct, frozen=True):
     failed: bool = False  # whether --fail-on matched
 
     def save(self, folder: Path) -> None:
-        with suppress(OSError):  # The check itself says so if its folder cannot be written.
-            folder.mkdir(parents=True, exist_ok=True)
-            with replacing(folder / ATTEMPT) as file:
-                file.write(msgspec.json.encode(self))
+        for file in _files_of(folder):
+            with suppress(OSError):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(file) as opened:
+                    opened.write(msgspec.json.encode(self))
+                return
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
-        try:
-            return msgspec.json.decode((folder / ATTEMPT).read_bytes(), type=cls)
-        except (OSError, msgspec.DecodeError):
-            return None
+        saved = []
+        for file in _files_of(folder):
+            with suppress(OSError, msgspec.DecodeError):
+                saved.append(msgspec.json.decode(file.read_bytes(), type=cls))
+        return max(saved, key=lambda each: each.ended, default=None)
+
+
+def _files_of(folder: Path) -> tuple[Path, Path]:
+    """The second lies beside the folder, for when the fault is that the folder cannot be written."""
+    return folder / ATTEMPT, folder.parent / f".{folder.name}.{ATTEMPT}"

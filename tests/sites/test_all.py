@@ -2,8 +2,11 @@
 
 import json
 import os
+import resource
 import signal
+import subprocess
 from base64 import b64decode
+from functools import partial
 from threading import Barrier, Event
 
 import psutil
@@ -12,7 +15,7 @@ import pytest
 from linkdiver.query.standing import standings_in
 from linkdiver.store.output_dir import OutputDir
 from tests.cluster.processes import Process, eventually, free_port
-from tests.command import LINKDIVER, linkdiver, scrapy
+from tests.command import LINKDIVER, environment, linkdiver, scrapy
 from tests.server import Reply, links
 from tests.sites.config import check_all, configure, findings
 
@@ -142,6 +145,15 @@ def test_a_site_whose_process_is_killed_stops_no_other(under_way, tmp_path):
     assert (sites["held"].error, sites["next"].is_sound) == ("the check stored no run: it was ended by signal 9", True)
 
 
+def test_a_second_command_leaves_the_sites_to_the_first_and_marks_none_as_failed(under_way, serve, tmp_path):
+    file = tmp_path / "linkdiver.toml"
+    file.write_text(f'{file.read_text()}[[site]]\nname = "added"\nstart = "{serve(SOUND).url}"')
+    for status, arguments in (2, ["--all"]), (2, ["--site", "held"]), (3, ["--site", "held", "--site", "added"]):
+        done = linkdiver("check", *arguments, cwd=tmp_path)
+        assert (done.returncode, "another run is writing" in done.stderr) == (status, True)
+    assert {name: site.error for name, site in standings(tmp_path).items()} == {"added": None, "held": None}
+
+
 def test_ctrl_c_stores_what_is_under_way_and_begins_nothing_more(under_way, tmp_path):
     os.kill(under_way.popen.pid, signal.SIGINT)
     assert under_way.wait() == 3
@@ -162,6 +174,74 @@ def test_a_site_that_cannot_start_is_announced_once_and_so_is_its_return(serve, 
     lost, back = (json.loads(request.body)["text"] for request in hook.requests)
     assert lost.startswith("linkdiver: a could not be checked") and "KEY is not set" in lost
     assert "fully checked again" in back
+
+
+def test_a_site_whose_start_is_corrected_is_announced_as_checked_again(serve, tmp_path):
+    hook, site = serve({"*": "ok"}), serve({"/new/": links("/new/")})
+    for path in "old/", "new/":
+        configure(tmp_path, f'webhook = "{hook.url}"', a=site.url + path)
+        check_all(tmp_path)
+    assert ["fully checked again" in json.loads(request.body)["text"] for request in hook.requests] == [False, True]
+
+
+def test_a_site_whose_folder_cannot_be_written_is_announced_and_does_not_stay_green(serve, tmp_path):
+    hook = serve({"*": "ok"})
+    configure(tmp_path, f'webhook = "{hook.url}"', a=serve(SOUND), b=serve(SOUND))
+    check_all(tmp_path)
+    # Permissions would not stop the root user, but a folder in the place of a file does.
+    in_the_way = [tmp_path / "out/sites/a" / name for name in ("runs/lock", ".last-check.json.new")]
+    for path in in_the_way:
+        path.unlink(missing_ok=True)
+        path.mkdir()
+    assert check_all(tmp_path).returncode == 2
+    [text] = (json.loads(request.body)["text"] for request in hook.requests)
+    assert "a could not be checked" in text and "cannot write to out/sites/a: Is a directory" in text
+    assert "1 of 2 sites needs attention" in (tmp_path / "out/overview.html").read_text()
+    for path in in_the_way:
+        path.rmdir()
+    assert check_all(tmp_path).returncode == 0 and standings(tmp_path)["a"].is_sound
+
+
+def test_on_a_disk_without_any_room_each_site_is_announced_once(serve, tmp_path):
+    hook = serve({"*": "ok"})
+    configure(tmp_path, f'webhook = "{hook.url}"', a=serve(SOUND), b=serve(SOUND))
+    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (0, 0))
+    command = [*LINKDIVER, "check", "--all"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, preexec_fn=no_room)
+    assert done.returncode == 2 and b"Traceback" not in done.stderr
+    titles = sorted(json.loads(request.body)["text"].partition("\n")[0] for request in hook.requests)
+    assert titles == ["linkdiver: a could not be checked", "linkdiver: b could not be checked"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "status", "why"), [({"base_url": "https://a.test/"}, 3, "no HTML page"), ({}, 2, "no index.html")]
+)
+def test_a_failed_build_does_not_pass_for_a_folder_of_sources(build, tmp_path, keys, status, why):
+    folder = build({"index.html": links("index.html"), "LICENSE.md": "Free"})
+    configure(tmp_path, a={"start": str(folder)} | keys)
+    assert check_all(tmp_path).returncode == 0
+    (folder / "index.html").unlink()
+    assert check_all(tmp_path).returncode == status
+    assert why in standings(tmp_path)["a"].error
+
+
+def test_the_working_folder_changes_no_result_and_a_list_has_its_baseline_too(serve, tmp_path):
+    (project := tmp_path / "project").mkdir()
+    files = {"old.txt": serve({}).url + "gone", "a.md": "[Fine](/b.md) [Gone](c.md)", "b.md": "B", "../README.md": ""}
+    for name, text in files.items():
+        (project / name).write_text(text)
+    file = configure(project, 'fail-on = "state:new"', listed={"list": "old.txt"}, sources={"start": ["a.md", "b.md"]})
+    for night, cwd in enumerate([project, tmp_path, "/"]):
+        baseline = ["--baseline", tmp_path / str(night - 1)] * bool(night)
+        done = linkdiver("check", "--all", "--config", file, "--out", tmp_path / str(night), *baseline, cwd=cwd)
+        assert done.returncode == (0 if night else 1)
+        assert done.stdout.count("0 new, 1 still broken" if night else "1 new") == 2, done.stdout
+
+
+def test_a_name_that_the_locale_cannot_spell_is_refused(serve, tmp_path):
+    configure(tmp_path, Bäckerei=serve(SOUND))
+    done = check_all(tmp_path, env={"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0})
+    assert done.returncode == 2 and "cannot name a folder in this locale" in done.stderr
 
 
 def test_sites_share_the_addresses_of_owners_and_a_test_tries_each_once(serve, tmp_path):
