@@ -53,11 +53,16 @@ def _baseline(options: Options, start: list[str]) -> Run | None:
 
 def _new_info(options: Options, path: Path, started: str, secrets: Secrets) -> RunInfo:
     folder = str(options.folder) if options.folder else None
-    start, queries, shape = secrets.mask_within([options.identity, options.queries or {}, shape_of(options)])
-    of_pages = secrets.mask_within(options.page_queries or {})
-    return RunInfo(
-        path.stem, start, started, VERSION, folder, options.site, queries=queries, page_queries=of_pages, crawl=shape
-    )
+    described: dict[str, Any] = {
+        "start": options.identity,
+        "crawl": shape_of(options),
+        "queries": options.queries or {},
+        "page_queries": options.page_queries or {},
+        "owners": [[pattern.pattern, owner] for pattern, owner in options.owners or ()],
+        "ignores": [each.table for each in options.ignore],
+    }
+    masked = {name: secrets.mask_within(value) for name, value in described.items()}
+    return RunInfo(path.stem, started=started, version=VERSION, folder=folder, site=options.site, **masked)
 
 
 def _refuse_failed_build(options: Options) -> None:

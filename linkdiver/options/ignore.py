@@ -37,6 +37,12 @@ class Ignore:
         return cls(url, page, given["reason"], until)
 
     @property
+    def table(self) -> dict[str, str]:
+        """As `read` takes it."""
+        written = self.url and self.url.pattern, self.page and self.page.pattern, self.reason, self.until
+        return {key: str(value) for key, value in zip(KEYS, written, strict=True) if value}
+
+    @property
     def subject(self) -> str:
         links = self.url.pattern if self.url else "links"
         return f"{links} on {self.page.pattern}" if self.page else links

@@ -57,6 +57,8 @@ class RunInfo:
     source_folders: list[str] = field(default_factory=list)  # those that --source named
     queries: dict[str, str] = field(default_factory=dict)  # saved queries by title
     page_queries: dict[str, str] = field(default_factory=dict)
+    owners: list[list[str]] = field(default_factory=list)  # each regexp of `[owners]`, with its owner
+    ignores: list[dict[str, str]] = field(default_factory=list)  # each `[[ignore]]` table
     compared_with: str | None = None  # when the run that `state` compares with started
     trend: list[Night] = field(default_factory=list)  # oldest first, ending with this run
     ignored: dict[str, list[int]] = field(default_factory=dict)  # the refs that are ignored, by why

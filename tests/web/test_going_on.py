@@ -133,3 +133,25 @@ def test_a_run_of_the_command_is_resumed_as_a_copy_with_its_login(tmp_path, held
         resumed = app.ended(run_shown(page))
     assert (resumed["error"], resumed["result"]["gaps"], file.read_bytes()) == (None, [], before)
     assert all(request.headers["x-key"] == "rye" for request in held.requests)
+
+
+def test_a_check_in_the_app_carries_on_from_the_command_s(tmp_path, serve):
+    site, out = serve({"/": links("/gone", "/old", "/mended")}), tmp_path / "linkdiver-out"
+    rules = '[owners]\n"/" = "web"\n[queries]\nOld = "/old"\n[[ignore]]\nurl = "/old"\nreason = "r"\nuntil = 2999-01-01'
+    (tmp_path / "nightly.toml").write_text(rules)
+    check(site.url, "--config", "nightly.toml", out=out, cwd=tmp_path)
+    site.routes["/mended"] = "<p>Back"
+
+    def states(app, run):
+        found = app.get(f"/api/runs/{run['id']}/links").json["links"]
+        assert app.get(f"/runs/{run['id']}").text.count("Old") and {link["owner"] for link in found} == {"web"}
+        return [link["state"] for link in found]
+
+    with serving(tmp_path) as app:
+        again = app.run(f"/api/runs/{OutputDir(out).files()[0].stem}/refresh")
+        assert states(app, again) == ["still", "ignored", "fixed"]
+        assert states(app, app.run(url=site.url)) == ["still", "ignored", None]
+        del site.routes["/mended"]
+        check(site.url, "--config", "nightly.toml", out=out, cwd=tmp_path)
+        assert states(app, app.run(url=site.url)) == ["still", "ignored", "still"]
+    assert len(OutputDir(out).files()) == 2

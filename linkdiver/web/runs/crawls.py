@@ -21,6 +21,7 @@ from linkdiver.options.check import Options
 from linkdiver.store.output_dir import SITES, UNJUDGED, OutputDir, moment_of
 from linkdiver.web.access import Access
 from linkdiver.web.runs.archive import MAPS, PAGES, PREVIEWS, Archive
+from linkdiver.web.runs.latest_check import after_latest_check
 from linkdiver.web.runs.orders import Order, WaitingOrder
 
 MOST_UNFINISHED = 100
@@ -175,7 +176,10 @@ class Crawls:
         async with self._folders.setdefault(crawl.options.out, asyncio.Lock()), self._turns[crawl.kind]:
             crawl.stage = Stage.RUNNING
             try:
-                with await asyncio.to_thread(ChildCheck, crawl.options, **order) as child:
+                options = crawl.options
+                if crawl.kind is Kind.CHECK and not options.site:  # Only now is it known which check is the latest.
+                    options = await asyncio.to_thread(after_latest_check, options, self._archive)
+                with await asyncio.to_thread(ChildCheck, options, **order) as child:
                     await _follow(crawl, child)
                     crawl.file = child.wait()
             except (InputError, CheckError, OSError) as error:
