@@ -31,6 +31,7 @@ class ProgressExtension(Component):
         self._answers: list[dict[str, Any]] = []
         if self._pipe:
             crawler.signals.connect(self._note, signals.item_scraped)
+            crawler.signals.connect(self._note, signals.item_dropped)  # A resumed run drops what it had found before.
         elif not crawler.settings.getbool("PROGRESS_LINE"):
             raise NotConfigured
         crawler.signals.connect(self._tick, signals.spider_opened)

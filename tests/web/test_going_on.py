@@ -28,8 +28,9 @@ def test_a_cancelled_check_is_resumed_from_its_banner_through_failed_polls(app, 
     assert held.reached.wait(PATIENCE)
     button(page, "Cancel").click()
     expect(page.get_by_role("note").first).to_contain_text("Finish it with “Resume”.")
-    held.released.set()
     page.get_by_role("note").get_by_role("button", name="Resume").click()
+    expect(page.locator("#dead .key")).to_have_text([held.gone])
+    held.released.set()
     expect(page.locator(".subject")).to_contain_text("2 pages")
     assert (run_shown(page), app.ended(run)["result"]["gaps"]) == (run, [])
     assert app.post(f"/api/runs/{run}/resume").status == 409
