@@ -62,3 +62,5 @@ def test_a_live_check_says_whether_it_looked(serve, check, tab):
     assert "--sitemap auto" in page.inner_text("#orphans")
     assert "read no sitemap" in linkdiver("pages", checked.out, "orphan:true").stderr
     assert tab(check(*with_sitemap(site, "a")).out / "report.html").locator("#orphans").count() == 0
+    page = tab(check(*with_sitemap(site, "a"), "--max-depth", 0).out / "report.html")
+    assert texts(page, "#orphans header .badge") == ["unknown"]
