@@ -27,6 +27,10 @@ class Placement(NamedTuple):
     box: Box | None  # None without a browser
     clipped: bool = False  # whether it is scrolled out of its pane, or folded away
 
+    @property
+    def has_area(self) -> bool:
+        return bool(self.box and self.box.width and self.box.height)
+
     def is_within(self, width: int, height: int) -> bool:
         """Whether a picture of the page that has this size shows the element's middle."""
         if not (box := self.box) or self.clipped:

@@ -4,9 +4,9 @@
   if (!element?.isConnected) return false;
   marks.get(number)?.cancel();
   if (on) {
-    const look = { backgroundColor: "#fdff47", border: "4px solid #653db4" };
-    marks.set(number, element.animate([look, look], { fill: "forwards" }));
-    element.scrollIntoView({ block: "center", inline: "center" });
+    const shown = snapshot.shownFor(element), look = { backgroundColor: "#fdff47", border: "4px solid #653db4" };
+    marks.set(number, shown.animate([look, look], { fill: "forwards" }));
+    shown.scrollIntoView({ block: "center", inline: "center" });
   }
   return true;
 }

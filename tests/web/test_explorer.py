@@ -252,6 +252,19 @@ def test_highlight_marks_the_very_element_wherever_it_lies(app, serve, tab, expe
     expect(page.locator(".place:visible")).to_have_count(4 if path == "/api/runs" else 0)
 
 
+def test_highlight_marks_the_image_of_an_area_and_of_a_picture_s_source(app, serve, tab, expect):
+    image = "<img width=90 height=90 alt=. style='display:block;color:transparent;background:{}' {}>"
+    mapped = image.format("#f00", "usemap=#m") + "<map name=m><area href=/a coords=0,0,90,90></map>"
+    far_down = (
+        f"<p style=height:20000px></p><picture><source srcset=/b media=print>{image.format('#00f', '')}</picture>"
+    )
+    page = tab(f"{app.origin}/runs/{app.run(url=serve({'/': mapped + far_down}).url)['id']}/explorer")
+    for row, colour in enumerate([[255, 0, 0], [0, 0, 255]]):
+        button(page, "Highlight").nth(row).click()
+        expect(button(page, "Highlight").nth(row)).to_have_attribute("aria-pressed", "true")
+        assert page.evaluate(MARKED_COLOUR) == colour
+
+
 @pytest.mark.parametrize("options", [[], ["--base-url", "https://bakery.invalid/docs/"]])
 def test_a_checked_folder_s_link_is_highlighted_in_its_page_from_disk(tmp_path, tab, expect, options):
     (tmp_path / "site/deep").mkdir(parents=True)

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 WIDEST, HIGHEST = 4096, 16_384
 LARGEST: "FloatRect" = {"x": 0, "y": 0, "width": WIDEST, "height": HIGHEST}
-REVEAL = """async ({ elements }, number) => {
-  const element = elements[number];
+REVEAL = """async ({ elements, shownFor }, number) => {
+  const element = shownFor(elements[number]);
   for (let at = element; (at = at.parentElement?.closest("details")); ) at.open = true;
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   await new Promise((resume) => requestAnimationFrame(() => requestAnimationFrame(resume)));
@@ -27,7 +27,7 @@ async def take_screenshot(
     The snapshot that comes with it has its boxes in the picture's pixels.
     """
     link = sought.among(snapshot.links) if sought else None
-    if not (link and link.element.visible and link.placement) or link.placement.is_within(WIDEST, HIGHEST):
+    if not (link and link.placement and link.placement.has_area) or link.placement.is_within(WIDEST, HIGHEST):
         return await page.screenshot(full_page=True, clip=LARGEST, timeout=seconds * 1000), snapshot
     await snapshot.handle.evaluate(REVEAL, link.placement.element)
     snapshot = await take_snapshot(page)

@@ -81,10 +81,22 @@
     return [scrollX + (isFromRight ? scrollWidth - clientWidth : 0), scrollY];
   }
 
+  // These elements have no box, and a visitor sees another in their place.
+  function shownFor(element) {
+    const parent = parentOf(element);
+    if (element instanceof HTMLAreaElement) {
+      const map = element.closest("map"), names = map ? [`#${map.name}`, `#${map.id}`] : [];
+      return [...element.getRootNode().querySelectorAll("img[usemap]")].find(({ useMap }) => names.includes(useMap)) ?? element;
+    }
+    if (parent instanceof HTMLMediaElement) return parent;
+    return (element instanceof HTMLSourceElement && parent instanceof HTMLPictureElement && parent.querySelector("img")) || element;
+  }
+
   // Results are joined into strings, which reach Python many times faster than lists do.
   return {
     elements,
     corner,
+    shownFor,
     read: () => [
       location.href,
       performance.getEntriesByType("navigation")[0]?.name ?? location.href,
@@ -95,9 +107,9 @@
     measure(indexes, sourceLength) {
       const boxes = [], sources = [], [left, top] = corner();
       for (const index of indexes.match(/\d+/g) ?? []) {
-        const element = elements[index], box = Element.prototype.getBoundingClientRect.call(element);
+        const element = elements[index], shown = shownFor(element), box = Element.prototype.getBoundingClientRect.call(shown);
         const { offsetWidth = box.width, offsetHeight = box.height } = element; // SVG has no offset sizes.
-        const clipped = sourceLength > 0 && isClipped(element, box); // Only a dive has a picture.
+        const clipped = sourceLength > 0 && isClipped(shown, box); // Only a dive has a picture.
         boxes.push([+(offsetWidth > 0 && offsetHeight > 0), +clipped, box.x + left, box.y + top, box.width, box.height]);
         sources.push(sourceLength ? get(Element, "outerHTML", element).slice(0, sourceLength).replace(/\0/g, "") : "");
       }

@@ -73,5 +73,9 @@ def element_in(file: Path, link: int, dive: Path) -> dict[str, Any]:
     if not (found and (placement := found.placement)):
         return {"source": None}
     is_pictured = png and placement.is_within(*PNG_SIZE.unpack_from(png))
-    seen = {"page": readable(capture.url), "source": placement.source, "visible": found.element.visible}
+    seen = {
+        "page": readable(capture.url),
+        "source": placement.source,
+        "visible": found.element.visible or placement.has_area,
+    }
     return seen | {"screenshot": bool(png), "box": placement.box if is_pictured else None}
