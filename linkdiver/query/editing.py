@@ -21,22 +21,23 @@ def _joined(outside: list[str], grouping: str) -> str:
     return " ".join([*outside, *[f"{{ {grouping} }}"] * bool(grouping)])
 
 
-def has_filter(text: str, word: str) -> bool:
-    return any(token.source == word for token in split(text)[0])
+def has_filter(text: str, words: str) -> bool:
+    return {token.source for token in split(text)[0]}.issuperset(words.split())
 
 
-def with_filter_toggled(text: str, word: str) -> str:
-    """Takes this filter out, or puts it in the place of those for the same field.
+def with_filter_toggled(text: str, words: str) -> str:
+    """Takes this filter out, or puts it in the place of those for the field of its first word.
 
-    >>> [with_filter_toggled("a verdict:ok {page}", word) for word in ("verdict:ok", "verdict:broken")]
-    ['a { page }', 'a verdict:broken { page }']
+    >>> [with_filter_toggled("a verdict:ok {page}", words) for words in ("verdict:ok", "verdict:broken not:b")]
+    ['a { page }', 'a verdict:broken not:b { page }']
     """
-    (outside, inside), field = split(text), Token(word, 1).modifier
-    if has_filter(text, word):
-        words = [token.source for token in outside if token.source != word]
+    (outside, inside), own = split(text), words.split()
+    others = [token for token in outside if token.source not in own]
+    if has_filter(text, words):
+        kept = [token.source for token in others]
     else:
-        words = [*(token.source for token in outside if token.modifier != field), word]
-    return _joined(words, " ".join(token.source for token in inside))
+        kept = [*(token.source for token in others if token.modifier != Token(own[0], 1).modifier), *own]
+    return _joined(kept, " ".join(token.source for token in inside))
 
 
 def with_grouping(text: str, grouping: str) -> str:

@@ -303,3 +303,14 @@ def test_long_results_load_in_pages(app, serve, tab, expect):
     expect(urls(page)).to_have_text([re.compile(f"#120-{number}$") for number in range(120, 320)])
     button(page, "Expand All").click()
     expect(page.locator(".group").first.locator(".facts")).to_be_visible()
+
+
+def test_the_broken_button_counts_as_the_report_does(tmp_path, serve, tab, expect):
+    (tmp_path / "linkdiver.toml").write_text('[[ignore]]\nurl = "/old"\nreason = "known"')
+    linkdiver("check", serve({"/": links("/", "/old", "/gone")}).url, cwd=tmp_path)
+    with serving(tmp_path) as app:
+        page = tab(f"{app.origin}/runs/{app.get('/api/runs').json['runs'][0]['id']}/explorer")
+        for count, is_pressed in ("1 URL", "true"), ("3 URLs", "false"):
+            button(page, "Broken").click()
+            expect(page.locator("#count")).to_have_text(count)
+            expect(button(page, "Broken")).to_have_attribute("aria-pressed", is_pressed)

@@ -45,10 +45,11 @@ def filters_for(kind: RowKind, info: RunInfo) -> dict[str, str]:
             ("depth:>3", "Over 3 clicks deep", True),
         ]
     else:
+        as_reported = " not:state:ignored" * bool(info.ignored)
         offered = [
-            ("verdict:broken", "Broken", True),
-            ("verdict:warning", "Warnings", True),
-            ("verdict:unverified", "Unverified", True),
+            (f"verdict:broken{as_reported}", "Broken", True),
+            (f"verdict:warning{as_reported}", "Warnings", True),
+            (f"verdict:unverified{as_reported}", "Unverified", True),
             ("state:new", "New", bool(info.compared_with) and not info.is_dive),
             ("redirects:>0", "Redirected", True),
             ("internal:true", "Internal", True),
