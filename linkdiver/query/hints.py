@@ -30,6 +30,7 @@ MEANT = {
 STATUS = re.compile("[1-5]([0-9]{2}|xx)")
 # No address that was copied has these, and a browser would resolve them to another one.
 DOTS = re.compile(r"^[^?#]*/\.\.?(/|$)")
+HOST_AND_PATH = re.compile(r"[\w-]+((\.[\w-]+)+(:[0-9]+)?|:[0-9]+)/")
 ONLY_IN_QUERIES = re.compile(r"[][()|*^$\\{]|\s[\w-]+:")
 FROM_REPLIES = ("status_code", "status_ok", "content_type", "final_url", "redirects", "verdict", "reason", "state")
 NOT_FETCHED = "No link has been fetched yet, so none has a status or a verdict."
@@ -45,16 +46,29 @@ def needs_fetching(query: Query, info: RunInfo) -> bool:
     return not info.is_fetched and query.names(*FROM_REPLIES, "health")
 
 
-def _known_filter(text: str, run: Run, kind: RowKind) -> str | None:
-    """The filter for this text, if it is the address of one of the run's pages, or one that it links to."""
+def _addresses_for(text: str, may_be_path: bool) -> list[str]:
+    """
+    >>> _addresses_for("a.test:81/b", False), _addresses_for("c++/intro", True), _addresses_for("old", False)
+    (['https://a.test:81/b', 'http://a.test:81/b'], ['/c++/intro'], [])
+    """
+    if HOST_AND_PATH.match(text):
+        return [f"/{text}"] * may_be_path + [f"https://{text}", f"http://{text}"]
+    return [text] if is_address(text) else [f"/{text}"] * bool(text and may_be_path)
+
+
+def _known_filter(text: str, run: Run, kind: RowKind, may_be_path: bool = False) -> str | None:
+    """The filter for this text, if it is the address of one of the run's pages, or one that it links to.
+
+    A repository's files are shown by their paths from its root, so there a first slash may always be left out.
+    """
     if Token(text, 1).modifier in (*kind.by_modifier, "not", "approx") or text.endswith(":") or DOTS.match(text):
         return None
-    if text and not is_address(text) and run.info.start == [REPOSITORY_URL]:
-        text = f"/{text}"  # A repository's files are shown by their paths from its root.
-    if not is_address(text) or len(exactly := address_filter(text)) > MAX_LENGTH - len(" { page }"):
-        return None
     kinds: list[type[Rows[Any]]] = [PageResults, Results] if kind is LINK_ROWS else [PageResults]
-    return exactly if any(rows(run, parse(exactly, rows.kind)).count for rows in kinds) else None
+    for exactly in map(address_filter, _addresses_for(text, may_be_path or run.info.start == [REPOSITORY_URL])):
+        fits = len(exactly) <= MAX_LENGTH - len(" { page }")
+        if fits and any(rows(run, parse(exactly, rows.kind)).count for rows in kinds):
+            return exactly
+    return None
 
 
 def read_pasted(text: str, run: Run, kind: RowKind) -> tuple[str, list[Hint]]:
@@ -81,7 +95,7 @@ def hints_for(results: Rows[Any]) -> Iterator[Hint]:
         if kind is LINK_ROWS and STATUS.fullmatch(word):
             meant = f"status_code:{word}"
         if not meant and not results.count:
-            meant = _known_filter(token.value, results.run, kind)
+            meant = _known_filter(token.value, results.run, kind, may_be_path=True)
         # Many a site has /news or /images, but a few URLs with "broken" in them would pass for the broken links.
         if meant and (not results.count or meant.startswith(("verdict:", "status_code:"))):
             sentence = f"A bare '{token.value}' is a regexp for URLs. You may mean"
