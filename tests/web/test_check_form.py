@@ -72,13 +72,14 @@ def test_the_form_takes_a_password_and_leaves_out_a_folder(app, serve, tab, expe
     button(page, "Check").click()
     expect(form.get_by_role("alert")).to_contain_text("Leave out: bad regexp")
     expect(form.get_by_label("Leave out")).to_be_focused()
-    form.get_by_label("Leave out").fill("/old/\n/café.php?id=7\n*.pdf\n'/[0-9]+/[0-9]+$'")
+    form.get_by_label("Leave out").fill(typed := "/old/\n/café.php?id=7\n*.pdf\n/[0-9]+/[0-9]+$\n'/(a|b)c'\n'/x+y'")
     form.get_by_label("Minimum pages").fill("9")
     button(page, "Check").click()
     expect(banner).to_contain_text("refused the login that was given. Correct it with “Login”.")
 
     change_settings()
     expect(form.get_by_role("status")).to_contain_text("That run had a login")
+    expect(form.get_by_label("Leave out")).to_have_value(typed.replace("'/(a|b)c'", "/(a|b)c"))
     form.get_by_label("User").fill(USER)
     form.get_by_label("Password").fill(PASSWORD)
     form.get_by_label("Cookie or headers").fill("theme=dark:blue\nX-Team: a=b")
@@ -99,7 +100,7 @@ def test_the_form_takes_a_password_and_leaves_out_a_folder(app, serve, tab, expe
 def test_a_password_with_a_slash_is_not_taken_for_a_host(app, serve, tab, expect):
     site, page = serve({}), tab(app.address)
     submit(page, site.url.replace("//", "//ann:12/s4lt@"))
-    expect(page.locator("#check [role=alert]")).to_contain_text("percent-encode")
+    expect(page.locator("#check [role=alert]")).to_contain_text(re.compile("^Site to check: .* and use “Login”, or"))
     assert "s4lt" not in page.locator("#check [role=alert]").text_content()
 
 

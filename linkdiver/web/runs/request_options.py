@@ -7,6 +7,7 @@ from typing import Any
 
 from linkdiver.errors import InputError, did_you_mean, prefix_errors
 from linkdiver.model.source_files import REPOSITORY_URL
+from linkdiver.model.typed_password import PASSWORD_ADVICE
 from linkdiver.options import values
 from linkdiver.options.check import Options
 from linkdiver.options.declaration import field_name, read_options
@@ -26,6 +27,7 @@ EXTENT = {"scope": "string", "sitemap": "string", "max_depth": "integer", "max_p
 FOR_A_CHECK = FOR_A_PAGE | {"fresh": "boolean", "min_pages": "integer", "max_time": "number"}
 FOR_A_SITE = FOR_A_CHECK | EXTENT
 FOR_A_LIST = FOR_A_CHECK | {"base_url": "string"}
+LOGIN_ADVICE = "take the password out and pass -H, or else percent-encode the @ after the host (%40)"
 # Any request that starts a run may hold these.
 LOGIN = {"user": str, "password": str, "header": list[str]}
 
@@ -35,7 +37,10 @@ def _start(value: Any) -> str:
         # Without its scheme, /srv/site would pass for a page on the host "srv".
         if not values.text(value).strip()[:1].strip("/\\.~"):
             raise ValueError("name the http or https address to start at; a request cannot name a folder")
-        return values.web_url(value)
+        try:
+            return values.web_url(value)
+        except ValueError as error:
+            raise ValueError(str(error).replace(PASSWORD_ADVICE, LOGIN_ADVICE)) from None
 
 
 def _basic_login(user: Any, password: Any) -> list[str]:

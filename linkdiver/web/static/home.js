@@ -12,9 +12,16 @@ function regexpOf(line) {
   return line.toWellFormed().replace(/[^!-~]+/g, encodeURI).replace(/[.+?(){}]/g, "\\$&").replaceAll("*", ".*");
 }
 
+// The plainest line that stands for a regexp.
+function lineOf(regexp) {
+  const plain = regexp.replace(/\\([.+?(){}])|\.\*/g, (_, literal) => literal ?? "*");
+  const decoded = plain.replace(/(%[0-9A-F]{2})+/g, (escapes) => new URLSearchParams(`=${escapes}`).get(""));
+  return [decoded, plain, regexp].find((line) => line === line.trim() && regexpOf(line) === regexp) ?? `'${regexp}'`;
+}
+
 const patterns = {
   read: (text) => linesOf(text).map(regexpOf),
-  write: (regexps) => regexps.map((each) => (regexpOf(each) === each ? each : `'${each}'`)).join("\n"),
+  write: (regexps) => regexps.map(lineOf).join("\n"),
 };
 // How the text of these fields becomes an option's value, and the reverse.
 const SPELLINGS = {
@@ -51,7 +58,7 @@ async function optionsOf(form) {
 function complain(form, { message }) {
   const [, name, rest] = message.match(/^(\w+): (.*)/s) ?? [];
   const field = name && form.elements.namedItem(name);
-  const label = field?.labels?.[0]?.firstChild.textContent.trim();
+  const label = field?.labels?.[0]?.firstChild.textContent.trim() || field?.ariaLabel;
   show($("[role=alert]", form), label ? `${label}: ${rest}` : message);
   if (field?.closest("details")) $("details", form).open = true;
   field?.focus();
