@@ -36,7 +36,9 @@ def test_a_cancelled_check_shows_a_partial_report(app, held, tab, expect):
 def test_a_bad_address_is_named_in_the_form(app, tab, expect):
     page = tab(app.address)
     submit(page, "ftp://a.test/")
-    expect(page.locator("#check [role=alert]")).to_have_text("url: 'ftp://a.test/' is not an http or https URL")
+    expect(page.locator("#check [role=alert]")).to_have_text(
+        "Site to check: 'ftp://a.test/' is not an http or https URL"
+    )
 
 
 def test_a_sites_markup_stays_text_in_every_view(app, serve, tab, expect):

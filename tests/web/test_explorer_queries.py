@@ -175,5 +175,5 @@ def test_saved_queries_and_shared_addresses_outlast_the_server_and_the_run(page,
         page.get_by_role("link", name="../<b>Old</b>").click()
         expect(page.locator("#count")).to_have_text("2 Groups, 2 URLs")
         button(page, "Remove Heavy").click()
-        expect(page.locator("#saved a")).to_have_text(["../<b>Old</b>"])
+        expect(page.locator("#saved a")).to_have_text(["Pictures", "../<b>Old</b>"])
         assert "Heavy" not in later.get(f"/runs/{latest}").text
