@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from linkdiver.browser.render.routes import Routes
 
 BLANK_URL = "http://blank.invalid/"  # The browser is handed this page, so nothing is requested.
-BLANK = b'<link rel="icon" href="data:,">'
+BLANK = b'<link rel="icon" href="data:,">Ready'  # A page without text would be waited for, and hold up a tab.
 
 
 class Browsing:
