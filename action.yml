@@ -5,6 +5,9 @@ inputs:
   check:
     description: URLs, a built folder, or files. Globs such as docs/**/*.md work. By default, `start` in linkdiver.toml.
     default: ""
+  site:
+    description: The name of a `[[site]]` in linkdiver.toml, in place of `check`. A matrix over it checks many sites.
+    default: ""
   args:
     description: More options of `linkdiver check`, quoted as in a shell. Nothing in them is expanded.
     default: ""
@@ -15,7 +18,7 @@ inputs:
     description: A URL that is told when something is new or fixed. It may be empty, as a fork's secrets are.
     default: ""
   name:
-    description: Steps with the same name share a baseline. By default it is made of the workflow, the job and `check`.
+    description: Steps with the same name share a baseline. By default it is made of the workflow, the job, `check` and `site`.
     default: ""
   save-baseline:
     description: "`true`, `false`, or `auto`: on a push, a schedule or a manual run of the default branch."
@@ -59,6 +62,7 @@ runs:
       shell: bash
       env:
         CHECK: ${{ inputs.check }}
+        SITE: ${{ inputs.site }}
         NAME: ${{ inputs.name }}
         SAVE: ${{ inputs.save-baseline }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
@@ -72,10 +76,13 @@ runs:
           auto:*) SAVE=false ;;
           *) echo "::error title=linkdiver::save-baseline must be auto, true or false"; exit 2 ;;
         esac
-        id=$(printf %s "${NAME:-$GITHUB_WORKFLOW/$GITHUB_JOB/$CHECK}" | cksum | cut -d ' ' -f 1)
-        out=$RUNNER_TEMP/linkdiver/out-$id
-        rm -rf "$out"
-        printf '%s\n' "out=$out" "key=linkdiver-$id-" "save=$SAVE" >> "$GITHUB_OUTPUT"
+        case $SITE in
+          .* | */* | *$'\n'*) echo "::error title=linkdiver::site must be the name of one [[site]]"; exit 2 ;;
+        esac
+        id=$(printf %s "${NAME:-$GITHUB_WORKFLOW/$GITHUB_JOB/$CHECK$SITE}" | cksum | cut -d ' ' -f 1)
+        top=$RUNNER_TEMP/linkdiver/out-$id
+        rm -rf "$top"
+        printf '%s\n' "top=$top" "out=$top${SITE:+/sites/$SITE}" "key=linkdiver-$id-" "save=$SAVE" >> "$GITHUB_OUTPUT"
 
     - uses: actions/cache/restore@v6
       with:
@@ -88,9 +95,11 @@ runs:
       shell: bash
       env:
         CHECK: ${{ inputs.check }}
+        SITE: ${{ inputs.site }}
         ARGS: ${{ inputs.args }}
         FAIL_ON: ${{ inputs.fail-on }}
         WEBHOOK: ${{ inputs.webhook }}
+        TOP: ${{ steps.prepare.outputs.top }}
         OUT: ${{ steps.prepare.outputs.out }}
       run: |
         "$RUNNER_TEMP/linkdiver/env/bin/python" -P - > "$RUNNER_TEMP/linkdiver/words" <<'PYTHON' || exit 2
@@ -101,11 +110,13 @@ runs:
             words, starts = (shlex.split(os.environ[name]) for name in ("ARGS", "CHECK"))
         except ValueError as error:
             sys.exit(f"::error title=linkdiver::Cannot read `args` or `check`: {error}")
-        for flag, name in (("--fail-on", "FAIL_ON"), ("--webhook", "WEBHOOK")):
+        if {"--all", "--site"} & {word.partition("=")[0] for word in words}:
+            sys.exit("::error title=linkdiver::A step checks one site. Name it in the input `site`, and use a matrix for more.")
+        for flag, name in (("--site", "SITE"), ("--fail-on", "FAIL_ON"), ("--webhook", "WEBHOOK")):
             words += [flag, os.environ[name].strip()] if os.environ[name].strip() else []
-        out = os.environ["OUT"]
+        out = os.environ["TOP"]
         # With --baseline, the earlier run counts even if it began at another address, as a preview does.
-        earlier = ["--baseline", out] if glob("runs/*.sqlite", root_dir=out) else []
+        earlier = ["--baseline", out] if glob("runs/*.sqlite", root_dir=os.environ["OUT"]) else []
         starts = [path for start in starts for path in sorted(glob(start, recursive=True)) or [start]]
         print(*earlier, *words, "--out", out, "--keep", 1, "--format", "github", "--", *starts, sep="\0", end="\0")
         PYTHON

@@ -15,6 +15,7 @@ import yaml
 
 from tests.command import ROOT, environment
 from tests.server import links
+from tests.sites.config import configure
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 EXPRESSION = re.compile(r"\$\{\{ (.*?) \}\}")
@@ -146,6 +147,18 @@ def test_a_branch_fails_on_what_it_broke_however_often_it_is_pushed(runner):
     # The baseline must not be shown as this run's result.
     refused = runner.run(inputs | {"args": "--no-such-flag"})
     assert (refused.status, refused.summary) == (2, "## ⚠️ The links were not checked\n")
+
+
+def test_each_site_of_a_matrix_has_its_own_baseline(runner):
+    for name in "docs", "the shop":
+        (runner.workspace / name).mkdir()
+        (runner.workspace / name / "index.html").write_text(links("gone.html"))
+    configure(runner.workspace, 'fail-on = "state:new"', **{name: {"start": name} for name in ("docs", "the shop")})
+    jobs = [runner.run({"site": name}) for name in ("docs", "the shop", "the shop")]
+    assert [(job.status, "gone.html" in job.summary) for job in jobs] == [(1, True), (1, True), (0, True)]
+    assert jobs[0].annotated == [("docs/index.html", "1")]
+    for inputs in {"args": "--all"}, {"site": "../docs"}:
+        assert (job := runner.run(inputs)).status == 2 and "::error" in job.log
 
 
 def test_an_input_is_text_and_never_a_command(runner):
