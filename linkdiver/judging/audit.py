@@ -24,6 +24,8 @@ from linkdiver.store.writable_run import WritableRun
 
 GONE = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.MOVED, Reason.REDIRECTED)
 HIDES_NOTHING = (Reason.NOT_FOUND, Reason.SOFT_404, Reason.WEAK_TLS)
+UNLINKED_HOLDERS = """SELECT url FROM documents CROSS JOIN targets ON targets.id = target
+                      WHERE depth IS NULL AND url IN (SELECT page FROM holders)"""
 
 
 def _was_seen_in_part(outcome: Outcome) -> bool:
@@ -96,7 +98,18 @@ class Audit:
             return outcome.reason in GONE or (page in self._reach.depths and not _was_seen_in_part(outcome))
         if isinstance(self._files, Repository):  # A file that was not named this time may still hold its links.
             return self._files.holds(page) and not self._files.has_file(page)
+        if page in self.sitemap_only:
+            return False
         return self._saw_every_page and self._scope.crawls(page) and not self._scope.reason_to_skip(page)
+
+    @cached_property
+    def sitemap_only(self) -> set[str]:
+        """The pages with problems that no link led to. A run without a sitemap cannot tell whether they have gone."""
+        previous = self._run.previous
+        if not previous or self._run.info.sitemap or self._options.folder:
+            return set()
+        unlinked = (url for (url,) in previous.db.execute(UNLINKED_HOLDERS)) if previous.info.sitemap else ()
+        return {*previous.info.sitemap_only, *unlinked} - self.outcomes.keys()
 
     def _is_uncrawled_page(self, url: str) -> bool:
         outcome = self.outcomes.get(url)

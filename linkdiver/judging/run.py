@@ -66,7 +66,7 @@ def judge_run(
     info.gaps, info.notes = coverage.sentences(NO_START, GAP), coverage.sentences(ASKED_FOR, MINOR)
     info.start_failed, info.resumable = coverage.start_failed, coverage.is_resumable
     info.causes = sorted(cause.name for cause in coverage.causes)
-    info.pages = reach.pages
+    info.pages, info.sitemap_only = reach.pages, sorted(audit.sitemap_only)
     _count(run)
     info.save(db)
     writer.commit()

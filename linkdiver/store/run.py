@@ -45,6 +45,7 @@ class RunInfo:
     folder: str | None = None  # as the user named it
     site: str | None = None  # the name of its [[site]] table
     sitemap: bool = False  # whether a sitemap was read, so that orphan pages could be found
+    sitemap_only: list[str] = field(default_factory=list)  # pages with problems that only an earlier sitemap led to
     seconds: float = 0.0
     pages: int = 0
     links: int = 0
@@ -63,6 +64,7 @@ class RunInfo:
     trend: list[Night] = field(default_factory=list)  # oldest first, ending with this run
     ignored: dict[str, list[int]] = field(default_factory=dict)  # the refs that are ignored, by why
     stale_ignores: list[str] = field(default_factory=list)  # those that have expired or match nothing, as sentences
+    settings: dict[str, Any] = field(default_factory=dict)  # how far and how fast the user let it go
     crawl: dict[str, Any] = field(default_factory=dict)  # the options that shaped the crawl, without secrets
 
     @property

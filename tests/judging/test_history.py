@@ -218,3 +218,20 @@ def test_a_failing_webhook_is_reported_without_its_secret(serve, check):
     said = "linkdiver: webhook (http://…) failed: status 404; the next run will send 1 alert\n"
     assert (checked.status, checked.stderr) == (1, said)
     assert b"s4lt" not in b"".join(file.read_bytes() for file in checked.out.rglob("*.*"))
+
+
+def test_a_page_that_only_the_sitemap_names_has_not_gone_because_the_sitemap_was_left_out(serve, check):
+    site = serve({"/": links("/", "/a"), "/a": links("/gone"), "/orphan": links("/dead")})
+
+    def night(*entries):
+        listed = "".join(f"<url><loc>{site.origin}{path}</loc></url>" for path in entries)
+        site.routes["/sitemap.xml"] = Reply(f"<urlset>{listed}</urlset>", type="application/xml")
+        out = check(site.url, "--min-pages", 1, *["--sitemap", "auto"] * bool(entries)).out
+        return {link["href"]: link["state"] for link in query(out, "state:new,still,fixed")}
+
+    assert night("/orphan") == {"/gone": "new", "/dead": "new"}
+    assert night() == {"/gone": "still"}
+    site.routes["/"] = links("/")
+    assert night() == {"/gone": "fixed"}
+    assert night("/orphan") == {"/dead": "still"}
+    assert night("/") == {"/dead": "fixed"}
