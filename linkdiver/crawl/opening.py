@@ -19,6 +19,8 @@ from linkdiver.store.run_history import RunHistory, built_folders
 from linkdiver.store.writable_run import WritableRun, create_file, reopen_file
 from linkdiver.version import VERSION
 
+SETTINGS = ("sitemap", "max_depth", "max_pages", "min_pages", "timeout", "retries", "concurrency", "delay")
+
 
 def shape_of(options: Options) -> dict[str, Any]:
     """All that decides what a request gives and which links are read from it. It is stored, so it holds no secret."""
@@ -56,6 +58,7 @@ def _new_info(options: Options, path: Path, started: str, secrets: Secrets) -> R
     described: dict[str, Any] = {
         "start": options.identity,
         "crawl": shape_of(options),
+        "settings": {name: value for name in SETTINGS if (value := getattr(options, name)) != getattr(Options, name)},
         "queries": options.queries or {},
         "page_queries": options.page_queries or {},
         "owners": [[pattern.pattern, owner] for pattern, owner in options.owners or ()],

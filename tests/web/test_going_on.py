@@ -156,3 +156,24 @@ def test_a_check_in_the_app_carries_on_from_the_command_s(tmp_path, serve):
         check(site.url, "--config", "nightly.toml", out=out, cwd=tmp_path)
         assert states(app, app.run(url=site.url)) == ["still", "ignored", "still"]
     assert len(OutputDir(out).files()) == 2
+
+
+def test_the_command_s_first_run_is_resumed_and_repeated_with_its_own_rules_and_limits(tmp_path, held):
+    out, rules = tmp_path / "linkdiver-out", 'max-pages = 5\ndelay = 0.01\n[[ignore]]\nurl = "gone"\nreason = "known"'
+    (tmp_path / "nightly.toml").write_text(rules)
+    assert check(held.url, "--config", "nightly.toml", "--max-time", 2, out=out, cwd=tmp_path).status == 3
+    held.released.set()
+    with serving(tmp_path) as app:
+        resumed = app.run(f"/api/runs/{OutputDir(out).files()[0].stem}/resume")
+        again = app.run(f"/api/runs/{resumed['id']}/refresh")
+    assert [(run["result"]["gaps"], run["result"]["problems"]) for run in (resumed, again)] == [([], 0)] * 2
+    with OutputDir(next(out.glob("sites/*"))).open() as run:
+        assert run.info.settings == {"max_pages": 5, "delay": 0.01}
+
+
+def test_a_list_is_offered_again_only_if_it_was_uploaded(tmp_path, serve):
+    (tmp_path / "old.txt").write_text(address := serve({"/": "Fine"}).url)
+    check("--list", "old.txt", out=(out := tmp_path / "linkdiver-out"), cwd=tmp_path)
+    with serving(tmp_path) as app:
+        runs = OutputDir(out).files()[0].stem, app.run("/api/lists", text=address)["id"]
+        assert ["Check again" in app.get(f"/runs/{run}").text for run in runs] == [False, True]

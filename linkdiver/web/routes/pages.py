@@ -21,6 +21,7 @@ from linkdiver.web.routes import comparison, parameters
 from linkdiver.web.routes.deleted_runs import offering_latest
 from linkdiver.web.routes.site_list import first_page
 from linkdiver.web.runs.crawls import Kind
+from linkdiver.web.runs.orders import can_be_repeated
 from linkdiver.web.templating import render, static_files
 
 
@@ -51,8 +52,10 @@ async def view(request: Request) -> Response:
     file = file_of(request)
     if name in ("report", "changes") and status.kind is not Kind.CHECK:
         return RedirectResponse(f"/runs/{status.id}/{'explorer' if status.kind is Kind.DIVE else 'graph'}")
+    is_configured = bool(state.scheduler and state.scheduler.sites.name_at(file.parent.parent))
+    with Run(file) as run:
+        frame |= {"is_configured": is_configured, "can_repeat": is_configured or can_be_repeated(file, run.info)}
     if name == "report":
-        frame["is_configured"] = bool(state.scheduler and state.scheduler.sites.name_at(file.parent.parent))
         return HTMLResponse(await state.pool.run(VIEW_SECONDS, answers.report, file, state.archive.out, frame))
     if name == "changes":
         return await _changes(request, status, frame)

@@ -9,16 +9,20 @@ from linkdiver.web.runs.archive import Archive
 
 
 def after_latest_check(options: Options, archive: Archive) -> Options:
-    """With that run as the baseline, and with its ignores, owners and queries, which no request can set."""
-    for file, info in archive.checks():
-        is_of_site = not info.folder and sorted(info.start) == sorted(options.identity)
-        if is_of_site and not (options.resume and info.resumable):
-            return replace(
-                options,
-                baseline=None if file.parent.parent == options.out else file,
-                ignore=tuple(replace(Ignore.read(table), is_shared=True) for table in info.ignores),
-                owners=[(values.regexp(pattern), owner) for pattern, owner in info.owners],
-                queries=info.queries,
-                page_queries=info.page_queries,
-            )
-    return options
+    """With that run as the baseline, and with its ignores, owners, queries and delay, which no request can set."""
+    start = sorted(options.identity)
+    checks = [(file, info) for file, info in archive.checks() if not info.folder and sorted(info.start) == start]
+    if not checks:
+        return options
+    _, latest = checks[0]
+    # A run that is resumed is not compared with itself.
+    previous = next((file for file, info in checks if not (options.resume and info.resumable)), None)
+    return replace(
+        options,
+        baseline=previous if previous and previous.parent.parent != options.out else None,
+        ignore=tuple(replace(Ignore.read(table), is_shared=True) for table in latest.ignores),
+        owners=[(values.regexp(pattern), owner) for pattern, owner in latest.owners],
+        queries=latest.queries,
+        page_queries=latest.page_queries,
+        delay=latest.settings.get("delay"),
+    )

@@ -52,12 +52,12 @@ class Order:
 
     @classmethod
     def like(cls, info: RunInfo) -> Self:
-        """For a run that has no order, such as one of the command line. Its limits were not stored."""
+        """For a run that has no order, such as one of the command line."""
         if info.folder:
             raise InputError("a folder can be checked again only from the command line")
         if "list" in info.crawl:
             raise InputError("this run's list was not uploaded here; give it to the form on the first page")
-        shape = {field_name(key): value for key, value in info.crawl.items() if value}
+        shape = {field_name(key): value for key, value in info.crawl.items() if value} | info.settings
         headers = {name for names in shape.pop("header", {}).values() for name in names}
         headers |= {"Cookie"} if shape.keys() & {"cookies", "storage_state"} else set()
         names = shape.keys() & (FOR_A_PAGE if info.is_dive else FOR_A_SITE)
@@ -79,6 +79,10 @@ class Order:
         listed = UrlList(self.listed["name"], options.base_url, files=files, left_out=self.listed["left_out"])
         listed.count_origins(urls.Rewrites())
         return replace(options, listed=listed)
+
+
+def can_be_repeated(run: Path, info: RunInfo) -> bool:
+    return not info.folder and ("list" not in info.crawl or order_beside(run) is not None)
 
 
 def read_order(file: Path) -> Order | None:
