@@ -82,14 +82,15 @@ def _is_link(tag: str, attribute: str) -> bool | None:
 
 
 def _roots(run: Run) -> Iterator[tuple[int, int, str]]:
-    """The start URLs, then the orphan pages: each one's target, the target where it ends, and its URL."""
+    """The start URLs or the sources, then the orphan pages: each one's target, the target where it ends, and its URL."""
     for url in run.info.start:
         ids = [row[0] for hop, _ in stored_hops(run.db, url) for row in run.db.execute(TARGET_ID, (hop,))]
         if ids:
             yield ids[0], ids[-1], url
     yield from run.db.execute(
         """SELECT target, target, url FROM documents JOIN targets ON targets.id = target
-           WHERE kind = 'page' AND depth IS NULL AND NOT gone ORDER BY rank"""
+           WHERE kind = 'page' AND (depth IS NULL OR ?) AND NOT gone ORDER BY rank""",
+        (run.info.is_of_sources,),
     )
 
 

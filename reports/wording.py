@@ -7,6 +7,7 @@ from os.path import commonprefix
 
 from linkdiver.detect.spelling import differ_in_case, differ_in_normal_form
 from linkdiver.model import Reason, counted
+from linkdiver.model.of_site import OfSite
 from linkdiver.model.pdf_places import line_word
 from linkdiver.model.printable import printable
 from linkdiver.model.readable import readable
@@ -15,7 +16,6 @@ from linkdiver.model.urls import WEB_SCHEMES, is_web, parse
 from linkdiver.query import LinkRecord, PageRecord
 from linkdiver.query.addresses import spelled_within
 from linkdiver.query.problems import Problem
-from linkdiver.store.run import RunInfo
 
 from .page_notes import measures_of
 
@@ -76,11 +76,11 @@ def spelled(url: str, home: str) -> str:
     return readable(url, [own.hostname] if own else [])
 
 
-def site_name(run: RunInfo) -> str:
+def site_name(run: OfSite) -> str:
     """What a run has checked: a folder, an address, or a list with its base address."""
     first, last = run.start[0], run.start[-1]
-    if run.folder:
-        return "Source files" if (run.folder, first) == (".", REPOSITORY_URL) else clip(run.folder)
+    if name := run.folder_name:
+        return clip(name)
     of_list = f"{clip(last)} at " if last != first and last.startswith(REPOSITORY_URL) else ""
     return of_list + clip(spelled(first, first))
 

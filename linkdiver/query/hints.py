@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from linkdiver.model import LinkType, Reason, State, Verdict
-from linkdiver.model.source_files import REPOSITORY_URL
 from linkdiver.query.addresses import address_filter, is_address
 from linkdiver.query.editing import split, with_word_replaced
 from linkdiver.query.fields import LINK_ROWS, PAGE_ROWS, RowKind
@@ -64,7 +63,7 @@ def _known_filter(text: str, run: Run, kind: RowKind, may_be_path: bool = False)
     if Token(text, 1).modifier in (*kind.by_modifier, "not", "approx") or text.endswith(":") or DOTS.match(text):
         return None
     kinds: list[type[Rows[Any]]] = [PageResults, Results] if kind is LINK_ROWS else [PageResults]
-    for exactly in map(address_filter, _addresses_for(text, may_be_path or run.info.start == [REPOSITORY_URL])):
+    for exactly in map(address_filter, _addresses_for(text, may_be_path or run.info.is_of_sources)):
         fits = len(exactly) <= MAX_LENGTH - len(" { page }")
         if fits and any(rows(run, parse(exactly, rows.kind)).count for rows in kinds):
             return exactly

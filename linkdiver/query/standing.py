@@ -46,7 +46,7 @@ class Standing:
         if not self.info:
             return None
         is_made_up = self.info.folder and ".invalid/" in self.info.start[0]
-        return self.info.folder if is_made_up else readable(self.info.start[0])
+        return self.info.folder_name if is_made_up else readable(self.info.start[0])
 
     @property
     def set_in(self) -> str | None:

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from linkdiver.errors import InputError
 from linkdiver.model import Cause
+from linkdiver.model.of_site import OfSite
 from linkdiver.store.schema import APPLICATION_ID, FORMAT
 
 FETCH = "fetch"  # a key that only a dive has in `RunInfo.crawl`
@@ -35,7 +36,7 @@ class Night:
 
 
 @dataclass
-class RunInfo:
+class RunInfo(OfSite):
     """All that a report needs to know beside the links."""
 
     id: str

@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from linkdiver.errors import InputError
-from linkdiver.model.source_files import REPOSITORY_URL
 from linkdiver.store.output_dir import JUDGED, UNJUDGED, OutputDir
 from linkdiver.store.run import Run
 
@@ -62,5 +61,5 @@ def built_folders(out: OutputDir) -> Iterator[str]:
     """Those that a run in OUT has checked as a built site, and not for their sources."""
     for file in out.files():
         with suppress(InputError), Run(file) as run:
-            if run.info.folder and run.info.start != [REPOSITORY_URL]:
+            if run.info.folder and not run.info.is_of_sources:
                 yield run.info.folder

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from linkdiver.model.of_site import OfSite
 from linkdiver.store.output_dir import JUDGED
 from linkdiver.store.run import CONFIGURATION, Run, RunInfo
 from linkdiver.web.access import Access
@@ -38,7 +39,7 @@ class RunTotals:
 
 
 @dataclass
-class RunStatus:
+class RunStatus(OfSite):
     """A run as the API shows it."""
 
     id: str

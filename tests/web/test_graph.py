@@ -3,9 +3,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from tests.command import linkdiver
 from tests.images import PNG
 from tests.server import Reply, Server, links, redirect
-from tests.web.app import eventually
+from tests.web.app import eventually, serving
 
 LOOK = """async url => {
   const { drawing } = await import("/static/graph.js"), node = drawing.nodes.find(node => node.url === url);
@@ -209,3 +210,18 @@ def test_thousands_of_broken_targets_fold_into_red_nodes_that_lead_to_them(app, 
     assert app.get(f"/api/runs/{run}/links", q=query_of(link)).json["count"] == 600
     page.mouse.click(*page.evaluate(LOOK, site.url + "b/")["at"])
     expect(page.get_by_role("link", name="/b/599.png 404 not-found")).to_be_attached()
+
+
+def test_the_graph_of_sources_has_each_file_and_its_links(tmp_path):
+    for name, text in {"a.md": "[B](b.md) <https://mill.test/>", "b.md": "B", "c.md": "[A](a.md)"}.items():
+        (tmp_path / name).write_text(text)
+    linkdiver("check", "a.md", "b.md", "c.md", "--no-external", cwd=tmp_path)
+    with serving(tmp_path) as app:
+        graph = app.get(f"/api/runs/{app.get('/api/runs').json['runs'][0]['id']}/graph").json
+        assert ">Source files<" in app.get("/").text
+    names = [node["readable"] for node in graph["nodes"]]
+    assert sorted((names[one], names[other]) for one, other in graph["edges"]) == [
+        ("a.md", "b.md"),
+        ("a.md", "https://mill.test/"),
+        ("c.md", "a.md"),
+    ]

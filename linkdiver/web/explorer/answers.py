@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance.Levenshtein import distance
 
-from linkdiver.model.source_files import REPOSITORY_URL
 from linkdiver.model.urls import origin_of
 from linkdiver.query import PageResults, Results, Rows, parse
 from linkdiver.query.addresses import page_filter
@@ -77,7 +76,7 @@ def _html(results: Rows[Any], **content: Any) -> str:
         "is_on_page": partial(is_on_page, results.run),
         "page_filter": page_filter,
         "distance": None if query.approx is None else partial(distance, query.approx),
-        "is_repository": info.start == [REPOSITORY_URL],
+        "is_repository": info.is_of_sources,
         "is_unknown": needs_fetching(query, info),
     }
     return render("rows.html", results=results, info=info, **values | content).decode()

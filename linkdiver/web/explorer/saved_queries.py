@@ -10,7 +10,6 @@ from linkdiver.errors import InputError
 from linkdiver.query.fields import LINK_ROWS, PAGE_ROWS, RowKind
 from linkdiver.store.output_dir import replacing
 from linkdiver.store.run import RunInfo
-from linkdiver.web.runs.known_runs import site_key
 
 MOST_QUERIES = 50  # Each is answered whenever the report is opened.
 
@@ -35,7 +34,7 @@ class SavedQuery(NamedTuple):
 
 class SavedQueries:
     def __init__(self, out: Path, info: RunInfo) -> None:
-        self._file, self._info = out / "queries" / f"{site_key(info)}.json", info
+        self._file, self._info = out / "queries" / f"{info.site_key}.json", info
         self._by_title: dict[Subject, dict[str, str]] = {rows: {} for rows in Subject}
         try:
             self._by_title |= msgspec.json.decode(self._file.read_bytes(), type=dict[Subject, dict[str, str]])

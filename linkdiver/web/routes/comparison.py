@@ -15,18 +15,17 @@ from linkdiver.store.run import Run
 from linkdiver.web.advice import on_screen
 from linkdiver.web.app_state import AppState, RunStatus
 from linkdiver.web.runs.crawls import Kind
-from linkdiver.web.runs.known_runs import site_key
 from linkdiver.web.templating import render, reports
 
 
 def other_checks(state: AppState, run: RunStatus) -> list[RunStatus]:
     """What this run can be compared with: the checks of its own site, and then the others, newest first."""
     others = [each for each in state.statuses() if each.kind is Kind.CHECK and each.result and each.id != run.id]
-    return sorted(others, key=lambda each: site_key(each) != site_key(run))
+    return sorted(others, key=lambda each: each.site_key != run.site_key)
 
 
 def previous_of(run: RunStatus, others: list[RunStatus]) -> str | None:
-    return next((each.id for each in others if each.id < run.id and site_key(each) == site_key(run)), None)
+    return next((each.id for each in others if each.id < run.id and each.site_key == run.site_key), None)
 
 
 def files_to_compare(state: AppState, run_id: str, old_id: str | None) -> tuple[Path, Path]:

@@ -12,7 +12,6 @@ from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import RunInfo
 from linkdiver.web.app_state import AppState, RunStatus
 from linkdiver.web.runs.crawls import Kind
-from linkdiver.web.runs.known_runs import site_key
 
 
 class SiteRow(NamedTuple):
@@ -32,7 +31,7 @@ def _standings(state: AppState) -> list[tuple[Standing, list[RunInfo]]]:
     for file, info in state.archive.checks():
         state.known_runs.note(file.stem, Kind.CHECK, info)
         folder = file.parent.parent
-        runs[folder if folder in named else site_key(info)].append(replace(info, id=file.stem))
+        runs[folder if folder in named else info.site_key].append(replace(info, id=file.stem))
 
     def standing(key: Path | str) -> Standing:
         if isinstance(key, Path):

@@ -1,24 +1,10 @@
-"""Tells which runs are of one site, wherever in OUT they lie, and remembers that for those that get deleted."""
+"""Remembers which site each run was of, so that the address of a deleted one can offer the latest."""
 
-import json
 from contextlib import suppress
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
-from typing import Protocol
 
 from linkdiver.store.run import RunInfo
-
-
-class OfSite(Protocol):
-    """A stored run, or one that is under way."""
-
-    start: list[str]
-    folder: str | None
-
-
-def site_key(run: OfSite) -> str:
-    return sha256(json.dumps([sorted(run.start), run.folder]).encode()).hexdigest()[:16]
 
 
 class KnownRuns:
@@ -35,7 +21,7 @@ class KnownRuns:
 
     def note(self, run_id: str, kind: str, info: RunInfo) -> None:
         if run_id not in self:
-            self._by_id[run_id] = f"{kind} {site_key(info)}"
+            self._by_id[run_id] = f"{kind} {info.site_key}"
             # A server can also show an OUT that is read-only.
             with suppress(OSError), self._file.open("a", errors="replace") as file:
                 print(run_id, self._by_id[run_id], file=file)
@@ -44,4 +30,4 @@ class KnownRuns:
         return run_id in self._by_id
 
     def is_like(self, run_id: str, kind: str, info: RunInfo) -> bool:
-        return self._by_id.get(run_id) == f"{kind} {site_key(info)}"
+        return self._by_id.get(run_id) == f"{kind} {info.site_key}"

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from linkdiver.errors import InputError, did_you_mean, prefix_errors
-from linkdiver.model.source_files import REPOSITORY_URL
 from linkdiver.model.typed_password import PASSWORD_ADVICE
 from linkdiver.options import values
 from linkdiver.options.check import Options
@@ -81,7 +80,7 @@ def preview_of(run: Run, url: str) -> tuple[Options, tuple[Path, str] | None]:
     if not run.db.execute(f"SELECT 1 FROM {PAGES} WHERE url = ?", (url,)).fetchone():
         raise InputError("this run has no such page")
     options = Options((url,), no_external=info.crawl["no-external"], ignore_robots=info.crawl["ignore-robots"])
-    if info.start == [REPOSITORY_URL]:
+    if info.is_of_sources:
         raise InputError("a source file has no preview; open it at the line that is shown")
     if info.folder and Path(info.folder).is_dir():
         return options, (Path(info.folder), info.start[0])
