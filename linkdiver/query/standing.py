@@ -112,4 +112,12 @@ class Standing:
 def standings_in(out: OutputDir) -> list[Standing]:
     """The sites in OUT's folders, and the one in OUT itself."""
     found = map(Standing.of, [out.path] * bool(out.files()) + out.site_folders())
-    return sorted((each for each in found if not (each.info and each.info.is_dive)), key=lambda each: each.rank)
+    checks = [each for each in found if not (each.info and each.info.is_dive)]
+    # A live site may have several folders, as after a check by hand. Its [[site]] speaks for it, or its latest run.
+    sites, seen = [], set()
+    for each in sorted(checks, key=lambda each: (bool(each.name), each.info.id if each.info else ""), reverse=True):
+        key = each.info.site_key if each.info and not each.info.folder else each.folder
+        if each.name or key not in seen:
+            sites.append(each)
+        seen.add(key)
+    return sorted(sites, key=lambda each: each.rank)

@@ -44,7 +44,7 @@ def test_each_site_is_listed_once_and_partial_always_shows(tmp_path, serve, held
         app.ended(cancelled)
         page.reload()
         stopped, cut, twice, of_scrapyd = rows(page)
-        assert "1+ to fix partial" in stopped and "--resume" not in stopped
+        assert "1+ to fix partial 1+ new ? still ? fixed" in stopped and "--resume" not in stopped
         assert "partial" in cut and "no broken links" not in cut
         assert "2 to fix 1 new 1 still 1 fixed" in twice and "1 earlier run" in twice
         assert of_scrapyd.startswith(f"{job.url} no broken links")
@@ -137,6 +137,17 @@ def test_advice_on_a_site_of_the_file_or_a_folder_names_no_control_of_the_form(t
             for address in app.origin, report + "/explorer", report:
                 assert f"the {where}'s “min-pages” option" in (page := tab(address)).text_content("main")
             assert f"the {where}'s “no-external” option" in page.text_content("#skipped")
+
+
+def test_a_check_by_hand_of_a_configured_site_is_not_another_site(tmp_path, serve, tab):
+    file = configure(tmp_path, 'out = "out"', a=(site := serve({"/": links("/gone")})))
+    linkdiver("check", "--all", cwd=tmp_path)
+    with serving(tmp_path, "--config", file) as app:
+        app.run(url=site.url)
+        [row] = rows(tab(app.address))
+        assert row.startswith("a ") and "1 other run" in row
+    linkdiver("report", "out", cwd=tmp_path)
+    assert tab(tmp_path / "out/overview.html").inner_text("h1") == "1 of 1 site needs attention"
 
 
 def test_highlight_does_not_show_a_page_with_the_configuration_s_login(tmp_path, serve):

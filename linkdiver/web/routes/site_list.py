@@ -16,7 +16,7 @@ from linkdiver.web.runs.crawls import Kind
 
 class SiteRow(NamedTuple):
     standing: Standing
-    runs: list[RunInfo]  # newest first
+    runs: list[RunInfo]  # The first is the one that `standing` shows.
     is_configured: bool
     next_time: datetime | None
     under_way: RunStatus | None
@@ -32,6 +32,8 @@ def _standings(state: AppState) -> list[tuple[Standing, list[RunInfo]]]:
         state.known_runs.note(file.stem, Kind.CHECK, info)
         folder = file.parent.parent
         runs[folder if folder in named else info.site_key].append(replace(info, id=file.stem))
+    for folder in sorted(named):  # A check by hand of the same start is one more run of that site.
+        runs[folder] += runs.pop(runs[folder][0].site_key, []) if runs[folder] else []
 
     def standing(key: Path | str) -> Standing:
         if isinstance(key, Path):
