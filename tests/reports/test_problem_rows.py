@@ -274,7 +274,10 @@ def test_the_filter_finds_the_problems_that_a_list_has_cut(build, check, tab, tm
     expect(page.locator("#broken .problem .key").filter(visible=True)).to_have_count(2)
     assert "/zoë%3Cb%3E" in texts(page, "#broken .problem .key")
     page.fill("#filter", "nowhere")
-    expect(page.locator("#broken")).to_be_hidden()
+    expect(page.locator("#found")).to_have_text("0 rows")
+    assert texts(page, ".unsearched") == [
+        "Beyond the first 500 problems, the filter finds only addresses, statuses and pages."
+    ]
     page.fill("#filter", "")
     expect(page.locator("#broken .problem").filter(visible=True)).to_have_count(500)
 
@@ -284,7 +287,11 @@ def test_a_filter_says_how_many_problems_lie_beyond_its_reach(build, check, tab)
     expect(page.locator(".unsearched")).to_be_hidden()
     page.fill("#filter", "nowhere")
     expect(page.locator("#broken .unsearched")).to_be_visible()
-    assert texts(page, ".unsearched") == ["The filter cannot search the last 3 problems."]
+    assert page.inner_text(".unsearched").endswith("and nothing of the last 3.")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.fill("#filter", "")
+    expect(root := page.locator(".tree summary b").first).to_have_text("10,503")
+    assert root.evaluate("figure => figure.scrollWidth <= figure.clientWidth")
 
 
 def test_a_line_of_the_sources_is_one_place_with_a_page_that_shows_it(build, check, tab, tmp_path):
