@@ -82,7 +82,7 @@ def _is_link(tag: str, attribute: str) -> bool | None:
 
 
 def _roots(run: Run) -> Iterator[tuple[int, int, str]]:
-    """The start URLs or the sources, then the orphan pages: each one's target, the target where it ends, and its URL."""
+    """The start URLs or sources, then the orphan pages: each one's target, the target where it ends, and its URL."""
     for url in run.info.start:
         ids = [row[0] for hop, _ in stored_hops(run.db, url) for row in run.db.execute(TARGET_ID, (hop,))]
         if ids:

@@ -88,7 +88,7 @@ class Snapshot:
         self.entries = list(map(Entry._make, run.db_without_links.execute(ENTRIES)))
         self.base = "/"
         # A run of source files reads those that were named, and does not record whether they were all.
-        self.is_of_sources = isinstance(run.info.crawl.get("folder"), str)
+        self.is_of_sources = run.info.is_of_sources
 
     def whole_paths(self) -> list[str]:
         """Of the pages on the start URL's host."""

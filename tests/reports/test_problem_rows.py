@@ -290,7 +290,7 @@ def test_a_filter_says_how_many_problems_lie_beyond_its_reach(build, check, tab)
     assert page.inner_text(".unsearched").endswith("and nothing of the last 3.")
     page.set_viewport_size({"width": 390, "height": 800})
     page.fill("#filter", "")
-    expect(root := page.locator(".tree summary b").first).to_have_text("10,503")
+    expect(root := page.locator(".tree b").first).to_have_text("10,503")
     assert root.evaluate("figure => figure.scrollWidth <= figure.clientWidth")
 
 
