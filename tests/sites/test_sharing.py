@@ -122,6 +122,16 @@ def test_a_pause_that_a_host_asks_of_one_site_holds_for_the_next(serve, tmp_path
     assert (other.hits, findings(tmp_path, "b")) == ({"/a": 1}, {other.url + "b": "unverified rate-limited"})
 
 
+def test_one_throttled_link_that_many_sites_have_closes_no_host(serve, tmp_path):
+    other = serve({"/export": Reply(status=429, headers={"Retry-After": 3600}), "/": links("/")})
+    sites = {name: serve({"/": links(other.url + "export")}) for name in "abcdef"}
+    configure(tmp_path, **sites, late=serve({"/": links(other.url + "dead")}), itself=other)
+    check_all(tmp_path, "--jobs", 1)
+    assert (other.hits["/export"], findings(tmp_path, "f")) == (1, {other.url + "export": "unverified rate-limited"})
+    assert findings(tmp_path, "late") == {other.url + "dead": "broken not-found"}
+    assert findings(tmp_path, "itself") == {"/": "ok ok"}
+
+
 def test_only_several_links_in_a_row_close_a_host_for_long(serve, tmp_path):
     refusal = Reply(status=429, headers={"Retry-After": 3600})
     one_link, whole = serve({"/a": refusal, "*": "<p>Fine"}), serve({"*": refusal})

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from hashlib import sha256
 
 from msgspec import Struct
 from scrapy.http import Request, Response
@@ -25,8 +26,11 @@ class Pace(Struct):
     next_turn: float = 0.0  # It keeps Crawl-delay and --delay.
     paused_until: float = 0.0
     # One target may always ask for a longer pause than we wait. Only several in a row speak for their host.
-    long_pauses: int = 0
+    long_pauses: dict[str, float] = {}  # until when, by the digest of each target
     closed_until: float = 0.0
+
+    def until(self, target: str) -> float:
+        return max(self.paused_until, self.closed_until, self.long_pauses.get(target, 0))
 
 
 class SharedHosts:
@@ -41,11 +45,12 @@ class SharedHosts:
         async with self._folder.locks.one_of(f"places {host}", self._places[is_own]):
             if delay := request.meta.get("crawl_delay"):
                 await self._wait_for_turn(host, delay)
-            pace = await self._wait_out_pause(host, time.time() + self._patience[is_own])
+            target = sha256(request.url.encode()).hexdigest()  # The URL may hold a secret.
+            pace = await self._wait_out_pause(host, target, time.time() + self._patience[is_own])
             response = await download(request)
             wait = retry_after(response) if asks_to_wait(response) else None
             if wait or pace.long_pauses:
-                await self._note(host, wait or 0)
+                await self._note(host, target, wait or 0)
         return response
 
     def _pace(self, host: str) -> Pace:
@@ -59,8 +64,8 @@ class SharedHosts:
             self._folder.put(host, pace)
         await self._sleep_until(turn)
 
-    async def _wait_out_pause(self, host: str, deadline: float) -> Pace:
-        while (until := max((pace := self._pace(host)).paused_until, pace.closed_until)) > time.time():
+    async def _wait_out_pause(self, host: str, target: str, deadline: float) -> Pace:
+        while (until := (pace := self._pace(host)).until(target)) > time.time():
             if until > deadline:
                 raise FetchError(Reason.RATE_LIMITED, tried=False)
             await self._sleep_until(until)
@@ -71,12 +76,12 @@ class SharedHosts:
         if self._stop.is_set:
             raise FetchError(Reason.LIMIT)
 
-    async def _note(self, host: str, wait: float) -> None:
+    async def _note(self, host: str, target: str, wait: float) -> None:
         async with self._folder.locks.one_of(host):
             pace, until = self._pace(host), time.time() + wait
             if wait <= PATIENCE_SECONDS:
-                pace.paused_until, pace.long_pauses = max(pace.paused_until, until), 0
+                pace.paused_until, pace.long_pauses = max(pace.paused_until, until), {}
             else:
-                pace.long_pauses += 1
-                pace.closed_until = until if pace.long_pauses >= GIVEN_UP_TO_CLOSE else 0.0
+                pace.long_pauses[target] = until
+                pace.closed_until = until if len(pace.long_pauses) >= GIVEN_UP_TO_CLOSE else 0.0
             self._folder.put(host, pace)
