@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from urllib.parse import quote, urlsplit
 
-from linkdiver.model import Cause, Reason, State
+from linkdiver.judging.memory import address_of
+from linkdiver.judging.owners import Owners
+from linkdiver.model import Cause, State
 from linkdiver.model.coverage import GAP, NO_START
 from linkdiver.model.printable import SURROGATE
 from linkdiver.model.source_files import with_file_names
@@ -20,6 +22,7 @@ from linkdiver.store.run import Run, RunInfo
 MOST_ENTRIES, MOST_GAPS, LONGEST_TEXT = 50, 3, 4096
 FIRST_RUN = "This is the first check of the site, so all that is broken counts as new."
 RECOVERED = "The site was fully checked again."
+RECOVERED_WITHIN_LIMIT = "The site was checked again, up to your limit."
 SOME_GAP = "Some of the site was not checked."
 
 OWNERS_REFS = """SELECT DISTINCT ref FROM findings CROSS JOIN flagged_links USING (ref)
@@ -28,6 +31,7 @@ OWNERS_REFS = """SELECT DISTINCT ref FROM findings CROSS JOIN flagged_links USIN
 FIRST_LINKS = """SELECT min(link) FROM json_each(?1) CROSS JOIN flagged_links ON ref = value
                  CROSS JOIN documents ON documents.id = document
                  WHERE ?2 IS NULL OR owner IN (SELECT value FROM json_each(?2)) GROUP BY document ORDER BY rank"""
+REMEMBERED = "SELECT url FROM history WHERE first_seen NOT NULL"
 
 LazyEntry = Callable[[], Entry]  # A run may have many thousands of problems, and only a few are listed.
 
@@ -43,6 +47,10 @@ class News:
     new: dict[str, LazyEntry] = field(default_factory=dict)
     still: dict[str, LazyEntry] = field(default_factory=dict)
     fixed: set[str] = field(default_factory=set)
+    ignored: set[str] = field(default_factory=set)
+    remembered: set[str] = field(default_factory=set)  # They were broken, and no run has seen them work or go.
+    subject: str = ""  # a digest of the start URLs and of who owns which pages
+    is_limited: bool = False
 
 
 def _storable(text: str) -> str:
@@ -72,36 +80,57 @@ def _entry(run: Run, problem: Problem, owners: str | None) -> Entry:
     return Entry(url, problem.reason.value, page, place, len(links), text, suggestion)
 
 
-def _key(problem: Problem) -> str:
-    return digest(problem.url if problem.reason is Reason.MISSING_ANCHOR else problem.url.partition("#")[0])
+def _remembered(run: Run, options: Options, owner: str | None) -> set[str]:
+    urls = {url for (url,) in run.db.execute(REMEMBERED)}
+    if owner:
+        owner_of = cache(Owners(options.owners).of)
+        holders = run.db.execute("SELECT url, page FROM holders")
+        theirs = {url for url, page in holders if (owner_of(page) or "").casefold() == owner.casefold()}
+        urls &= theirs.union(map(address_of, theirs))
+    return set(map(digest, urls))
 
 
 def news_of(run: Run, options: Options, owner: str | None, compared_with: str | None) -> News:
-    info, where, owners = run.info, "state IN ('new', 'still', 'fixed')", None
+    info, where, owners = run.info, "state IS NOT NULL", None
     news = News(heading_of(options, info, owner, info.gaps), site_digest(options, info), compared_with)
+    news.remembered, news.is_limited = _remembered(run, options, owner), info.is_limited
+    news.subject = digest(sorted(info.start), owner and info.owners)
     if owner:
         owners = json.dumps([each for _, each in options.owners or () if each.casefold() == owner.casefold()])
         where += f" AND id IN ({', '.join(str(ref) for (ref,) in run.db.execute(OWNERS_REFS, (owners,)))})"
     else:
         news.causes = [name for name in info.causes if Cause[name].weight in (GAP, NO_START)]
     for problem in list_problems(run, where):
-        if problem.state is State.FIXED:
-            news.fixed.add(_key(problem))
+        if problem.state in (State.FIXED, State.IGNORED):
+            (news.fixed if problem.state is State.FIXED else news.ignored).add(digest(problem.address))
         else:
             entries = news.new if problem.state is State.NEW else news.still
-            entries[_key(problem)] = partial(_entry, run, problem, owners)
+            entries[digest(problem.address)] = partial(_entry, run, problem, owners)
     news.heading.is_unchecked = info.start_failed and not info.pages and not news.new
     return news
 
 
-def _told_after(told: Told, news: News) -> Told:
+def _no_longer_broken(told: Told, news: News) -> tuple[set[str], set[str]]:
+    """Of the problems that a receiver knows of: those that are fixed, and all that it can forget.
+
+    A check without this receiver may have seen one fixed, and an owner's link may be gone while another's is not.
+    """
+    if told.broken is None:
+        return news.fixed, set()
+    absent = told.broken - news.new.keys() - news.still.keys()
+    # A run that is compared with the same one as before has no memory of what the runs in between have found.
+    forgotten = absent - news.remembered if news.compared_with != told.compared_with else set()
+    is_comparable = news.compared_with and news.subject == told.subject
+    fixed = (absent & news.fixed | (forgotten if is_comparable else set())) - news.ignored
+    return fixed, fixed | forgotten | absent & news.ignored
+
+
+def _told_after(told: Told, news: News, over: set[str]) -> Told:
     """A partial run may have missed what an earlier one found, so it takes nothing back."""
-    if news.heading.is_unchecked:
-        return replace(told, causes=news.causes)
     is_repeat = told.compared_with == news.compared_with and bool(news.heading.gaps)
-    new, fixed = (told.new, told.fixed) if is_repeat else (set(), set())
-    broken = (told.broken or set()) - news.fixed | news.new.keys() | news.still.keys()
-    return Told(news.compared_with, new | news.new.keys(), fixed | news.fixed, broken, news.causes)
+    new = news.new.keys() | (told.new if is_repeat else set())
+    broken = (told.broken or set()) - over | news.new.keys() | news.still.keys()
+    return Told(news.compared_with, new, broken, news.causes, news.subject)
 
 
 def add_alert(mailbox: Mailbox, news: News, always: bool, now: float) -> None:
@@ -110,23 +139,26 @@ def add_alert(mailbox: Mailbox, news: News, always: bool, now: float) -> None:
     A run that is resumed, or follows a kill, or has a fixed baseline, finds some of the same news again. A check
     without this receiver may have come between, so a problem that it has never heard of is new to it.
     """
-    heading, site = news.heading, news.site
-    told = mailbox.told.get(site, Told())
-    known = told if told.compared_with == news.compared_with else Told()
+    told = mailbox.told.get(news.site, Told())
+    known = told.new if told.compared_with == news.compared_with else set()
     unheard = set() if told.broken is None else news.still.keys() - told.broken - news.new.keys()
-    new = [entry for key, entry in news.new.items() if key not in known.new]
+    new = [entry for key, entry in news.new.items() if key not in known]
     new += [entry for key, entry in news.still.items() if key in unheard]
-    still = [entry for key, entry in news.new.items() if key in known.new]
+    still = [entry for key, entry in news.new.items() if key in known]
     still += [entry for key, entry in news.still.items() if key not in unheard]
-    fixed = news.fixed - known.fixed
-    mailbox.told[site] = _told_after(told, news)
+    if news.heading.is_unchecked:
+        fixed, mailbox.told[news.site] = set[str](), replace(told, causes=news.causes)
+    else:
+        fixed, over = _no_longer_broken(told, news)
+        mailbox.told[news.site] = _told_after(told, news, over)
     has_news = bool(new or fixed or news.causes != told.causes)
     if has_news or always:
-        alert = replace(heading, new=len(new), still=len(still), fixed=len(fixed))
+        alert = replace(news.heading, new=len(new), still=len(still), fixed=len(fixed))
         alert.new_entries = [entry() for entry in islice(new, MOST_ENTRIES)]
         alert.still_entries = [entry() for entry in islice(still, MOST_ENTRIES if always else 0)]
         alert.remarks = [FIRST_RUN] * bool(new and not news.compared_with)
-        alert.remarks += [RECOVERED] * bool(told.causes and not news.causes)
+        if told.causes and not news.causes:
+            alert.remarks.append(RECOVERED_WITHIN_LIMIT if news.is_limited else RECOVERED)
         # Word that nothing had changed is worthless once there is a later alert.
         kept = [each for each in mailbox.unsent if each.has_news or each.alert.start != alert.start]
         mailbox.unsent = [*kept, Unsent(alert, now, has_news)]

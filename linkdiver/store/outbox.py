@@ -66,11 +66,11 @@ class Unsent:
 class Told:
     """What a receiver knows of one site, or will once its alerts have arrived."""
 
-    compared_with: str | None = None  # the id of the run that the next two are measured against
+    compared_with: str | None = None  # the id of the run that `new` is measured against
     new: set[str] = field(default_factory=set)  # Problems are known by their digests.
-    fixed: set[str] = field(default_factory=set)
     broken: set[str] | None = None  # all that it knows to be broken, or None before its first run
     causes: list[str] = field(default_factory=list)  # why the site was not fully checked
+    subject: str = ""  # If this digest changes, a problem may be out of sight without being fixed.
 
 
 @dataclass

@@ -34,6 +34,7 @@ class Site:
         heading = heading_of(self.options, info, None, ["It stopped."] * is_partial)
         new = {url: partial(Entry, url, "not-found", self.url, self.url) for url in self.broken - self.broken_before}
         news = News(heading, "site", self.previous and self.previous.info.id, ["OUTAGE"] * is_partial, new)
+        news.remembered = set(self.broken)
         announcer = Announcer(self.options, info, self.previous, lambda: now)
         announcer.store_news(lambda _: news)
         self.found |= self.broken

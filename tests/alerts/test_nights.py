@@ -149,3 +149,67 @@ def test_a_check_by_hand_does_not_use_up_the_news(serve, check, hook):
     for _ in range(2):
         check(site.url, "--webhook", hook.url)
     assert new_in(hook.heard()) == [["old"], ["broken-today"]]
+
+
+def counts_in(messages):
+    return [(each["new"], each["fixed"]) for each in messages]
+
+
+def test_a_fix_that_a_check_by_hand_saw_first_is_told_and_so_is_the_next_breakage(serve, check, hook):
+    site = serve({"/": links("/", "/gone")})
+    check(site.url, "--webhook", hook.url)
+    for page in "<p>Back", Reply(status=404):
+        site.routes["/gone"] = page
+        check(site.url)
+        check(site.url, "--webhook", hook.url)
+    assert counts_in(hook.heard()) == [(1, 0), (0, 1), (1, 0)]
+
+
+def test_a_link_that_cannot_be_judged_or_is_out_of_sight_is_not_told_as_fixed(serve, check, hook):
+    other = serve({})
+    site = serve({"/": links("/", "/page"), "/page": links(other.url), "/new/": links("/new/")})
+
+    def night(start="", *flags):
+        check(site.url + start, "--webhook", hook.url, "--retries", 0, *flags)
+        return counts_in(hook.heard())
+
+    assert night() == [(1, 0)]
+    assert night("", "--no-external") == night("", "--max-pages", 1) == []
+    other.routes["/"] = Reply(status=503)
+    assert night() == []
+    del other.routes["/"]
+    assert night() == night("new/") == []
+
+
+def test_an_ignored_link_is_never_news_until_its_ignore_ends(serve, check, hook, tmp_path):
+    site, config = serve({}), tmp_path / "linkdiver.toml"
+    config.write_text('[[ignore]]\nurl = "gone"\nreason = "flaky"')
+    for hrefs in ["/gone"], [], ["/gone"]:
+        site.routes["/"] = links("/", *hrefs)
+        check(site.url, "--webhook", hook.url)
+    assert hook.heard() == []
+    config.unlink()
+    check(site.url)
+    check(site.url, "--webhook", hook.url)
+    assert new_in(hook.heard()) == [["gone"]]
+
+
+def test_an_owner_hears_of_their_own_fix_while_another_still_has_the_link(serve, check, hook, tmp_path):
+    site, config = serve({"/": links("/shop", "/api"), "/api": links("/gone")}), tmp_path / "linkdiver.toml"
+
+    def night(shop, pattern="/shop"):
+        site.routes["/shop"] = shop
+        config.write_text(f'[owners]\n"{pattern}" = "shop"\n[notify-owners]\nshop = "{hook.url}"')
+        check(site.url)
+        return counts_in(hook.heard())
+
+    assert [night(page) for page in (links("/gone"), "<p>Mended", links("/gone"))] == [[(1, 0)], [(0, 1)], [(1, 0)]]
+    assert night(links("/gone"), pattern="/another") == []
+
+
+def test_a_limited_run_is_not_called_a_full_check(serve, check, hook):
+    site = serve({})
+    check(site.url, "--webhook", hook.url)
+    site.routes |= {"/": links("/a"), "/a": links("/")}
+    check(site.url, "--webhook", hook.url, "--max-pages", 1)
+    assert "checked again, up to your limit" in hook.heard()[-1]["text"]
