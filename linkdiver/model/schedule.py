@@ -34,6 +34,9 @@ class Schedule:
             raise ValueError(f"{cause} in '{text}'; expected cron's five fields and a zone, as in {EXAMPLE}") from None
         return schedule
 
+    def __str__(self) -> str:
+        return f"{self.fields} {self.zone.key}"
+
     def after(self, moment: datetime) -> datetime:
         """The next time, in UTC. As in cron, a time that the clock skips or repeats comes once.
 

@@ -79,11 +79,12 @@ class Standing:
             due = schedule.after(self.started + timedelta(seconds=self.info.seconds))
             return due + max(schedule.after(due) - due, timedelta(hours=1)) / 2
         starts = [datetime.fromisoformat(night.started) for night in self.info.trend]
-        pauses = [(later - earlier, self.started - earlier) for earlier, later in pairwise(starts)]
-        usual = max(median_low([pause for pause, _ in pauses[-LAST_INTERVALS:]] or [DAY]), DAY)
-        # Many sites are not checked at weekends, so the pause that began at this time a week ago is a habit too.
-        weekly = [pause for pause, ago in pauses if abs(ago - WEEK) < DAY / 2 and pause < WEEK - DAY / 2]
-        return self.started + max([usual, *weekly]) + usual / 2
+        pauses = [later - earlier for earlier, later in pairwise(starts[-LAST_INTERVALS - 1 :])]
+        usual = max(median_low(pauses or [DAY]), DAY)
+        # Many sites are not checked at weekends, so no check is due sooner than the next one came a week ago.
+        a_week_ago = self.started - WEEK + DAY / 2
+        followed = next((start for start in starts if starts[0] <= a_week_ago < start < self.started - DAY / 2), None)
+        return max(self.started + usual, followed + WEEK if followed else self.started) + usual / 2
 
     @property
     def is_stale(self) -> bool:

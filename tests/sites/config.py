@@ -1,7 +1,12 @@
 """Writes a configuration with many sites, and checks them."""
 
 import json
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
+from linkdiver.store.output_dir import OutputDir
+from linkdiver.store.run import RunInfo
 from tests.command import linkdiver, query
 
 
@@ -25,3 +30,10 @@ def check_all(folder, *arguments, **options):
 
 def findings(folder, site):
     return {link["href"]: f"{link['verdict']} {link['reason']}" for link in query(folder / "out/sites" / site)}
+
+
+def backdate(folder, days):
+    with closing(sqlite3.connect(OutputDir(folder).files()[0])) as db, db:
+        info = RunInfo.load(db)
+        info.started = (datetime.now(UTC) - timedelta(days)).isoformat(timespec="seconds")
+        info.save(db)

@@ -1,6 +1,4 @@
 import shutil
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -11,16 +9,9 @@ from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.run import Night, RunInfo
 from tests.command import linkdiver
 from tests.server import Server, links
-from tests.sites.config import check_all, configure
+from tests.sites.config import backdate, check_all, configure
 
 ODD = "<b>50% #1 & café?"
-
-
-def backdate(folder, days):
-    with closing(sqlite3.connect(OutputDir(folder).files()[0])) as db, db:
-        info = RunInfo.load(db)
-        info.started = (datetime.now(UTC) - timedelta(days)).isoformat(timespec="seconds")
-        info.save(db)
 
 
 @pytest.fixture(scope="module")
@@ -118,13 +109,15 @@ def test_a_command_for_one_run_names_the_folder_of_a_site(out):
         ([1, 2, 3, 10], None, "11T14:00"),
         ([1, 4, 5, 6, 7, 8], None, "11T14:00"),  # Weekdays only, up to a Friday.
         ([1, 4, 5, 6, 7, 8, 11], None, "12T14:00"),
+        ([1, 4, 5, 6, 7, 8, 8.6], None, "11T14:00"),  # One more, by hand, on that Friday's afternoon
         ([4, 5, 11, 12], None, "18T14:00"),  # Mondays and Tuesdays
         ([8], "0 2 * * 1-5", "11T14:00"),  # That is a Friday.
         ([4], "0 * * * *", "04T03:30"),
     ],
 )
 def test_a_site_is_stale_half_an_interval_after_its_next_check_was_due(tmp_path, days, schedule, stale_after):
-    nights = [Night(f"2027-01-{day:02}T02:00:00+00:00", 0, 0, 0, False) for day in days]
+    starts = [datetime(2026, 12, 31, 2, tzinfo=UTC) + timedelta(day) for day in days]
+    nights = [Night(start.isoformat(), 0, 0, 0, False) for start in starts]
     info = RunInfo("1", ["https://a.test/"], nights[-1].started, "0", trend=nights)
     standing = Standing("a", tmp_path, Attempt(schedule=schedule), info)
     assert standing.stale_after.isoformat() == f"2027-01-{stale_after}:00+00:00"

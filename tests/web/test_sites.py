@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from linkdiver.store.output_dir import OutputDir
 from tests.command import linkdiver
 from tests.server import links
-from tests.sites.config import configure, findings
+from tests.sites.config import backdate, configure, findings
 from tests.web.app import eventually, serving
 
 SOUND = {"/": links("/", "/more"), "/more": "<p>More"}
@@ -148,6 +148,16 @@ def test_a_check_by_hand_of_a_configured_site_is_not_another_site(tmp_path, serv
         assert row.startswith("a ") and "1 other run" in row
     linkdiver("report", "out", cwd=tmp_path)
     assert tab(tmp_path / "out/overview.html").inner_text("h1") == "1 of 1 site needs attention"
+
+
+def test_a_site_is_stale_by_its_present_schedule(tmp_path, serve, tab):
+    start = {"start": serve(SOUND).url}
+    configure(tmp_path, 'out = "out"', a=start | {"schedule": "@hourly"})
+    linkdiver("check", "--all", cwd=tmp_path)
+    backdate(tmp_path / "out/sites/a", days=0.3)
+    for options, is_stale in (["out"], True), (["--config", configure(tmp_path, 'out = "out"', a=start)], False):
+        with serving(tmp_path, *options) as app:
+            assert ("stale" in rows(tab(app.address))[0]) == is_stale
 
 
 def test_highlight_does_not_show_a_page_with_the_configuration_s_login(tmp_path, serve):

@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec import structs
+
 from linkdiver.query.standing import Standing
 from linkdiver.store.attempt import Attempt
 from linkdiver.store.output_dir import OutputDir
@@ -52,6 +54,9 @@ def first_page(state: AppState) -> dict[str, Any]:
     for standing, runs in _standings(state):
         name = scheduler.sites.name_at(standing.folder) if scheduler else None
         next_time = scheduler.next_time(name) if scheduler and name else None
+        if scheduler and name:  # Its schedule may have been changed since its last check.
+            schedule = scheduler.sites.schedules[name]
+            standing.attempt = structs.replace(standing.attempt, schedule=str(schedule) if schedule else None)
         rows.append(SiteRow(standing, runs, bool(name), next_time, going.get(name) if name else None))
     if scheduler:
         rows.sort(key=lambda row: row.standing.rank)
