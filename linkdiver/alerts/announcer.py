@@ -17,7 +17,7 @@ from linkdiver.model import Cause, counted
 from linkdiver.model.printable import printable
 from linkdiver.options.addresses import Service
 from linkdiver.options.check import Options
-from linkdiver.store.outbox import Alert, Mailbox, Outbox
+from linkdiver.store.outbox import Alert, Mailbox, Outbox, Unsent
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.owners_part import owners_part
 from linkdiver.store.run import Run, RunInfo
@@ -38,11 +38,24 @@ class Announcer:
         self._options, self._info, self._clock = options, info, clock
         self._compared_with = previous.info.id if previous else None
         self._outbox = Outbox(options.out, options.baseline)
-        self._mailboxes = {
-            each: self._outbox.mailboxes.setdefault(each.key, Mailbox()) for each in receivers_of(options)
-        }
+        receivers, known = receivers_of(options), self._outbox.mailboxes
+        replaced = [box for key, box in known.items() if key not in {each.key for each in receivers}]
+        self._mailboxes = {each: known.get(each.key) or self._first_mailbox(each, replaced) for each in receivers}
+        known |= {each.key: box for each, box in self._mailboxes.items()}
         for mailbox in self._mailboxes.values():
             mailbox.last_configured = clock()
+
+    def _first_mailbox(self, receiver: Receiver, replaced: list[Mailbox]) -> Mailbox:
+        """Whoever corrects an address that failed expects what was waiting for it."""
+
+        def is_for_it(alert: Alert) -> bool:
+            is_of_site = self._options.site or alert.start == self._info.start
+            return bool(is_of_site) and (alert.owner or "").casefold() == (receiver.owner or "").casefold()
+
+        for box in sorted(replaced, key=lambda box: box.last_configured, reverse=True):
+            if waiting := [each for each in box.unsent if each.has_news and is_for_it(each.alert)]:
+                return Mailbox(dict(box.told), [Unsent(each.alert, each.stored) for each in waiting])
+        return Mailbox()
 
     def store(self, run: Run) -> None:
         """Puts the run's alerts in the outbox. Raises OSError."""

@@ -48,8 +48,8 @@ def _baseline(options: Options, start: list[str]) -> Run | None:
     if not options.baseline:
         return None
     out = OutputDir(options.baseline)
-    if options.site and out.path.parent.name == SITES and out.path.parent.is_dir() and not out.files():
-        return None  # The site has been added since the others were checked, or could not start then.
+    if options.site and out.path.parent.name == SITES and OutputDir.above(out.path).path.is_dir() and not out.files():
+        return None  # The site has been added since the others were checked, or has never been.
     return RunHistory(out, start).latest() or out.open()
 
 

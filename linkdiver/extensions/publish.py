@@ -14,6 +14,7 @@ from linkdiver.model.printable import printable
 from linkdiver.options.check import Options
 from linkdiver.query.failing import exit_status
 from linkdiver.shared import Component
+from linkdiver.store.hand_on import hand_on_alerts
 from linkdiver.store.output_dir import JUDGED, OutputDir, replacing
 from linkdiver.store.run import Run
 from linkdiver.store.run_history import RunHistory
@@ -37,7 +38,8 @@ class PublishExtension(Component):
     def _publish(self) -> None:
         result, options = self._result, self._options
         with self._written.lock:  # Two runs at once would both send the alerts that are waiting.
-            announcer = self._announcer()
+            if not (announcer := self._announcer()) and options.baseline:
+                hand_on_alerts(options.baseline, self._out)
             with self._stop.if_unwritable(self._out.report):
                 if result.run:
                     self._put_in_place(result.run, announcer)

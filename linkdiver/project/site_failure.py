@@ -12,7 +12,8 @@ from linkdiver.options.config import only_options
 from linkdiver.project.masked_log import as_logged
 from linkdiver.query.standing import Standing
 from linkdiver.store.attempt import Attempt
-from linkdiver.store.output_dir import InUse, OutputDir, Unwritable, id_at
+from linkdiver.store.hand_on import hand_on_alerts, hand_on_run
+from linkdiver.store.output_dir import SITES, InUse, OutputDir, Unwritable, id_at
 from linkdiver.store.run import RunInfo
 from linkdiver.version import VERSION
 
@@ -34,6 +35,8 @@ def _alert(options: Options, why: str) -> None:
         now, last = datetime.now(UTC), Standing.of(options.out).info
         info = RunInfo(id_at(now), last.start if last else [], now.isoformat(timespec="seconds"), VERSION)
         Announcer(options, info, None).send_failure(why)
+    elif options.baseline:
+        hand_on_alerts(options.baseline, OutputDir(options.out))
 
 
 def note_failure(given: Mapping[str, Any], why: str) -> None:
@@ -44,7 +47,10 @@ def note_failure(given: Mapping[str, Any], why: str) -> None:
         with suppress(InputError), ExitStack() as stack:  # If another check is under way, that one will tell.
             with suppress(Unwritable):  # The alert is then sent without having been stored.
                 stack.enter_context(OutputDir(folder).lock())
-            _alert(_readable_options(given), as_logged(why))
+            options = _readable_options(given)
+            if options.baseline and options.baseline.parent.name == SITES and options.baseline.name == options.site:
+                hand_on_run(options.baseline, OutputDir(folder))
+            _alert(options, as_logged(why))
         resolve_name("linkdiver.reports.overview:renew")(OutputDir.above(folder))
 
 

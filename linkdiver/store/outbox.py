@@ -88,7 +88,7 @@ class Outbox:
 
     def __init__(self, out: Path, baseline: Path | None = None) -> None:
         """A job that starts each night with an empty OUT carries on from its baseline's."""
-        files = [OutputDir(folder).runs / "alerts.json" for folder in (out, baseline or out)]
+        files = [OutputDir(folder).alerts for folder in (out, baseline or out)]
         self.path = files[0]
         self.mailboxes: dict[str, Mailbox] = {}  # by the receiver's digest
         try:

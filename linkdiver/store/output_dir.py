@@ -47,6 +47,7 @@ class OutputDir:
         self.path = Path(path)
         self.runs = self.path / "runs"
         self.report = self.path / "report.html"
+        self.alerts = self.runs / "alerts.json"
         self.overview = self.path / "overview.html"
 
     @classmethod

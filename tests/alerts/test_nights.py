@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -72,9 +73,9 @@ def test_alerts_outlive_their_runs_and_a_change_of_receivers(serve, check, hook)
     assert "will send 2 alerts" in check(site.url, "--keep", "1", "--webhook", hook.url).stderr
     hook.routes["*"], _ = "ok", hook.heard()
     assert check(site.url, "--keep", "1", "--webhook", other.url).stderr == ""
-    assert (other.requests, hook.requests) == ([], [])
+    assert (len(other.requests), hook.requests) == (2, [])  # It has taken the place of the address that failed.
     checked = check(site.url, "--keep", "1", "--webhook", other.url, "--webhook", hook.url)
-    assert (new_in(messages := hook.heard()), other.requests) == ([["a"], ["b"]], [])
+    assert (new_in(messages := hook.heard()), len(other.requests)) == ([["a"], ["b"]], 2)
     assert all("This comes late" in each["text"] for each in messages)
     assert len(list(checked.out.glob("runs/*.sqlite"))) == 1
 
@@ -213,3 +214,29 @@ def test_a_limited_run_is_not_called_a_full_check(serve, check, hook):
     site.routes |= {"/": links("/a"), "/a": links("/")}
     check(site.url, "--webhook", hook.url, "--max-pages", 1)
     assert "checked again, up to your limit" in hook.heard()[-1]["text"]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_checks_come_between_a_receiver_hears_of_each_change(build, check, hook, seed):
+    chance, broken, known = random.Random(seed), set(), set()
+    check(build({"index.html": links("index.html")}), "--webhook", hook.url)
+    for _ in range(16):
+        broken ^= set(chance.sample("abcde", chance.randint(0, 2)))
+        folder = build({"index.html": links("index.html", *sorted(broken))})
+        if chance.random() < 0.4:
+            check(folder)
+        else:
+            check(folder, "--webhook", hook.url)
+            messages = hook.heard()
+            assert {name for names in new_in(messages) for name in names} >= broken - known
+            assert sum(message["fixed"] for message in messages) == len(known - broken)
+            known = set(broken)
+
+
+def test_a_run_without_receivers_in_a_chain_of_baselines_loses_no_alert(serve, hook, tmp_path):
+    site, hook.routes["*"] = serve({"/": links("a")}), Reply(status=403)
+    linkdiver.check(site.url, out=tmp_path / "1", webhook=hook.url).close()
+    site.routes["/"], hook.routes["*"], _ = links("a", "b"), "ok", hook.heard()
+    linkdiver.check(site.url, out=tmp_path / "2", baseline=tmp_path / "1").close()
+    linkdiver.check(site.url, out=tmp_path / "3", baseline=tmp_path / "2", webhook=hook.url).close()
+    assert new_in(hook.heard()) == [["a"], ["b"]]
