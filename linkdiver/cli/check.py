@@ -127,8 +127,10 @@ def command(no_store: bool, all_sites: bool, chosen: tuple[str, ...], scrapyd: s
     if not chosen:
         return _check(given, no_store)
     from linkdiver.options.config import only_options
+    from linkdiver.options.many_sites import refuse_missing_files
     from linkdiver.project.site_failure import noting_failure
 
-    only_options(given := given | {"site": chosen[0]}, given)  # A mistyped flag is no news of the site.
+    refuse_missing_files(only_options(given, given))  # A mistyped flag is no news of the site.
+    only_options(given := given | {"site": chosen[0]}, [])
     with noting_failure(given):
         return _check(given, no_store)

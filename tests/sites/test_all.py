@@ -115,6 +115,9 @@ def test_a_site_that_can_no_longer_start_does_not_stay_green(serve, tmp_path):
         (["--scrapyd", "http://127.0.0.1:1"], "pass --all"),
         (["--all", "--scrapyd", "http://127.0.0.1:1", "-H", "X-Key: secret"], "scrapyd shows each job's arguments"),
         (["--all", "--scrapyd", "http://127.0.0.1:1", "--base-url", "https://ann:salt@a.test/"], "has a password"),
+        (["--all", "--baseline", "typo"], "baseline: there is no folder typo"),
+        (["--all", "--template", "typo.html"], "template: there is no file typo.html"),
+        (["--site", "a", "--cookies", "typo.txt"], "cookies: there is no file typo.txt"),
         (["--site", "a", "--timeout", "soon"], "--timeout: expected a time"),
     ],
 )
@@ -164,6 +167,31 @@ def test_ctrl_c_stores_what_is_under_way_and_begins_nothing_more(under_way, tmp_
 def test_no_check_outlives_a_command_that_is_killed(under_way, tmp_path):
     under_way.kill()
     assert eventually(lambda: (held := standings(tmp_path).get("held")) and held.info).resumable
+
+
+def test_resume_finishes_the_night_and_keeps_the_news_of_the_sites_that_were_done(serve, tmp_path):
+    def interrupt(_):
+        os.kill(process.popen.pid, signal.SIGINT)
+        process.wait()
+
+    done, cut = serve({"/": links("/gone")}), serve({"/": links("/slow"), "/slow": interrupt})
+    configure(tmp_path, 'out = "out"\njobs = 1\nfail-on = "state:new"', done=done, cut=cut, last=serve(SOUND))
+    process = Process([*LINKDIVER, "check", "--all"], tmp_path / "log")
+    process.wait()
+    cut.routes["/slow"], requests = "<p>Quick", len(done.requests)
+    resumed = check_all(tmp_path, "--resume")
+    assert (resumed.returncode, len(done.requests)) == (1, requests)
+    assert "done  1 new" in resumed.stdout and "3 sites: 1 failed, 2 passed" in resumed.stdout
+    assert "3 sites: 3 passed" in check_all(tmp_path, "--resume").stdout  # Nothing is left, so this is a new night.
+
+
+def test_a_night_on_which_a_site_cannot_start_breaks_no_chain_of_baselines(serve, tmp_path):
+    configure(tmp_path, 'fail-on = "state:new"', a={"start": serve({"/": links("/gone")}).url, "header": "X-Key: ${K}"})
+    (tmp_path / "0").mkdir()
+    for night, (env, status) in enumerate([({"K": "k"}, 1), ({}, 2), ({"K": "k"}, 0)]):
+        done = linkdiver("check", "--all", "--out", night + 1, "--baseline", night, cwd=tmp_path, env=env)
+        assert done.returncode == status, done.stderr
+    assert "0 new, 1 still broken" in done.stdout
 
 
 def test_a_site_that_cannot_start_is_announced_once_and_so_is_its_return(serve, tmp_path):
@@ -284,7 +312,7 @@ def test_with_last_night_as_the_baseline_a_site_without_a_run_there_is_checked_a
     assert "2 sites: 1 could not start, 1 passed" in night(2).stdout
     assert [json.loads(request.body)["new"] for request in hook.requests[1:]] == [1, 0]
     assert "2 sites: 1 failed, 1 passed" in night(3, K="k").stdout
-    assert "2 sites: 2 could not start" in night(9, K="k").stdout
+    assert "baseline: there is no folder 8" in night(9, K="k").stderr
 
 
 def test_only_the_daemon_needs_the_variables_of_its_jobs(serve, tmp_path):
