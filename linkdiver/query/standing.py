@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from itertools import filterfalse, pairwise
+from operator import attrgetter
 from pathlib import Path
 from statistics import median_low
 
@@ -111,14 +112,14 @@ class Standing:
 
 
 def standings_in(out: OutputDir) -> list[Standing]:
-    """The sites in OUT's folders, and the one in OUT itself."""
+    """The sites in OUT's folders, and the one in OUT itself. A check by hand counts until there is a later one."""
     found = map(Standing.of, [out.path] * bool(out.files()) + out.site_folders())
     checks = [each for each in found if not (each.info and each.info.is_dive)]
-    # A live site may have several folders, as after a check by hand. Its [[site]] speaks for it, or its latest run.
-    sites, seen = [], set()
-    for each in sorted(checks, key=lambda each: (bool(each.name), each.info.id if each.info else ""), reverse=True):
-        key = each.info.site_key if each.info and not each.info.folder else each.folder
-        if each.name or key not in seen:
-            sites.append(each)
-        seen.add(key)
-    return sorted(sites, key=lambda each: each.rank)
+    latest = {
+        info.site_key: info.id for info in sorted(filter(None, (each.info for each in checks)), key=attrgetter("id"))
+    }
+
+    def is_outdated(site: Standing) -> bool:
+        return bool(site.info and site.info.id < latest[site.info.site_key] and OutputDir(site.folder).is_by_hand)
+
+    return sorted(filterfalse(is_outdated, checks), key=lambda each: each.rank)

@@ -12,7 +12,7 @@ from linkdiver.errors import InputError
 from linkdiver.store.run import Run
 
 JUDGED, UNJUDGED = ".sqlite", ".part"
-SITES, ATTEMPT = "sites", "last-check.json"
+SITES, ATTEMPT, ORDERS = "sites", "last-check.json", "orders"
 SITE_RUNS = (f"{SITES}/*/runs", "*/runs")  # The folders of scrapyd's jobs lie directly in OUT.
 ID_FORMAT, ID_LENGTH = "%Y%m%d-%H%M%S-%f", len("20270102-020000-123")
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
@@ -53,6 +53,11 @@ class OutputDir:
     @classmethod
     def above(cls, site: Path) -> "OutputDir":
         return cls(site.parent.parent)
+
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether its runs were asked for in the web app's forms."""
+        return (self.path / ORDERS).is_dir()
 
     def of_site(self, name: str) -> Path:
         return self.path / SITES / name

@@ -139,15 +139,27 @@ def test_advice_on_a_site_of_the_file_or_a_folder_names_no_control_of_the_form(t
             assert f"the {where}'s “no-external” option" in page.text_content("#skipped")
 
 
-def test_a_check_by_hand_of_a_configured_site_is_not_another_site(tmp_path, serve, tab):
-    file = configure(tmp_path, 'out = "out"', a=(site := serve({"/": links("/gone")})))
+def test_a_check_by_hand_of_a_configured_site_has_a_row_until_the_site_is_checked_again(tmp_path, serve, tab):
+    file = configure(tmp_path, 'out = "out"', a=(site := serve({"/": links("/")})))
     linkdiver("check", "--all", cwd=tmp_path)
+    site.routes["/"] = links("/gone")
     with serving(tmp_path, "--config", file) as app:
         app.run(url=site.url)
-        [row] = rows(tab(app.address))
-        assert row.startswith("a ") and "1 other run" in row
+        for command, headline in (["report", "out"], "1 of 2 sites"), (["check", "--all"], "1 of 1 site"):
+            linkdiver(*command, cwd=tmp_path)
+            for page in tab(tmp_path / "out/overview.html"), tab(app.address):
+                assert page.locator("h1").first.inner_text() == f"{headline} needs attention"
+        assert "2 earlier runs" in rows(page)[0]
+
+
+def test_two_jobs_with_one_start_do_not_hide_each_other(tmp_path, serve, tab):
+    site = serve({"/": links("/", "/shop/gone")})
+    linkdiver("check", site.url, "--out", "out/shop", cwd=tmp_path)
+    linkdiver("check", site.url, "--out", "out/docs", "--exclude", "/shop/", cwd=tmp_path)
     linkdiver("report", "out", cwd=tmp_path)
-    assert tab(tmp_path / "out/overview.html").inner_text("h1") == "1 of 1 site needs attention"
+    with serving(tmp_path, "out") as app:
+        for page in tab(tmp_path / "out/overview.html"), tab(app.address):
+            assert sorted("1 to fix" in row for row in rows(page)) == [False, True]
 
 
 def test_a_site_is_stale_by_its_present_schedule(tmp_path, serve, tab):

@@ -15,34 +15,45 @@ from linkdiver.store.run import RunInfo
 from linkdiver.web.app_state import AppState, RunStatus
 from linkdiver.web.runs.crawls import Kind
 
+Row = tuple[Path, str | None]  # a folder, and one of the sites in it unless it is a [[site]]'s
+
 
 class SiteRow(NamedTuple):
     standing: Standing
-    runs: list[RunInfo]  # The first is the one that `standing` shows.
+    runs: list[RunInfo]  # newest first
     is_configured: bool
     next_time: datetime | None
     under_way: RunStatus | None
 
 
 def _standings(state: AppState) -> list[tuple[Standing, list[RunInfo]]]:
-    """A [[site]] is known by its folder. Any other is known by its start, wherever its runs lie."""
+    """Each folder's sites have rows of their own, since two jobs with one start may check different things."""
     out, sites = OutputDir(state.archive.out), state.scheduler and state.scheduler.sites
     named = {folder for folder in out.site_folders() if Attempt.load(folder)}
     named.update(map(sites.folder, sites.schedules) if sites else ())
-    runs: dict[Path | str, list[RunInfo]] = defaultdict(list, {folder: [] for folder in named})
+    runs: dict[Row, list[RunInfo]] = defaultdict(list, {(folder, None): [] for folder in named})
     for file, info in state.archive.checks():
         state.known_runs.note(file.stem, Kind.CHECK, info)
         folder = file.parent.parent
-        runs[folder if folder in named else info.site_key].append(replace(info, id=file.stem))
-    for folder in sorted(named):  # A check by hand of the same start is one more run of that site.
-        runs[folder] += runs.pop(runs[folder][0].site_key, []) if runs[folder] else []
+        runs[folder, None if folder in named else info.site_key].append(replace(info, id=file.stem))
+    for row in [row for row in runs if row[1] and OutputDir(row[0]).is_by_hand]:
+        _join(row, runs)
 
-    def standing(key: Path | str) -> Standing:
-        if isinstance(key, Path):
-            return replace(Standing.of(key), name=key.name)
-        return Standing(None, out.path, Attempt(), runs[key][0], is_regular=False)
+    def standing(folder: Path, key: str | None) -> Standing:
+        if not key:
+            return replace(Standing.of(folder), name=folder.name)
+        return Standing(None, out.path, Attempt(), runs[folder, key][0], is_regular=False)
 
-    return [(standing(key), infos) for key, infos in runs.items()]
+    return [(standing(*row), infos) for row, infos in runs.items()]
+
+
+def _join(by_hand: Row, runs: dict[Row, list[RunInfo]]) -> None:
+    """Checks by hand go into their site's row. A [[site]] shows only its own result, so it takes only older ones."""
+    latest = runs[by_hand][0]
+    of_site = [row for row, infos in runs.items() if infos and infos[0].site_key == latest.site_key and row != by_hand]
+    if rows := [row for row in of_site if row[1] or runs[row][0].id > latest.id]:
+        row = max(rows, key=lambda row: runs[row][0].id)
+        runs[row] = sorted(runs[row] + runs.pop(by_hand), key=lambda info: info.id, reverse=True)
 
 
 def first_page(state: AppState) -> dict[str, Any]:

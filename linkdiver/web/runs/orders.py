@@ -17,11 +17,10 @@ from linkdiver.options.declaration import field_name
 from linkdiver.options.lists.url_list import Listed, UrlList
 from linkdiver.options.saved_state import SavedState
 from linkdiver.options.secret_values import secrets_of
-from linkdiver.store.output_dir import JUDGED, OutputDir, replacing
+from linkdiver.store.output_dir import JUDGED, ORDERS, OutputDir, replacing
 from linkdiver.store.run import RunInfo
 from linkdiver.web.runs.request_options import FOR_A_LIST, FOR_A_PAGE, FOR_A_SITE, options_of
 
-ORDERS = "orders"
 WAITING, DONE = ".waiting", ".json"
 SETTABLE = FOR_A_SITE | FOR_A_LIST
 
