@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from io import BytesIO
 from pkgutil import resolve_name
@@ -17,7 +18,7 @@ from linkdiver.model import Cause, counted
 from linkdiver.model.printable import printable
 from linkdiver.options.addresses import Service
 from linkdiver.options.check import Options
-from linkdiver.store.outbox import Alert, Mailbox, Outbox, Unsent
+from linkdiver.store.outbox import Alert, Mailbox, Outbox
 from linkdiver.store.output_dir import OutputDir
 from linkdiver.store.owners_part import owners_part
 from linkdiver.store.run import Run, RunInfo
@@ -39,11 +40,14 @@ class Announcer:
         self._compared_with = previous.info.id if previous else None
         self._outbox = Outbox(options.out, options.baseline)
         receivers, known = receivers_of(options), self._outbox.mailboxes
-        replaced = [box for key, box in known.items() if key not in {each.key for each in receivers}]
+        last_run = max((box.last_configured for box in known.values()), default=0)
+        dropped = known.keys() - {each.key for each in receivers}
+        replaced = [box for key, box in known.items() if key in dropped and box.last_configured == last_run]
         self._mailboxes = {each: known.get(each.key) or self._first_mailbox(each, replaced) for each in receivers}
         known |= {each.key: box for each, box in self._mailboxes.items()}
+        now = clock()
         for mailbox in self._mailboxes.values():
-            mailbox.last_configured = clock()
+            mailbox.last_configured = now
 
     def _first_mailbox(self, receiver: Receiver, replaced: list[Mailbox]) -> Mailbox:
         """Whoever corrects an address that failed expects what was waiting for it."""
@@ -52,9 +56,9 @@ class Announcer:
             is_of_site = self._options.site or alert.start == self._info.start
             return bool(is_of_site) and (alert.owner or "").casefold() == (receiver.owner or "").casefold()
 
-        for box in sorted(replaced, key=lambda box: box.last_configured, reverse=True):
+        for box in replaced:
             if waiting := [each for each in box.unsent if each.has_news and is_for_it(each.alert)]:
-                return Mailbox(dict(box.told), [Unsent(each.alert, each.stored) for each in waiting])
+                return Mailbox(dict(box.told), [replace(each, goes_last=False) for each in waiting])
         return Mailbox()
 
     def store(self, run: Run) -> None:

@@ -1,7 +1,7 @@
 """What a run has found, and how much of that is news to a receiver."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import islice
@@ -50,6 +50,7 @@ class News:
     ignored: set[str] = field(default_factory=set)
     remembered: set[str] = field(default_factory=set)  # They were broken, and no run has seen them work or go.
     subject: str = ""  # a digest of the start URLs and of who owns which pages
+    earlier: Sequence[str] = ()  # when each of the runs began whose memory this one has
     is_limited: bool = False
 
 
@@ -80,6 +81,11 @@ def _entry(run: Run, problem: Problem, owners: str | None) -> Entry:
     return Entry(url, problem.reason.value, page, place, len(links), text, suggestion)
 
 
+def _key(url: str) -> str:
+    """The first half is the same for a page and for each of its anchors."""
+    return f"{digest(address_of(url))} {digest(url)}"
+
+
 def _remembered(run: Run, options: Options, owner: str | None) -> set[str]:
     urls = {url for (url,) in run.db.execute(REMEMBERED)}
     if owner:
@@ -87,7 +93,7 @@ def _remembered(run: Run, options: Options, owner: str | None) -> set[str]:
         holders = run.db.execute("SELECT url, page FROM holders")
         theirs = {url for url, page in holders if (owner_of(page) or "").casefold() == owner.casefold()}
         urls &= theirs.union(map(address_of, theirs))
-    return set(map(digest, urls))
+    return set(map(_key, urls))
 
 
 def news_of(run: Run, options: Options, owner: str | None, compared_with: str | None) -> News:
@@ -95,6 +101,7 @@ def news_of(run: Run, options: Options, owner: str | None, compared_with: str | 
     news = News(heading_of(options, info, owner, info.gaps), site_digest(options, info), compared_with)
     news.remembered, news.is_limited = _remembered(run, options, owner), info.is_limited
     news.subject = digest(sorted(info.start), owner and info.owners)
+    news.earlier = [night.started for night in info.trend[:-1]]
     if owner:
         owners = json.dumps([each for _, each in options.owners or () if each.casefold() == owner.casefold()])
         where += f" AND id IN ({', '.join(str(ref) for (ref,) in run.db.execute(OWNERS_REFS, (owners,)))})"
@@ -102,10 +109,10 @@ def news_of(run: Run, options: Options, owner: str | None, compared_with: str | 
         news.causes = [name for name in info.causes if Cause[name].weight in (GAP, NO_START)]
     for problem in list_problems(run, where):
         if problem.state in (State.FIXED, State.IGNORED):
-            (news.fixed if problem.state is State.FIXED else news.ignored).add(digest(problem.address))
+            (news.fixed if problem.state is State.FIXED else news.ignored).add(_key(problem.address))
         else:
             entries = news.new if problem.state is State.NEW else news.still
-            entries[digest(problem.address)] = partial(_entry, run, problem, owners)
+            entries[_key(problem.address)] = partial(_entry, run, problem, owners)
     news.heading.is_unchecked = info.start_failed and not info.pages and not news.new
     return news
 
@@ -117,12 +124,15 @@ def _no_longer_broken(told: Told, news: News) -> tuple[set[str], set[str]]:
     """
     if told.broken is None:
         return news.fixed, set()
-    absent = told.broken - news.new.keys() - news.still.keys()
-    # A run that is compared with the same one as before has no memory of what the runs in between have found.
-    forgotten = absent - news.remembered if news.compared_with != told.compared_with else set()
-    is_comparable = news.compared_with and news.subject == told.subject
-    fixed = (absent & news.fixed | (forgotten if is_comparable else set())) - news.ignored
-    return fixed, fixed | forgotten | absent & news.ignored
+    absent, is_same = told.broken - news.new.keys() - news.still.keys(), news.subject == told.subject
+    # With a baseline, a run may not have the memory of the one that the receiver was told of.
+    gone = absent - news.remembered if told.started in news.earlier or not is_same else set()
+    fixed = absent & news.fixed
+    if is_same and not (news.heading.gaps or news.is_limited):
+        # A missing anchor whose page goes missing, or the reverse, is another problem at the same address.
+        troubled = {key.partition(" ")[0] for key in news.remembered}
+        fixed |= {key for key in gone if key.partition(" ")[0] not in troubled}
+    return fixed - news.ignored, fixed | gone | absent & news.ignored
 
 
 def _told_after(told: Told, news: News, over: set[str]) -> Told:
@@ -130,7 +140,7 @@ def _told_after(told: Told, news: News, over: set[str]) -> Told:
     is_repeat = told.compared_with == news.compared_with and bool(news.heading.gaps)
     new = news.new.keys() | (told.new if is_repeat else set())
     broken = (told.broken or set()) - over | news.new.keys() | news.still.keys()
-    return Told(news.compared_with, new, broken, news.causes, news.subject)
+    return Told(news.compared_with, new, broken, news.causes, news.subject, news.heading.started)
 
 
 def add_alert(mailbox: Mailbox, news: News, always: bool, now: float) -> None:

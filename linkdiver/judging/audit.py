@@ -104,9 +104,9 @@ class Audit:
 
     @cached_property
     def sitemap_only(self) -> set[str]:
-        """The pages with problems that no link led to. A run without a sitemap cannot tell whether they have gone."""
+        """The pages with problems that no link led to. Only a whole run with a sitemap can tell that they have gone."""
         previous = self._run.previous
-        if not previous or self._run.info.sitemap or self._options.folder:
+        if not previous or (self._run.info.sitemap and self._coverage.is_complete) or self._options.folder:
             return set()
         unlinked = (url for (url,) in previous.db.execute(UNLINKED_HOLDERS)) if previous.info.sitemap else ()
         return {*previous.info.sitemap_only, *unlinked} - self.outcomes.keys()

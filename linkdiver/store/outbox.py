@@ -71,6 +71,7 @@ class Told:
     broken: set[str] | None = None  # all that it knows to be broken, or None before its first run
     causes: list[str] = field(default_factory=list)  # why the site was not fully checked
     subject: str = ""  # If this digest changes, a problem may be out of sight without being fixed.
+    started: str = ""  # when the run began that it was last told of
 
 
 @dataclass

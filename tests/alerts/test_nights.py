@@ -6,6 +6,7 @@ import random
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -240,3 +241,28 @@ def test_a_run_without_receivers_in_a_chain_of_baselines_loses_no_alert(serve, h
     linkdiver.check(site.url, out=tmp_path / "2", baseline=tmp_path / "1").close()
     linkdiver.check(site.url, out=tmp_path / "3", baseline=tmp_path / "2", webhook=hook.url).close()
     assert new_in(hook.heard()) == [["a"], ["b"]]
+
+
+def test_a_corrected_address_gets_what_was_waiting_and_one_that_is_added_later_does_not(serve, check, hook):
+    site, hook.routes["/typo"] = serve({"/": links("a")}), Reply(status=404)
+    for names in ["typo"], ["team"], ["team", "added"]:
+        check(site.url, *(word for name in names for word in ("--webhook", hook.url + name)))
+    assert hook.hits == {"/typo": 1, "/team": 1}
+
+
+def test_a_missing_anchor_whose_page_goes_and_returns_is_never_fixed(serve, check, hook):
+    site = serve({"/": links("/", "/p#x")})
+    for page in "<p>Text", Reply(status=404), "<p>Text":
+        site.routes["/p"] = page
+        check(site.url, "--webhook", hook.url)
+    assert {fixed for _, fixed in counts_in(hook.heard())} == {0}
+
+
+def test_a_baseline_that_another_job_advances_fixes_nothing_unseen(serve, check, hook, tmp_path):
+    published, staging = serve({"/": links("/")}), serve({"/": links("/", "/x")})
+    for page in links("/gone"), Reply(status=500):
+        staging.routes["/x"] = page
+        check(published.url, out="published")
+        time.sleep(1)  # Runs are told apart by the second in which they began.
+        check(staging.url, "--baseline", "published", "--webhook", hook.url, "--retries", 0)
+    assert counts_in(hook.heard()) == [(1, 0), (1, 0)]

@@ -230,6 +230,7 @@ def test_a_page_that_only_the_sitemap_names_has_not_gone_because_the_sitemap_was
         return {link["href"]: link["state"] for link in query(out, "state:new,still,fixed")}
 
     assert night("/orphan") == {"/gone": "new", "/dead": "new"}
+    check(site.url, "--sitemap", "auto", "--max-pages", 1)
     assert night() == {"/gone": "still"}
     site.routes["/"] = links("/")
     assert night() == {"/gone": "fixed"}
