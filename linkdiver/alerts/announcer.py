@@ -37,7 +37,7 @@ class Announcer:
         self, options: Options, info: RunInfo, previous: Run | None, clock: Callable[[], float] = time.time
     ) -> None:
         self._options, self._info, self._clock = options, info, clock
-        self._compared_with = previous.info.id if previous else None
+        self._previous = previous.info if previous else None
         self._outbox = Outbox(options.out, options.baseline)
         receivers, known = receivers_of(options), self._outbox.mailboxes
         last_run = max((box.last_configured for box in known.values()), default=0)
@@ -63,7 +63,7 @@ class Announcer:
 
     def store(self, run: Run) -> None:
         """Puts the run's alerts in the outbox. Raises OSError."""
-        self.store_news(cache(partial(news_of, run, self._options, compared_with=self._compared_with)))
+        self.store_news(cache(partial(news_of, run, self._options, previous=self._previous)))
 
     def store_news(self, news_for: Callable[[str | None], News]) -> None:
         for receiver, mailbox in self._mailboxes.items():
@@ -82,9 +82,8 @@ class Announcer:
         def news_for(owner: str | None) -> News:
             heading = heading_of(self._options, self._info, owner, [why])
             heading.is_unchecked = True
-            return News(
-                heading, site_digest(self._options, self._info), self._compared_with, [] if owner else [NOT_STORED]
-            )
+            compared_with = self._previous.id if self._previous else None
+            return News(heading, site_digest(self._options, self._info), compared_with, [] if owner else [NOT_STORED])
 
         with suppress(OSError):  # On a full disk, the alert is sent without having been stored.
             self.store_news(news_for)

@@ -96,12 +96,15 @@ def _remembered(run: Run, options: Options, owner: str | None) -> set[str]:
     return set(map(_key, urls))
 
 
-def news_of(run: Run, options: Options, owner: str | None, compared_with: str | None) -> News:
+def news_of(run: Run, options: Options, owner: str | None, previous: RunInfo | None) -> News:
     info, where, owners = run.info, "state IS NOT NULL", None
-    news = News(heading_of(options, info, owner, info.gaps), site_digest(options, info), compared_with)
+    news = News(
+        heading_of(options, info, owner, info.gaps), site_digest(options, info), previous.id if previous else None
+    )
     news.remembered, news.is_limited = _remembered(run, options, owner), info.is_limited
     news.subject = digest(sorted(info.start), owner and info.owners)
-    news.earlier = [night.started for night in info.trend[:-1]]
+    if previous and sorted(previous.start) == sorted(info.start):
+        news.earlier = [night.started for night in previous.trend]
     if owner:
         owners = json.dumps([each for _, each in options.owners or () if each.casefold() == owner.casefold()])
         where += f" AND id IN ({', '.join(str(ref) for (ref,) in run.db.execute(OWNERS_REFS, (owners,)))})"

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from linkdiver.cli._output import say
 from linkdiver.errors import InputError, describe_unexpected
-from linkdiver.model import Cause, ExitStatus, counted
+from linkdiver.model import ExitStatus, counted
 from linkdiver.model.printable import printable
 from linkdiver.options.config import STARTS, load_options, only_options
 from linkdiver.options.many_sites import ManySites, refuse_missing_files
@@ -21,7 +21,7 @@ from linkdiver.options.sites import site_named
 from linkdiver.project.masked_log import as_logged
 from linkdiver.project.process import run_check
 from linkdiver.project.side_by_side import side_by_side
-from linkdiver.project.site_failure import note_failure
+from linkdiver.project.site_failure import hand_on, note_failure
 from linkdiver.query.standing import Standing
 from linkdiver.scratch import Scratch
 from linkdiver.store.attempt import Attempt
@@ -43,7 +43,7 @@ OVERVIEW_SECONDS = 10  # While sites are being checked, the overview is written 
 class Ending(NamedTuple):
     status: ExitStatus
     error: str | None = None  # why it stored no run
-    was_interrupted: bool = False
+    is_resumable: bool = False
 
 
 def _failure(status: ExitStatus, why: str) -> Ending:
@@ -57,12 +57,13 @@ def _check_one(given: Mapping[str, Any], folder: Path, batch: Path | None, order
         result = run_check(replace(load_options(given), batch=batch, ordered=ordered), settings)
         if not result.run:
             return _failure(result.exit_status, result.gaps[0])
-        return Ending(result.exit_status, was_interrupted=Cause.INTERRUPTED.name in result.run.info.causes)
+        return Ending(result.exit_status, is_resumable=result.run.info.resumable)
     except InUse as error:
         return _failure(ExitStatus.NOT_CHECKED, str(error))
     except KeyboardInterrupt:
         Attempt(error=INTERRUPTED).save(folder)
-        return Ending(ExitStatus.NOT_CHECKED, INTERRUPTED, was_interrupted=True)
+        hand_on(given)
+        return Ending(ExitStatus.NOT_CHECKED, INTERRUPTED, is_resumable=True)
     except InputError as error:
         status, why = ExitStatus.BAD_INPUT, str(error)
     except Exception as error:
@@ -144,7 +145,7 @@ def _check_all(sites: ManySites, names: Sequence[str], given: Mapping[str, Any])
         for name, ending in _check_each(sites, [name for name in names if name not in endings], given):
             endings[name] = ending
             yield name, ending
-        if len(endings) == len(names) and not any(ending.was_interrupted for ending in endings.values()):
+        if len(endings) == len(names) and not any(ending.is_resumable for ending in endings.values()):
             unfinished.end()
 
 
@@ -160,6 +161,8 @@ def check_sites(sites: ManySites, names: Sequence[str], given: Mapping[str, Any]
             renewed = time.monotonic()
     if left := len(names) - len(statuses):
         say(f"interrupted before {counted(left, 'site')} began")
+        for name in set(names) - statuses.keys():
+            hand_on({**given, "site": name})
     ended = [*statuses.values(), *[ExitStatus.NOT_CHECKED] * left]
     counts = (f"{ended.count(status):,} {word}" for status, word in WORD_BY_STATUS.items() if status in ended)
     _tell(f"\n{counted(len(names), 'site')}: {', '.join(counts)}")

@@ -29,8 +29,8 @@ def add_list(
     for url in [url for url, stored in writer.documents.items() if stored.kind is Kind.LIST]:
         writer.forget(url)
     for file, rows in listed.files.items():
-        url = document_url(file)
-        writer.documents[url] = writer.add_document(url, Document(Kind.LIST, Links.of(map(_link, rows))), file)
+        url, document = document_url(file), Document(Kind.LIST, Links.of(map(_link, rows)))
+        writer.documents[url] = writer.add_document(url, document, listed.path_of(file))
     writer.commit()
     missing.homes = {urls.origin_of(root): root for root in listed.own_roots}
     scope.logins.update((rewrites.target(url), login) for url, login in listed.logins.items())

@@ -109,7 +109,8 @@ class Audit:
         if not previous or (self._run.info.sitemap and self._coverage.is_complete) or self._options.folder:
             return set()
         unlinked = (url for (url,) in previous.db.execute(UNLINKED_HOLDERS)) if previous.info.sitemap else ()
-        return {*previous.info.sitemap_only, *unlinked} - self.outcomes.keys()
+        gone = {url for url, outcome in self.outcomes.items() if outcome.reason in GONE}
+        return {*previous.info.sitemap_only, *unlinked} - self._reach.depths.keys() - gone
 
     def _is_uncrawled_page(self, url: str) -> bool:
         outcome = self.outcomes.get(url)

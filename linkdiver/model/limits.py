@@ -13,3 +13,4 @@ PARSE_SECONDS = 30
 PARSE_BYTES = 2 * 2**30  # This bounds the memory of one parser process.
 REDIRECTS = 20  # Browsers give up after the same number.
 PATIENCE_SECONDS = 60  # We give up on a host that has made no progress for this long.
+NIGHT_SECONDS = 12 * 3600  # What a check of many sites has found longer ago is about another night.

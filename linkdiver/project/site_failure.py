@@ -35,8 +35,16 @@ def _alert(options: Options, why: str) -> None:
         now, last = datetime.now(UTC), Standing.of(options.out).info
         info = RunInfo(id_at(now), last.start if last else [], now.isoformat(timespec="seconds"), VERSION)
         Announcer(options, info, None).send_failure(why)
-    elif options.baseline:
-        hand_on_alerts(options.baseline, OutputDir(options.out))
+
+
+def hand_on(given: Mapping[str, Any]) -> None:
+    """Gives a site that stored no run what its folder in the baseline has, in case this OUT is the next baseline."""
+    with suppress(InputError):
+        options = only_options(given, ["out", "baseline"])
+        if (baseline := options.baseline) and (baseline.parent.name, baseline.name) == (SITES, options.site):
+            with (out := OutputDir(options.out)).lock():
+                hand_on_run(baseline, out)
+                hand_on_alerts(baseline, out)
 
 
 def note_failure(given: Mapping[str, Any], why: str) -> None:
@@ -44,13 +52,11 @@ def note_failure(given: Mapping[str, Any], why: str) -> None:
     with suppress(InputError):
         folder = only_options(given, ["out"]).out
         Attempt(error=as_logged(why)).save(folder)
+        hand_on(given)
         with suppress(InputError), ExitStack() as stack:  # If another check is under way, that one will tell.
             with suppress(Unwritable):  # The alert is then sent without having been stored.
                 stack.enter_context(OutputDir(folder).lock())
-            options = _readable_options(given)
-            if options.baseline and options.baseline.parent.name == SITES and options.baseline.name == options.site:
-                hand_on_run(options.baseline, OutputDir(folder))
-            _alert(options, as_logged(why))
+            _alert(_readable_options(given), as_logged(why))
         resolve_name("linkdiver.reports.overview:renew")(OutputDir.above(folder))
 
 

@@ -6,7 +6,6 @@ import random
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -263,6 +262,5 @@ def test_a_baseline_that_another_job_advances_fixes_nothing_unseen(serve, check,
     for page in links("/gone"), Reply(status=500):
         staging.routes["/x"] = page
         check(published.url, out="published")
-        time.sleep(1)  # Runs are told apart by the second in which they began.
         check(staging.url, "--baseline", "published", "--webhook", hook.url, "--retries", 0)
     assert counts_in(hook.heard()) == [(1, 0), (1, 0)]

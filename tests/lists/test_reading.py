@@ -157,7 +157,8 @@ def test_a_configured_list_lies_beside_its_file_and_gives_way_to_a_start(tmp_pat
     (tmp_path / "site").mkdir()
     (tmp_path / "site/old.txt").write_text("https://a.test/1")
     (tmp_path / "site/linkdiver.toml").write_text('list = "old.txt"')
-    assert load_options({"config": "site/linkdiver.toml"}).listed.name == "site/old.txt"
+    listed = load_options({"config": "site/linkdiver.toml"}).listed
+    assert listed.path_of(listed.name) == "site/old.txt"
     assert load_options({"config": "site/linkdiver.toml", "start": "b.test"}).listed is None
 
 

@@ -5,7 +5,9 @@ import os
 import resource
 import signal
 import subprocess
+import time
 from base64 import b64decode
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from threading import Barrier, Event
 
@@ -14,6 +16,7 @@ import pytest
 
 from linkdiver.query.standing import standings_in
 from linkdiver.store.output_dir import OutputDir
+from linkdiver.store.unfinished import Unfinished
 from tests.cluster.processes import Process, eventually, free_port
 from tests.command import LINKDIVER, environment, linkdiver, scrapy
 from tests.server import Reply, links
@@ -183,6 +186,27 @@ def test_resume_finishes_the_night_and_keeps_the_news_of_the_sites_that_were_don
     assert (resumed.returncode, len(done.requests)) == (1, requests)
     assert "done  1 new" in resumed.stdout and "3 sites: 1 failed, 2 passed" in resumed.stdout
     assert "3 sites: 3 passed" in check_all(tmp_path, "--resume").stdout  # Nothing is left, so this is a new night.
+
+
+def test_resume_keeps_the_results_of_tonight_alone(serve, tmp_path):
+    done, slow = serve(dict(SOUND)), serve({"/": links("/late"), "/late": lambda _: time.sleep(30)})
+    configure(tmp_path, done=done, slow={"start": slow.url, "max_time": 1})
+    assert check_all(tmp_path).returncode == 3
+    done.routes["/"] = links("/gone")
+    assert check_all(tmp_path, "--resume").returncode == 3
+    Unfinished(OutputDir(tmp_path / "out")).begin(datetime.now(UTC) - timedelta(days=1))
+    assert check_all(tmp_path, "--resume").returncode == 1
+
+
+def test_a_site_that_an_interrupted_night_never_began_keeps_its_history(serve, tmp_path):
+    first = serve(dict(SOUND))
+    configure(tmp_path, "jobs = 1", first=first, last=serve({"/": links("/gone")}))
+    linkdiver("check", "--all", "--out", 1, cwd=tmp_path)
+    first.routes["/"] = lambda _: (os.kill(process.popen.pid, signal.SIGINT), process.wait())[0]
+    process = Process([*LINKDIVER, "check", "--all", "--out", "2", "--baseline", "1"], tmp_path / "log")
+    process.wait()
+    first.routes |= SOUND
+    assert "0 new, 1 still broken" in linkdiver("check", "--all", "--out", 3, "--baseline", 2, cwd=tmp_path).stdout
 
 
 def test_a_night_on_which_a_site_cannot_start_breaks_no_chain_of_baselines(serve, tmp_path):

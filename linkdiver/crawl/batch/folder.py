@@ -12,12 +12,11 @@ from msgspec import Struct, msgpack
 from linkdiver.crawl.batch.locks import Locks
 from linkdiver.errors import InputError
 from linkdiver.model.columns import zstd
+from linkdiver.model.limits import NIGHT_SECONDS
 from linkdiver.options.check import Options
 from linkdiver.store.output_dir import replacing
 
 T = TypeVar("T")
-
-NIGHT_SECONDS = 12 * 3600  # A value that is older is about another night.
 
 
 def lasting_folder(out: Path, name: str) -> Path:

@@ -36,6 +36,7 @@ def read_list(
     base = base_url and urls.up_to_path(urls.split_login(base_url)[0]).removesuffix("/") + "/"
     is_piped = str(path) == STANDARD_INPUT
     listed = UrlList(STANDARD_INPUT if is_piped else os.path.relpath(path, home or os.curdir), base)
+    listed.home = os.path.relpath(home) if home and not is_piped else ""
     with prefix_errors("standard input" if is_piped else path):
         if content is not None:
             _read_file(content, listed)

@@ -1,8 +1,10 @@
 """A list of addresses, made absolute, and which site they belong to."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -38,6 +40,7 @@ def site_of(origin: str) -> str:
 class UrlList:
     name: str
     base: str | None  # It ends with a slash, and has no password.
+    home: str = ""  # the folder that `name` starts from, as seen from the working folder
     is_run: bool = False
     files: dict[str, list[Listed]] = field(default_factory=dict)  # A workbook has one for each sheet.
     logins: dict[str, str] = field(default_factory=dict)  # Authorization headers, by the address that held a password
@@ -48,6 +51,10 @@ class UrlList:
 
     def __iter__(self) -> Iterator[Listed]:
         return (row for rows in self.files.values() for row in rows)
+
+    def path_of(self, file: str) -> str:
+        """As an editor or a CI annotation takes it."""
+        return os.path.normpath(Path(self.home, file)) if self.home else file
 
     def count_origins(self, rewrites: urls.Rewrites) -> None:
         def origins(addresses: Iterable[str]) -> Counter[str]:
