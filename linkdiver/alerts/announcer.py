@@ -11,8 +11,9 @@ from io import BytesIO
 from pkgutil import resolve_name
 
 from linkdiver.alerts.delivery import Delivery
-from linkdiver.alerts.news import News, add_alert, heading_of, news_of, site_digest
+from linkdiver.alerts.news import News, heading_of, news_of, site_digest
 from linkdiver.alerts.receivers import Receiver, receivers_of
+from linkdiver.alerts.unheard import add_alert
 from linkdiver.errors import InputError
 from linkdiver.model import Cause, counted
 from linkdiver.model.printable import printable
@@ -39,15 +40,17 @@ class Announcer:
         self._options, self._info, self._clock = options, info, clock
         self._previous = previous.info if previous else None
         self._outbox = Outbox(options.out, options.baseline)
-        receivers, known = receivers_of(options), self._outbox.mailboxes
+        self._mailboxes = self._open_mailboxes(receivers_of(options))
+
+    def _open_mailboxes(self, receivers: list[Receiver]) -> dict[Receiver, Mailbox]:
+        known, now = self._outbox.mailboxes, self._clock()
         last_run = max((box.last_configured for box in known.values()), default=0)
-        dropped = known.keys() - {each.key for each in receivers}
-        replaced = [box for key, box in known.items() if key in dropped and box.last_configured == last_run]
-        self._mailboxes = {each: known.get(each.key) or self._first_mailbox(each, replaced) for each in receivers}
-        known |= {each.key: box for each, box in self._mailboxes.items()}
-        now = clock()
-        for mailbox in self._mailboxes.values():
-            mailbox.last_configured = now
+        keys = {each.key for each in receivers}
+        replaced = [box for key, box in known.items() if key not in keys and box.last_configured == last_run]
+        for each in receivers:
+            known[each.key] = known.get(each.key) or self._first_mailbox(each, replaced)
+            known[each.key].last_configured = now
+        return {each: known[each.key] for each in receivers}
 
     def _first_mailbox(self, receiver: Receiver, replaced: list[Mailbox]) -> Mailbox:
         """Whoever corrects an address that failed expects what was waiting for it."""
