@@ -130,7 +130,8 @@ def command(no_store: bool, all_sites: bool, chosen: tuple[str, ...], scrapyd: s
     from linkdiver.options.many_sites import refuse_missing_files
     from linkdiver.project.site_failure import noting_failure
 
-    refuse_missing_files(only_options(given, given))  # A mistyped flag is no news of the site.
+    # A mistyped flag or name is no news of a site, so both are refused before failures are noted.
+    refuse_missing_files(only_options(given, given))
     only_options(given := given | {"site": chosen[0]}, [])
     with noting_failure(given):
         return _check(given, no_store)

@@ -24,6 +24,8 @@ from linkdiver.web.runs.crawls import Kind
 from linkdiver.web.runs.orders import can_be_repeated
 from linkdiver.web.templating import render, static_files
 
+PAGE_OF_DIVE = "SELECT url FROM documents JOIN targets ON targets.id = target"
+
 
 def _page(template: str, **values: Any) -> Response:
     return HTMLResponse(render(template, **values))
@@ -52,18 +54,17 @@ async def view(request: Request) -> Response:
     file = file_of(request)
     if name in ("report", "changes") and status.kind is not Kind.CHECK:
         return RedirectResponse(f"/runs/{status.id}/{'explorer' if status.kind is Kind.DIVE else 'graph'}")
-    is_configured = bool(state.scheduler and state.scheduler.sites.name_at(file.parent.parent))
-    with Run(file) as run:
-        frame |= {"is_configured": is_configured, "can_repeat": is_configured or can_be_repeated(file, run.info)}
-    if name == "report":
-        return HTMLResponse(await state.pool.run(VIEW_SECONDS, answers.report, file, state.archive.out, frame))
     if name == "changes":
         return await _changes(request, status, frame)
     with Run(file) as run:
-        page = run.db.execute("SELECT url FROM documents JOIN targets ON targets.id = target").fetchone()
-    info, is_live = run.info, run.info.is_dive and state.window is not None
-    if info.is_dive and page:
-        info.start = [page[0]]  # This is where its redirects led.
+        info = run.info
+        if info.is_dive and (page := run.db.execute(PAGE_OF_DIVE).fetchone()):
+            info.start = [page[0]]  # This is where its redirects led.
+    is_configured = bool(state.scheduler and state.scheduler.sites.name_at(file.parent.parent))
+    frame |= {"is_configured": is_configured, "can_repeat": is_configured or can_be_repeated(file, info)}
+    if name == "report":
+        return HTMLResponse(await state.pool.run(VIEW_SECONDS, answers.report, file, state.archive.out, frame))
+    is_live = info.is_dive and state.window is not None
     offered = controls(parameters.subject(request.query_params).kind, info)
     return _page(f"{name}.html", **frame, info=info, is_live=is_live, **offered)
 

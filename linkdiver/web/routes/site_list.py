@@ -63,10 +63,10 @@ def first_page(state: AppState) -> dict[str, Any]:
     going = {crawl.options.site: run for crawl, run in crawls if crawl.options.site and not crawl.is_over}
     rows = []
     for standing, runs in _standings(state):
-        name = scheduler.sites.name_at(standing.folder) if scheduler else None
-        next_time = scheduler.next_time(name) if scheduler and name else None
-        if scheduler and name:  # Its schedule may have been changed since its last check.
-            schedule = scheduler.sites.schedules[name]
+        name, next_time = scheduler.sites.name_at(standing.folder) if scheduler else None, None
+        if scheduler and name:
+            next_time, schedule = scheduler.next_time(name), scheduler.sites.schedules[name]
+            # Its schedule may have been changed since its last check.
             standing.attempt = structs.replace(standing.attempt, schedule=str(schedule) if schedule else None)
         rows.append(SiteRow(standing, runs, bool(name), next_time, going.get(name) if name else None))
     if scheduler:
