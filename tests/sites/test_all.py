@@ -277,6 +277,14 @@ def test_a_failed_build_does_not_pass_for_a_folder_of_sources(build, tmp_path, k
     assert why in standings(tmp_path)["a"].error
 
 
+def test_a_folder_of_sources_is_not_taken_for_the_failed_build_beside_it(build, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/a.md").write_text("[Itself](a.md)")
+    built = build({"index.html": links("index.html")})
+    (tmp_path / "linkdiver.toml").write_text(f'start = "{built}"\nbase-url = "https://a.test/"')
+    assert [linkdiver("check", *named, cwd=tmp_path).returncode for named in ([], ["docs"], ["docs"])] == [0, 0, 0]
+
+
 def test_the_working_folder_changes_no_result_and_a_list_has_its_baseline_too(serve, tmp_path):
     (project := tmp_path / "project").mkdir()
     files = {"old.txt": serve({}).url + "gone", "a.md": "[Fine](/b.md) [Gone](c.md)", "b.md": "B", "../README.md": ""}
